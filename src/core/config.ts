@@ -1,0 +1,68 @@
+import { z } from 'zod'
+
+const whole = (min: number, max: number = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.number().int().min(min).max(max)
+
+const auto = (schema: z.ZodNumber, expected: string): z.ZodType<number | 'auto', number | 'auto' | undefined> =>
+  z.union([z.literal('auto'), schema], `expected "auto" or ${expected}`).default('auto')
+
+const price = z.strictObject({ hit: z.number().min(0), miss: z.number().positive(), output: z.number().min(0) })
+
+/** Turns in a background batch by default. */
+export const BATCH_TURNS = 4
+
+const schema = z.strictObject({
+  enabled: z.boolean().default(true),
+  activationThresholdTokens: auto(whole(0), 'a whole number of tokens'),
+  qualityWindowTokens: whole(1000).default(240_000),
+  reserveRatio: z.number().min(0).max(0.9).default(0.25),
+  tailTokens: auto(whole(0), 'a whole number of tokens'),
+  digest: z.strictObject({
+    enabled: z.boolean().default(true),
+    everyTurns: whole(1, 100).default(BATCH_TURNS),
+    llm: z.strictObject({
+      enabled: z.boolean().default(true),
+      provider: z.string().trim().default(''),
+      model: z.string().trim().default(''),
+      maxTokens: whole(1).default(8192),
+      timeoutMs: whole(1, 600_000).default(60_000),
+      maxTranscriptChars: whole(1000).default(120_000),
+    }).prefault({}),
+  }).prefault({}),
+  checkpoint: z.strictObject({
+    enabled: z.boolean().default(true),
+    everyTurns: whole(1).default(6),
+    maxTokens: whole(1).default(12_000),
+  }).prefault({}),
+  packet: z.strictObject({
+    enabled: z.boolean().default(true),
+    recentDigests: whole(0, 100).default(5),
+    maxTokens: whole(0).default(24_000),
+  }).prefault({}),
+  prune: z.strictObject({
+    enabled: z.boolean().default(true),
+    requireAuthoritativeDigest: z.boolean().default(true),
+  }).prefault({}),
+  toolExpandMaxChars: whole(100, 100_000).default(8000),
+  mode: z.enum(['cold', 'always', 'off']).default('cold'),
+  keepTurns: whole(1, 500).default(20),
+  minChars: whole(1).default(1500),
+  cacheTtlMinutes: auto(z.number().positive(), 'a positive number of minutes'),
+  prices: z.union(
+    [z.literal('auto'), z.record(z.string(), price)],
+    'expected "auto" or a map from route to { hit, miss, output }',
+  ).default('auto'),
+  keepErrors: z.boolean().default(true),
+  neverElide: z.array(z.string()).default(['skill']),
+  stubTailLines: whole(0, 50).default(3),
+  stubErrorLines: whole(0, 50).default(3),
+  autoProtect: z.boolean().default(true),
+  recoveryThreshold: z.number().min(0.05).max(1).default(0.25),
+  showStatus: z.boolean().default(true),
+})
+
+/** Every key is optional, and so is the block: YAML reads a bare `config:` as null. */
+export const Config = z.preprocess(value => value ?? {}, schema)
+export type Config = z.output<typeof schema>
+
+/** Money per million tokens. */
+export type Price = z.output<typeof price>

@@ -1,0 +1,138 @@
+import { sameRoute, tokensOf } from './message.ts'
+import type { Call, Fact, InnerCall, Message, Route } from './message.ts'
+
+/** A message and its place in the conversation. It shares its strings with the host's log. */
+export interface Node extends Message {
+  readonly turn: number
+  /** Assistant messages logged before it. */
+  readonly step: number
+  /** Whether it came before its turn's first answer. */
+  readonly opening: boolean
+  /** Position in `History.log`: of its original for a rewritten result, and -1 if it has none. */
+  readonly index: number
+  /** For a result, the call that it answers and the calls made inside that one. */
+  readonly call: Call | undefined
+  readonly inner: readonly InnerCall[] | undefined
+  /** Whether it replaced something. */
+  readonly rewritten: boolean
+}
+
+/** Reported usage this far from the estimate says nothing about the text, and is cut off. */
+const MIN_SCALE = 0.4
+const MAX_SCALE = 5
+
+/** What was said, and what of it the next request holds. Fed with every fact once, in order. */
+export class History {
+  /** Every original message of the conversation. */
+  readonly log: Node[] = []
+  /** What the model sees, in order. */
+  readonly surface: Node[] = []
+  /** What other compactors wrote, oldest first. */
+  readonly summaries: Node[] = []
+  turn = 0
+  turnOpen = false
+  steps = 0
+  /** `steps` at the latest fold or foreign summary. */
+  foldStep = 0
+  answeredAt: number | undefined
+  route: Route | undefined
+  window: number | undefined
+  /** Whether another compactor is at work. */
+  locked = false
+  header = { chars: 0, tokens: 0 }
+  /** The provider's tokens per estimated token. */
+  scale = 1
+  /** The largest request so far, in the provider's tokens. */
+  peak = 0
+  private surfaceTokens = 0
+  private turnStep = 0
+  private calls: readonly Call[] = []
+  private readonly inner = new Map<string, InnerCall[]>()
+
+  /** The size of a request made now, in the provider's tokens. */
+  get size(): number {
+    return Math.round((this.header.tokens + this.surfaceTokens) * this.scale)
+  }
+
+  /** Whether the model has been sent this node yet. */
+  seen(node: Node): boolean {
+    return node.step < this.steps
+  }
+
+  add(fact: Fact): void {
+    switch (fact.type) {
+      case 'turn-start':
+        this.turn = fact.turn
+        this.turnOpen = true
+        this.turnStep = this.steps
+        break
+      case 'turn-end':
+        this.turnOpen = false
+        break
+      case 'append':
+        this.append(fact)
+        break
+      case 'replace':
+        this.replace(fact)
+        break
+      case 'header':
+        if (!sameRoute(this.route, fact.route)) this.scale = Math.max(1, this.scale)
+        this.route = fact.route
+        this.header = { chars: fact.chars, tokens: fact.tokens }
+        break
+      case 'window':
+        this.window = fact.tokens
+        break
+      case 'compaction':
+        this.locked = fact.live
+        break
+      case 'inner-call':
+        this.inner.set(fact.parentId, [...this.inner.get(fact.parentId) ?? [], fact.inner])
+        break
+    }
+  }
+
+  private append({ message, usage, time }: Extract<Fact, { type: 'append' }>): void {
+    const original = !['fixed', 'packet', 'marker', 'summary'].includes(message.kind)
+    const node = this.place(message, original ? this.log.length : -1, false)
+    if (message.kind === 'assistant') {
+      const reported = usage ? usage.hit + usage.miss : 0
+      if (reported > 0) this.scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, reported / (this.header.tokens + this.surfaceTokens)))
+      this.peak = Math.max(this.peak, this.size)
+      this.steps++
+      this.answeredAt = time
+      this.calls = message.calls
+      this.inner.clear()
+    }
+    if (message.kind === 'summary') this.summaries.push(node)
+    if (original) this.log.push(node)
+    this.surface.push(node)
+    this.surfaceTokens += node.tokens
+  }
+
+  private replace({ message, start, end }: Extract<Fact, { type: 'replace' }>): void {
+    const from = this.surface.findIndex(node => node.handle === start)
+    const to = this.surface.findIndex(node => node.handle === end)
+    const first = this.surface[from]
+    if (!first || to < from) throw new Error(`history: the log replaces ${start}-${end}, which is not on the surface`)
+    const node = message.kind === 'result'
+      ? { ...first, ...message, rewritten: true }
+      : this.place(message, -1, true)
+    this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, to - from + 1, node))
+    if (message.kind === 'summary') this.summaries.push(node)
+    if (message.kind === 'summary' || message.kind === 'packet') this.foldStep = this.steps
+  }
+
+  private place(message: Message, index: number, rewritten: boolean): Node {
+    // Spelled out, since V8 keeps a spread's added fields in a second allocation.
+    const { handle, id, kind, source, text, reasoning, calls, callId, isError, rich, scopes, chars, tokens } = message
+    return {
+      handle, id, kind, source, text, reasoning, calls, callId, isError, rich, scopes, chars, tokens, index, rewritten,
+      turn: this.turn,
+      step: this.steps,
+      opening: this.steps === this.turnStep && kind !== 'assistant',
+      call: callId === undefined ? undefined : this.calls.find(call => call.id === callId),
+      inner: callId === undefined ? undefined : this.inner.get(callId),
+    }
+  }
+}

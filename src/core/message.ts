@@ -1,0 +1,100 @@
+/** The log in the core's own words. `src/host/decode.ts` produces these from any host format. */
+
+export interface Call {
+  readonly id: string
+  readonly tool: string
+  /** JSON text as the model wrote it, which may be malformed. */
+  readonly arguments: string
+}
+
+export type Kind =
+  /** The person, a goal or a coordinator speaking. */
+  | 'words'
+  | 'assistant'
+  | 'result'
+  /** Any other user-role message. */
+  | 'context'
+  /** What another compactor left in place of history. */
+  | 'summary'
+  | 'packet'
+  | 'marker'
+  /** System and developer nodes, and event types that we do not know. */
+  | 'fixed'
+
+export interface Message {
+  /** How the host addresses the message today. Host upgrades change it, so it is never stored. */
+  readonly handle: number
+  readonly id: string
+  readonly kind: Kind
+  /** The source kind, or the name of the plugin that wrote it. */
+  readonly source: string
+  /** Text blocks, with a name in place of each other block. */
+  readonly text: string
+  readonly reasoning: string
+  readonly calls: readonly Call[]
+  /** For a result, the call that it answers. */
+  readonly callId: string | undefined
+  readonly isError: boolean
+  /** Whether it holds anything but text. */
+  readonly rich: boolean
+  /** The subjects on which it supersedes earlier messages, such as one AGENTS.md. */
+  readonly scopes: readonly string[]
+  readonly chars: number
+  /** Uncalibrated estimate. */
+  readonly tokens: number
+}
+
+export interface Usage {
+  readonly hit: number
+  readonly miss: number
+  readonly output: number
+}
+
+export interface Route {
+  readonly provider: string
+  readonly model: string
+}
+
+/** A call that a program made inside one `run_code` call. */
+export interface InnerCall {
+  readonly call: Call
+  readonly text: string
+  readonly isError: boolean
+}
+
+export type Fact =
+  | { readonly type: 'turn-start', readonly turn: number }
+  | { readonly type: 'turn-end' }
+  | { readonly type: 'append', readonly message: Message, readonly time: number | undefined, readonly usage: Usage | undefined }
+  | {
+    readonly type: 'replace'
+    readonly message: Message
+    readonly start: number
+    readonly end: number
+    readonly shadowed: readonly number[]
+    /** A packet's stored record. */
+    readonly record: string | undefined
+  }
+  | { readonly type: 'shadow-price', readonly tokens: number }
+  | { readonly type: 'header', readonly route: Route, readonly chars: number, readonly tokens: number, readonly ownTokens: number }
+  | { readonly type: 'window', readonly tokens: number | undefined }
+  | { readonly type: 'compaction', readonly live: boolean }
+  | { readonly type: 'inner-call', readonly parentId: string, readonly inner: InnerCall }
+  | { readonly type: 'command', readonly id: string, readonly input: string }
+  | { readonly type: 'command-done', readonly id: string, readonly ok: boolean }
+
+export const TOOL_PREFIX = 'context_steady_'
+
+export function sameRoute(a: Route | undefined, b: Route | undefined): boolean {
+  return a?.provider === b?.provider && a?.model === b?.model
+}
+
+export function sum<T>(items: Iterable<T>, of: (item: T) => number): number {
+  let total = 0
+  for (const item of items) total += of(item)
+  return total
+}
+
+export function tokensOf(messages: Iterable<Message>): number {
+  return sum(messages, message => message.tokens)
+}

@@ -1,0 +1,107 @@
+import { editsOf, writtenText } from '../actions.ts'
+import type { Action, Edit } from '../actions.ts'
+
+/** Consecutive lines of a file, exactly as one call showed or wrote them, with later edits applied. */
+export interface View {
+  lines: string[]
+  /** The number of the first line, when it was seen. */
+  start: number | undefined
+  readonly source: Action
+}
+
+export interface FileViews {
+  readonly path: string
+  views: View[]
+  /** The steps at which the file was last touched, and last changed. */
+  touched: number
+  changed: number | undefined
+  /** What the recent edits wrote, with their steps. */
+  readonly edits: { readonly text: string, readonly step: number }[]
+}
+
+const MAX_CHARS = 400_000
+const NUMBERED = /^ *(\d+)(?:→|\t|: | {2}|:$)(.*)$/s
+
+/** The file's own text in the output of a read, without the tool's line numbers and notes. */
+function viewOfRead(action: Action): View {
+  const { offset, view_range: range } = action.args
+  const start = [offset, Array.isArray(range) ? range[0] : undefined].find(value => typeof value === 'number' && value > 0) as number | undefined ?? 1
+  const raw = action.output.slice(0, MAX_CHARS).split('\n')
+  if (action.output.length > MAX_CHARS) raw.pop()
+  const first = raw.slice(0, 5).findIndex(line => Number(NUMBERED.exec(line)?.[1]) === start)
+  if (first < 0) {
+    const noted = raw.at(-2) === '' && /^\[.*\b(?:lines|offset)\b.*\]$/.test(raw.at(-1)!)
+    return { lines: noted ? raw.slice(0, -2) : raw, start, source: action }
+  }
+  const lines: string[] = []
+  for (const line of raw.slice(first)) {
+    const match = NUMBERED.exec(line)
+    if (Number(match?.[1]) !== start + lines.length) break
+    lines.push(match![2]!)
+  }
+  return { lines, start, source: action }
+}
+
+/** What is left of `old` beside a newer view of the same file. */
+function outside(old: View, newer: View): View[] {
+  if (old.start === undefined) return newer.lines.join('\n').includes(old.lines.join('\n')) ? [] : [old]
+  const before = Math.max(0, newer.start! - old.start)
+  const after = Math.max(0, newer.start! + newer.lines.length - old.start)
+  return [{ ...old, lines: old.lines.slice(0, before) }, { ...old, lines: old.lines.slice(after), start: old.start + after }]
+    .filter(view => view.lines.length > 0)
+}
+
+/** The length of the longest end of `left` that `right` begins with. */
+function overlap(left: string, right: string): number {
+  const first = right[0] ?? ''
+  let at = left.indexOf(first, Math.max(0, left.length - right.length))
+  while (at >= 0 && !right.startsWith(left.slice(at))) at = left.indexOf(first, at + 1)
+  return at < 0 ? 0 : left.length - at
+}
+
+/** Applies an edit to every view that holds it, and cuts from the others the ends that it may have changed. */
+function applyEdit(file: FileViews, { before, after }: Edit, action: Action): void {
+  const linesIn = (text: string): number => text === '' ? 0 : text.split('\n').length
+  let found = false
+  for (const view of file.views) {
+    const text = view.lines.join('\n')
+    if (text.includes(before)) {
+      view.lines = text.split(before).join(after).split('\n')
+      found = true
+    } else if (before.includes(text)) {
+      view.lines = []
+    } else {
+      const dropped = linesIn(text.slice(0, overlap(before, text)))
+      view.lines = view.lines.slice(dropped, view.lines.length - linesIn(before.slice(0, overlap(text, before))))
+      if (view.start !== undefined) view.start += dropped
+    }
+  }
+  if (!found && after !== '') file.views.push({ lines: after.split('\n'), start: undefined, source: action })
+  file.edits.push({ text: after, step: action.node.step })
+}
+
+/** What the conversation knows of each file after `actions`. */
+export function fileViews(actions: readonly Action[]): FileViews[] {
+  const files = new Map<string, FileViews>()
+  for (const action of actions) {
+    const { effect, path, args, node } = action
+    if (!effect || !path) continue
+    const file = files.get(path) ?? { path, views: [], touched: 0, changed: undefined, edits: [] }
+    files.set(path, file)
+    file.touched = node.step
+    if (effect !== 'read') file.changed = node.step
+    if (action.failed || node.rich) continue
+    if (effect === 'write') {
+      file.views = [{ lines: writtenText(args)!.slice(0, MAX_CHARS).split('\n'), start: 1, source: action }]
+    } else if (effect === 'read') {
+      const view = viewOfRead(action)
+      file.views = [...file.views.flatMap(old => outside(old, view)), view]
+    } else {
+      const edits = editsOf(args)
+      // An edit that we cannot replay, such as an insert or a patch, leaves nothing that is known to be current.
+      if (edits.length === 0) file.views = []
+      for (const edit of edits) applyEdit(file, edit, action)
+    }
+  }
+  return [...files.values()]
+}

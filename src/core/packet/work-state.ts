@@ -1,0 +1,102 @@
+import { asArguments, callKey, describeFailure, pick, subjectOf } from '../actions.ts'
+import type { Action } from '../actions.ts'
+import { estimate, lineCost, within } from '../estimate.ts'
+import type { Node } from '../history.ts'
+import { sum } from '../message.ts'
+import { offsetInTurn } from '../recall/transcript.ts'
+import { cite, resultRef, turnRef } from '../refs.ts'
+import { defang, fence, head, inline } from '../text.ts'
+
+export const PLAN_TOOL = /^exit_?plan_?mode$/i
+export const TODO_TOOL = /^todo_?write$/i
+export const SKILL_TOOL = /^skill$/i
+
+/** A failure older than this many steps is no longer taken to be open. */
+const FAILURE_STEPS = 40
+
+export interface Work {
+  readonly log: readonly Node[]
+  readonly steps: number
+  /** Recent actions, and every earlier one that set a plan or a todo list or loaded a skill. */
+  readonly actions: readonly Action[]
+  /** Whether the next request still holds the node. */
+  readonly stays: (node: Node) => boolean
+}
+
+function section(title: string, lines: readonly string[], budget: number): string[] {
+  const kept = within(lines, budget - lineCost(title), lineCost)
+  return kept.length > 0 ? [title, ...kept] : []
+}
+
+/** The ref of the message that made the call, which holds its arguments. */
+export function citeCall({ log }: Work, { node }: Action): string {
+  let at = node.index
+  while (at > 0 && log[at]!.kind !== 'assistant') at--
+  return cite(turnRef(node.turn), offsetInTurn(log, log[at]!))
+}
+
+function lastUse(work: Work, tool: RegExp): Action | undefined {
+  const action = work.actions.findLast(candidate => tool.test(candidate.tool) && !candidate.failed)
+  return action && !work.stays(action.node) ? action : undefined
+}
+
+function plan(work: Work, budget: number): string[] {
+  const action = lastUse(work, PLAN_TOOL)
+  const text = action && pick(action.args, ['plan'])
+  if (!text) return []
+  const chars = Math.floor(text.length * Math.min(1, (budget - 40) / estimate(text)))
+  return [`Plan, approved in turn ${action.node.turn} ${citeCall(work, action)}`, ...chars >= Math.min(80, text.length) ? [fence(defang(head(text, chars)))] : []]
+}
+
+function todos(work: Work, budget: number): string[] {
+  const action = lastUse(work, TODO_TOOL)
+  if (!Array.isArray(action?.args.todos)) return []
+  const lines = action.args.todos.map(asArguments).map(todo => `- (${inline(pick(todo, ['status']) ?? '', 20)}) ${inline(pick(todo, ['content']) ?? '', 240)}`)
+  const open = lines.filter(line => !line.startsWith('- (completed)'))
+  return section(`Todo list ${citeCall(work, action)}`, sum(lines, lineCost) < budget - 30 ? lines : open, budget)
+}
+
+function skills({ log, actions, stays }: Work, budget: number): string[] {
+  const loaded = new Map<string, Node>()
+  for (const node of log) {
+    if (node.source === 'skill-invocation') loaded.set(/name="([^"\n]+)"/.exec(node.text.slice(0, 300))?.[1] ?? 'a skill', node)
+  }
+  for (const { tool, args, failed, node } of actions) {
+    if (SKILL_TOOL.test(tool) && !failed) loaded.set(subjectOf(args), node)
+  }
+  const lines = [...loaded].filter(([, node]) => !stays(node)).reverse().map(([name, node]) =>
+    `- ${inline(name, 80)} ${node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))}`)
+  return section('Skills loaded earlier. Their text is gone: expand one before you rely on it.', lines, budget)
+}
+
+function failures({ actions, steps, stays }: Work, budget: number): string[] {
+  const open = new Map<string, Action>()
+  for (const action of actions.filter(({ node }) => steps - node.step <= FAILURE_STEPS)) {
+    const key = action.effect ? `${action.effect} ${action.path}` : callKey(action.tool, { subject: subjectOf(action.args) })
+    open.delete(key)
+    if (action.failed) open.set(key, action)
+  }
+  const lines = [...open.values()].filter(({ node }) => !stays(node)).reverse().slice(0, 4)
+  return section('Failed, and not seen to succeed since:', lines.map(action => `- ${describeFailure(action)} ${cite(resultRef(action.node.id))}`), budget)
+}
+
+function files({ actions }: Work, budget: number): string[] {
+  const latest = new Map<string, Action>()
+  const changed = new Set<string>()
+  for (const action of actions) {
+    if (!action.effect || action.failed) continue
+    latest.delete(action.path!)
+    latest.set(action.path!, action)
+    if (action.effect !== 'read') changed.add(action.path!)
+  }
+  const lines = [...latest].reverse().map(([path, { node }]) =>
+    `- ${changed.has(path) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
+  return section('Files, latest first:', lines, budget)
+}
+
+/** Where the work stands: skills, todo list, failures, plan and files. Each may take half of what is left. */
+export function workState(work: Work, budget: number): string[] {
+  const lines: string[] = []
+  for (const part of [skills, todos, failures, plan]) lines.push(...part(work, (budget - sum(lines, lineCost)) / 2))
+  return [...lines, ...files(work, budget - sum(lines, lineCost))]
+}

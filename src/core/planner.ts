@@ -1,0 +1,145 @@
+import { BATCH_TURNS } from './config.ts'
+import type { Config } from './config.ts'
+import { priceDigest, priceFold } from './fold-price.ts'
+import type { Rules } from './gates.ts'
+import type { History, Node } from './history.ts'
+import { PART_TOKENS } from './ledger.ts'
+import type { Ledger } from './ledger.ts'
+import { foldBlocker } from './limits.ts'
+import type { Limits } from './limits.ts'
+import { sameRoute, sum, tokensOf } from './message.ts'
+import type { Route } from './message.ts'
+import { foldableRuns } from './region.ts'
+import { digestRoute, tariffOf } from './routes.ts'
+import { ordinaryStubs, pressureStubs } from './stub-pass.ts'
+import type { Stub } from './stub-pass.ts'
+
+/** All that a decision depends on. */
+export interface View {
+  readonly history: History
+  readonly ledger: Ledger
+  /** With this conversation's own settings applied. */
+  readonly config: Config
+  readonly limits: Limits
+  readonly rules: Rules
+  /** The route of the coming request. */
+  readonly route: Route
+  /** Estimated tokens of the messages that the coming step adds. */
+  readonly incoming: number
+  readonly cold: boolean
+  /** Whether the user asked for a stub pass. */
+  readonly forced: boolean
+  /** `failing`: the last batch failed, and a new one may start. `paused`: none may. */
+  readonly digester: 'ready' | 'failing' | 'paused'
+}
+
+export type FoldPlan =
+  | { readonly action: 'fold', readonly runs: readonly (readonly Node[])[] }
+  /** A fold is due, and lacks digests. */
+  | { readonly action: 'digest', readonly urgent: boolean }
+  | { readonly action: 'wait', readonly reason: 'blocked' | 'inactive' | 'nothing' | 'digests' | 'locked' }
+  /** `progress` is the share of the fold's price that re-sending has cost so far. */
+  | { readonly action: 'wait', readonly reason: 'price', readonly progress: number, readonly gain: number }
+
+/** Room under the ceiling for the error of the estimate, and for context that the host adds after us. */
+const MARGIN = 0.03
+const UNMEASURED_MARGIN = 0.15
+/** Native compaction starts at 80% of the window, by the host's count of four characters a token. */
+const NATIVE_SHARE = 0.77
+/** A fold must shrink the request by this share of the ceiling. */
+const MIN_GAIN = 0.04
+/** Hard pressure stubs down to this share of the ceiling, so that it does not rewrite at every step. */
+const RELIEF = 0.8
+const WINDOW_SHARE = 0.95
+const NEAR = 0.8
+
+/** The size of the coming request, in the provider's tokens. */
+export function requestSize({ history, incoming }: Pick<View, 'history' | 'incoming'>): number {
+  return Math.round(history.size + incoming * history.scale)
+}
+
+export function isActive(view: View): boolean {
+  return view.history.foldStep > 0 || Math.max(view.history.peak, requestSize(view)) >= view.limits.activation
+}
+
+function unmeasured({ history, incoming }: View): number {
+  return (incoming + sum(history.surface, node => history.seen(node) ? 0 : node.tokens)) * history.scale
+}
+
+/** The request as a share of what it may be: 1 is the ceiling, or just short of where native compaction would start. */
+function pressure(view: View): number {
+  const { history, limits, incoming } = view
+  const hostEstimate = history.header.chars / 4 + incoming + sum(history.surface, node => node.chars / 4 + 12)
+  return Math.max(
+    (requestSize(view) + UNMEASURED_MARGIN * unmeasured(view)) / (limits.ceiling * (1 - MARGIN)),
+    hostEstimate / (limits.window * NATIVE_SHARE),
+  )
+}
+
+/** What it would cost to digest every span that has no model digest. */
+function digestPrice(view: View, lacking: readonly Node[]): number {
+  const { history, config, route, cold } = view
+  const spans = new Set(lacking.map(node => node.turn)).size + Math.floor(tokensOf(lacking) / PART_TOKENS)
+  const side = digestRoute(history.route ?? route, config)
+  const { price } = tariffOf(side, config)
+  if (!sameRoute(side, history.route)) return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price)
+  const miss = cold && sameRoute(route, history.route) ? history.size : unmeasured({ ...view, incoming: 0 })
+  return priceDigest(spans, history.size - miss, miss, price)
+}
+
+/** Whether to fold before the coming request. */
+export function planFold(view: View): FoldPlan {
+  const { history, ledger, config, limits, cold } = view
+  if (foldBlocker(config)) return { action: 'wait', reason: 'blocked' }
+  if (history.locked) return { action: 'wait', reason: 'locked' }
+  const urgent = pressure(view) >= 1
+  if (!urgent && !isActive(view)) return { action: 'wait', reason: 'inactive' }
+
+  const tail = { tokens: limits.tail / history.scale, limit: urgent ? limits.ceiling / 3 / history.scale : Infinity }
+  const { price } = tariffOf(view.route, config)
+  const option = (covered: (node: Node) => boolean): { runs: Node[][], gain: number, rent: number, misses: number } | undefined => {
+    const runs = foldableRuns(history, tail, covered)
+    const priced = runs.length > 0 ? priceFold(history, runs, limits.packet, price, cold) : undefined
+    return priced && priced.gain >= MIN_GAIN * limits.ceiling ? { runs, ...priced } : undefined
+  }
+  const full = option(() => true)
+  if (!full) return { action: 'wait', reason: 'nothing' }
+
+  const authoritative = (node: Node): boolean => ledger.spanOf(node)?.notes !== undefined
+  const lacking = config.digest.llm.enabled ? full.runs.flat().filter(node => node.index >= 0 && !authoritative(node)) : []
+  const asking = lacking.length > 0 && view.digester !== 'paused'
+  const digestCost = asking ? digestPrice(view, lacking) : 0
+  const ready = lacking.length === 0 || (!asking && !config.prune.requireAuthoritativeDigest) ? full : option(authoritative)
+
+  // Digests that are already paid for are used alone when what they leave costs less to keep than to digest.
+  const enough = ready && (!asking || (!urgent && (full.gain - ready.gain) * price.miss < digestCost))
+  const best = enough ? ready : full
+  const cost = best.misses + (enough ? 0 : digestCost)
+  if (!urgent && best.rent < cost) return { action: 'wait', reason: 'price', progress: best.rent / cost, gain: best.gain }
+  if (enough) return { action: 'fold', runs: ready.runs }
+  return asking ? { action: 'digest', urgent } : { action: 'wait', reason: 'digests' }
+}
+
+/** The results to stub before the coming request. Ask after any fold. */
+export function planStubs(view: View): Stub[] {
+  const { history, config, limits, rules } = view
+  if (!config.enabled || config.mode === 'off' || history.locked) return []
+  const size = requestSize(view)
+  const load = pressure(view)
+  if (load >= 1) return pressureStubs(history, config, rules, size * (1 - RELIEF / load), size - limits.window * WINDOW_SHARE)
+  return view.cold || view.forced || config.mode === 'always' ? ordinaryStubs(history, config, rules) : []
+}
+
+/**
+ * Whether to digest in the background as a turn ends. A batch costs a side request, so it waits until a fold
+ * is near, unless `digest.everyTurns` is set below its default, which asks for eager digests.
+ */
+export function batchIsDue(view: View): boolean {
+  const { history, ledger, config } = view
+  if (!config.digest.llm.enabled || view.digester === 'paused' || foldBlocker(config) || !isActive(view)) return false
+  const turns = new Set(history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes).map(node => node.turn))
+  if (turns.size < config.digest.everyTurns) return false
+  if (config.digest.everyTurns < BATCH_TURNS || pressure(view) >= NEAR) return true
+  const plan = planFold(view)
+  return plan.action === 'digest' || (plan.action === 'wait' && plan.reason === 'price' && plan.progress >= NEAR)
+}

@@ -1,0 +1,91 @@
+import type { History, Node } from '../history.ts'
+import { sum, TOOL_PREFIX } from '../message.ts'
+import { cite, resultRef, turnRef } from '../refs.ts'
+import { boundary, inline } from '../text.ts'
+import { offsetInTurn, render } from './transcript.ts'
+
+export const MAX_QUERY_CHARS = 500
+export const MAX_HITS = 20
+const DEFAULT_HITS = 8
+const MAX_TERMS = 16
+const LEAD_CHARS = 80
+const SNIPPET_CHARS = 260
+
+const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}'
+const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu')
+
+interface Match {
+  readonly node: Node
+  /** Which of the node's texts, and where each term first stands in it, or -1. */
+  readonly text: string
+  readonly positions: readonly number[]
+}
+
+/** The whole query first, then its paths and identifiers, their words, and character pairs for scripts without spaces. */
+function termsOf(query: string): string[] {
+  const spaced = query.replace(UNSPACED_RUN, ' ')
+  const names = spaced.match(/[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu) ?? []
+  const words = spaced.match(/\p{Lu}?\p{Ll}{3,}|\p{Lu}{3,}(?!\p{Ll})/gu) ?? []
+  const pairs = (query.match(UNSPACED_RUN) ?? []).flatMap((run) => {
+    const chars = [...run]
+    return chars.length === 1 ? chars : chars.slice(1).map((char, at) => chars[at]! + char)
+  })
+  return [...new Set([query, ...names, ...pairs, ...words].map(term => term.toLowerCase()))].slice(0, MAX_TERMS)
+}
+
+function patternOf(term: string): RegExp {
+  return new RegExp(term.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i')
+}
+
+/** What a node says, less our own calls and their output. */
+function textsOf(node: Node): string[] {
+  const own = (tool: string): boolean => tool.startsWith(TOOL_PREFIX)
+  if (node.call && own(node.call.tool)) return []
+  if (node.inner?.every(inner => own(inner.call.tool))) return []
+  return [node.text, node.reasoning, ...node.calls.filter(call => !own(call.tool)).map(call => call.arguments)]
+}
+
+function locate(history: History, { node, text }: Match, at: number): string {
+  if (node.kind === 'result') return cite(resultRef(node.id), at)
+  const body = render(node).slice(1)
+  const before = sum(body.slice(0, body.indexOf(text)), segment => segment.length)
+  return cite(turnRef(node.turn), offsetInTurn(history.log, node) + before + at)
+}
+
+/**
+ * Ranked snippets from the whole log. It scans and keeps no index, so a search costs time but no memory.
+ * Rare terms and the exact phrase count most; among equals the newest comes first.
+ * @throws if the query is empty or too long.
+ */
+export function search(history: History, input: string, limit: number = DEFAULT_HITS): string {
+  if (input.length > MAX_QUERY_CHARS) throw new Error(`search: the query has ${input.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
+  const query = input.trim().replace(/^["'`“「](.+)["'`”」]$/su, '$1').trim()
+  if (query === '') throw new Error('search: the query is empty.')
+  const patterns = termsOf(query).map(patternOf)
+
+  const matches: Match[] = []
+  for (const node of history.log) {
+    for (const text of textsOf(node)) {
+      const positions = text === '' ? [] : patterns.map(pattern => text.search(pattern))
+      if (positions.some(at => at >= 0)) matches.push({ node, text, positions })
+    }
+  }
+  const weights = patterns.map((_, term) =>
+    Math.log(2 + history.log.length / (1 + sum(matches, match => Number(match.positions[term]! >= 0)))))
+  weights[0]! += sum(weights, weight => weight)
+  const ranked = matches.map((match) => {
+    const found = weights.map((weight, term) => match.positions[term]! >= 0 ? weight : 0)
+    const score = sum(found, weight => weight) * (match.node.kind === 'words' ? 1.1 : 1) / Math.log(3000 + match.text.length)
+    return { match, score, at: match.positions[found.indexOf(Math.max(...found))]! }
+  }).sort((a, b) => b.score - a.score || b.match.node.index - a.match.node.index)
+
+  const hits = new Map<string, string>()
+  for (const { match, at } of ranked) {
+    if (hits.size >= Math.min(limit, MAX_HITS)) break
+    const from = boundary(match.text, Math.max(0, at - LEAD_CHARS))
+    const snippet = inline(match.text.slice(from, boundary(match.text, from + SNIPPET_CHARS)), SNIPPET_CHARS)
+    if (hits.has(snippet)) continue
+    hits.set(snippet, `${locate(history, match, from)} turn ${match.node.turn}, ${render(match.node)[0]!.slice(4, -5)}\n| ${snippet}`)
+  }
+  return hits.size === 0 ? 'No match in this conversation.' : [...hits.values()].join('\n')
+}

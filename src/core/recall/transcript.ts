@@ -1,0 +1,29 @@
+import type { Node } from '../history.ts'
+import { inline } from '../text.ts'
+
+function speaker(node: Node): string {
+  if (node.kind === 'assistant') return 'assistant'
+  if (node.kind === 'result') return `${node.isError ? 'error from' : 'result of'} ${inline(node.call?.tool ?? 'a tool', 60)}`
+  return node.kind === 'words' ? node.source : `context from ${inline(node.source, 60)}`
+}
+
+/**
+ * A message as readable text, in segments that share the log's strings. The first names the speaker.
+ * Offsets in refs count these characters, so a change here is a change of stored format.
+ */
+export function render(node: Node): string[] {
+  const segments = [`--- ${speaker(node)} ---\n`]
+  if (node.reasoning) segments.push('(reasoning)\n', node.reasoning, '\n(end of reasoning)\n')
+  if (node.text) segments.push(node.text, '\n')
+  for (const call of node.calls) segments.push(`(call ${call.tool}) `, call.arguments, '\n')
+  return segments
+}
+
+/** Where the text of `node` starts in the expansion of its turn. */
+export function offsetInTurn(log: readonly Node[], node: Node): number {
+  let offset = render(node)[0]!.length
+  for (let at = node.index - 1; log[at]?.turn === node.turn; at--) {
+    for (const segment of render(log[at]!)) offset += segment.length
+  }
+  return offset
+}

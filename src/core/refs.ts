@@ -1,0 +1,46 @@
+import { hash } from 'node:crypto'
+
+export type Ref =
+  | { readonly kind: 'turns', readonly first: number, readonly last: number }
+  | { readonly kind: 'part' | 'result', readonly text: string }
+
+export const MAX_REF_CHARS = 200
+
+export function shortHash(text: string): string {
+  return hash('sha256', text).slice(0, 12)
+}
+
+export function turnRef(first: number, last: number = first): string {
+  return `dshcs:digest:${first}${last === first ? '' : `-${last}`}`
+}
+
+export function partRef(turn: number, part: number): string {
+  return `${turnRef(turn)}.${part}`
+}
+
+export function resultRef(messageId: string): string {
+  return `dshcs:result:${shortHash(messageId)}`
+}
+
+export function cite(ref: string, offset?: number): string {
+  return offset === undefined ? `[ref: ${ref}]` : `[ref: ${ref} offset: ${offset}]`
+}
+
+export function formatRef(ref: Ref): string {
+  return ref.kind === 'turns' ? turnRef(ref.first, ref.last) : ref.text
+}
+
+const COPIED = /^[\s[(<"'`]*(?:ref\s*[:=]?[\s"'`]*)?(?:dshcs\s*:\s*)?(digest|result)\s*:\s*([\da-f]+)(?:([.–-])(\d+))?(?:[\s,"'`]+offset\s*[:=]?\s*(\d+))?[\s\])>"'`.,;]*$/
+
+/** Reads a ref as a model or a person would copy it: any case, spaces, quotes, `[ref: … offset: N]`. */
+export function parseRef(input: string): { readonly ref: Ref, readonly offset: number | undefined } | undefined {
+  const match = input.length <= MAX_REF_CHARS && COPIED.exec(input.normalize('NFKC').toLowerCase())
+  if (!match) return undefined
+  const [, kind, name = '', joint, second, at] = match
+  const offset = at === undefined ? undefined : Number(at)
+  if (kind === 'result') return joint ? undefined : { ref: { kind, text: `dshcs:result:${name}` }, offset }
+  if (!/^\d{1,9}$/.test(name) || (second?.length ?? 0) > 9) return undefined
+  const first = Number(name)
+  if (joint === '.') return { ref: { kind: 'part', text: partRef(first, Number(second)) }, offset }
+  return { ref: { kind: 'turns', first, last: Number(second ?? first) }, offset }
+}

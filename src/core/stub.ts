@@ -1,0 +1,38 @@
+import { argumentsOf, describeAction, errorLines } from './actions.ts'
+import type { Config } from './config.ts'
+import type { Node } from './history.ts'
+import { cite, resultRef } from './refs.ts'
+import { boundary, count, inline } from './text.ts'
+
+export const STUB_PREFIX = '[context-steady stub:'
+
+/** About what a stub takes. */
+export const STUB_TOKENS = 110
+
+const LINE_CHARS = 160
+
+function lineCount(text: string): number {
+  let lines = text.endsWith('\n') ? 0 : 1
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++
+  return lines
+}
+
+export function isStub(node: Pick<Node, 'kind' | 'text' | 'rewritten'>): boolean {
+  return node.kind === 'result' && node.rewritten && node.text.startsWith(STUB_PREFIX)
+}
+
+/** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
+export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
+  const ending = text.slice(boundary(text, Math.max(0, text.length - 8000))).split('\n').filter(line => line.trim() !== '')
+  const last = config.stubTailLines > 0 ? ending.slice(-config.stubTailLines) : []
+  const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
+  const quoted = (title: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? [title, ...lines.map(line => `| ${inline(line, LINE_CHARS)}`)] : []
+  const what = call ? describeAction({ tool: call.tool, args: argumentsOf(call) }) : 'a tool'
+  return [
+    `${STUB_PREFIX} the output of ${what}, ${count(text.length, 'character')} in ${count(lineCount(text), 'line')}, is out of view]`,
+    ...quoted('Error lines:', errors),
+    ...quoted('Last lines:', last),
+    `context_steady_expand returns it exactly: ${cite(resultRef(id))}`,
+  ].join('\n')
+}

@@ -1,0 +1,66 @@
+import { stripVTControlCharacters } from 'node:util'
+
+/** The tags that give a packet and a digest transcript their structure. */
+const TAGS = 'context_packet|user_words|user|goal|coordinator|checkpoint|recent_digests|working_set|recall|span'
+const IMITATION = new RegExp(`<(?=\\s{0,8}/?\\s{0,8}(?:${TAGS})(?![\\w-]))|(?<=dshcs|\\[ref|\\[more):|\\[(?=context-steady)`, 'gi')
+const LOOKALIKE: Readonly<Record<string, string>> = { '<': '‹', ':': '꞉', '[': '⟦' }
+
+/** Whether `text` could be taken for one of our tags or refs. */
+export function imitates(text: string): boolean {
+  return text.search(IMITATION) >= 0
+}
+
+/** `text` with a lookalike for the one character that makes each imitation work. */
+export function defang(text: string): string {
+  return text.replace(IMITATION, char => LOOKALIKE[char]!)
+}
+
+/** `at`, or the position before it if `at` would split a surrogate pair. */
+export function boundary(text: string, at: number): number {
+  return at > 0 && (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at
+}
+
+export function head(text: string, chars: number): string {
+  return text.length <= chars ? text : `${text.slice(0, boundary(text, chars - 1))}…`
+}
+
+/** Untrusted text as one short line that can pose as nothing. */
+export function inline(text: string, chars: number): string {
+  const flat = stripVTControlCharacters(text.slice(0, chars * 4)).replace(/[\s\p{Cc}]+/gu, ' ').trim()
+  return defang(head(flat, chars)).toWellFormed()
+}
+
+export function quote(text: string, chars: number): string {
+  return JSON.stringify(inline(text, chars))
+}
+
+/** `text` unchanged, inside a fence that it cannot close. */
+export function fence(text: string): string {
+  let longest = 2
+  for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length)
+  const bar = '`'.repeat(longest + 1)
+  return `${bar}\n${text}\n${bar}`
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
+}
+
+/** 950, 12.4k or 3.1M. */
+export function short(amount: number): string {
+  if (amount >= 999_950) return `${(amount / 1e6).toFixed(1)}M`
+  return amount >= 999.5 ? `${(amount / 1e3).toFixed(1)}k` : String(Math.round(amount))
+}
+
+export function describeError(error: unknown): string {
+  return inline(error instanceof Error ? error.message : String(error), 400)
+}
+
+/** The value that `text` holds as JSON, or undefined. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
