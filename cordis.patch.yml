@@ -1,0 +1,3 @@
+- insert:
+    - id: context-steady
+      name: dsh-context-steady

@@ -1,0 +1,108 @@
+import { withSettings } from '../core/command.ts'
+import type { Config } from '../core/config.ts'
+import { Journal } from '../core/journal.ts'
+import { limitsOf } from '../core/limits.ts'
+import { sameRoute } from '../core/message.ts'
+import type { Route } from '../core/message.ts'
+import type { View } from '../core/planner.ts'
+import { RECORD_VERSION } from '../core/record.ts'
+import { lifetimeMs } from '../core/tally/lifetime.ts'
+import { rulesOf } from '../core/tally/tally.ts'
+import { describeError } from '../core/text.ts'
+import { decode } from './decode.ts'
+import type { Digester } from './digester.ts'
+import type { SessionEvent, SessionHeader } from './dsh.ts'
+import type { Sidecar } from './sidecar.ts'
+
+/** What we know of one conversation: its journal, and the little that only this process has seen. */
+export class Conversation {
+  readonly header: SessionHeader
+  readonly journal: Journal
+  /** The seq of the next event to read. */
+  cursor = 0
+  /** Absent where we must not write: a stored log, or an unknown format. */
+  digester: Digester | undefined
+  /** The latest error of our own. */
+  error: string | undefined
+  /** Whether an event could not be read. Our picture of the surface may then be wrong, so nothing is written. */
+  broken = false
+  /** Whether the user asked for a stub pass. */
+  forced = false
+  /** The route of the coming request. */
+  coming: Route | undefined
+  /** A window that overrides the logged one: that of a new route, or what an overflow showed. */
+  window: { readonly route: Route, readonly tokens: number | undefined } | undefined
+  private storedError: string | undefined
+  private restored = false
+  private readonly profile: Config
+  private readonly sidecar: Sidecar
+
+  constructor(header: SessionHeader, config: Config, sidecar: Sidecar) {
+    this.header = header
+    this.profile = config
+    this.sidecar = sidecar
+    this.journal = new Journal(config)
+  }
+
+  /** The profile's config with this conversation's settings applied. */
+  get config(): Config {
+    return withSettings(this.profile, this.journal.tally.settings)
+  }
+
+  get digestError(): string | undefined {
+    return this.digester?.error ?? this.storedError
+  }
+
+  get lifetimeMs(): number {
+    return lifetimeMs(this.config, this.journal.history.route, this.journal.tally.bill.evidence)
+  }
+
+  read(event: SessionEvent): void {
+    this.cursor = event.seq + 1
+    try {
+      const fact = decode(event)
+      if (fact) this.journal.add(fact)
+    } catch (error) {
+      this.broken = true
+      this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`
+    }
+  }
+
+  /** Takes in the sidecar's row, once. The log must have been read first. */
+  restore(): void {
+    if (this.restored || !this.sidecar.available) return
+    this.restored = true
+    const row = this.sidecar.load(this.header)
+    if (!row) return
+    this.journal.restored += this.journal.ledger.restore(row, false)
+    this.storedError = row.error
+  }
+
+  /** Stores what no packet holds yet. Straight after a fold that is nothing, unless digests are failing. */
+  save(folded: boolean): void {
+    const { ledger } = this.journal
+    if (!folded) this.storedError = undefined
+    const error = this.digestError
+    this.sidecar.save(this.header, folded && !error ? undefined : { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...error && { error } })
+  }
+
+  /** @param incoming - estimated tokens that the coming step adds. */
+  view(incoming: number = 0): View {
+    const { history, ledger, tally } = this.journal
+    const { config } = this
+    const route = this.coming ?? history.route ?? { provider: '', model: '' }
+    const switching = history.route !== undefined && !sameRoute(route, history.route)
+    return {
+      history,
+      ledger,
+      config,
+      route,
+      incoming,
+      limits: limitsOf(config, sameRoute(this.window?.route, route) ? this.window?.tokens : history.window),
+      rules: rulesOf(tally, this.profile),
+      cold: switching || (history.answeredAt !== undefined && Date.now() - history.answeredAt > this.lifetimeMs),
+      forced: this.forced,
+      digester: this.digester?.state ?? 'ready',
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import type { Config } from '../core/config.ts'
+import { describeError } from '../core/text.ts'
+import { Conversation } from './conversation.ts'
+import { dialectOf, eventsFrom } from './dialect.ts'
+import { Digester } from './digester.ts'
+import type { Context, Session } from './dsh.ts'
+import { Sidecar } from './sidecar.ts'
+
+/** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
+export class Conversations {
+  readonly sidecar: Sidecar
+  private readonly live = new Map<Session, Conversation>()
+  private readonly ended = new WeakSet<Session>()
+  private disposed = false
+  private readonly ctx: Context
+  private readonly config: Config
+
+  constructor(ctx: Context, config: Config) {
+    this.ctx = ctx
+    this.config = config
+    this.sidecar = new Sidecar(ctx)
+    ctx.on('session/event', (session, event) => {
+      const conversation = this.live.get(session)
+      if (conversation?.cursor === event.seq) conversation.read(event)
+      if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.sidecar.latest = session.id
+    })
+    ctx.on('session/disposed', (session) => {
+      this.live.get(session)?.digester?.dispose()
+      this.live.delete(session)
+      this.ended.add(session)
+    })
+    ctx.effect(() => () => {
+      this.disposed = true
+      for (const conversation of this.live.values()) conversation.digester?.dispose()
+      this.live.clear()
+    })
+  }
+
+  /** Whether we may still act on `session`. Ask again after every await. */
+  holds(session: Session): boolean {
+    return !this.disposed && !this.ended.has(session)
+  }
+
+  /** The conversation of `session`, read to the end of its log. It never throws. */
+  of(session: Session): Conversation {
+    const conversation = this.live.get(session) ?? this.create(session)
+    try {
+      if (conversation.cursor !== session.seq) for (const event of eventsFrom(session, conversation.cursor)) conversation.read(event)
+      conversation.restore()
+    } catch (error) {
+      conversation.broken = true
+      conversation.error = describeError(error)
+    }
+    return conversation
+  }
+
+  /** The conversation with this id, live or stored. A stored one is read for the caller alone. */
+  async find(id: string): Promise<Conversation | undefined> {
+    await this.sidecar.ready
+    const session = this.ctx.get('sessions')?.get(id)
+    if (session) return this.of(session)
+    const stored = await this.ctx.get('sessionPersistence')?.inspect?.(id).catch(() => undefined)
+    if (!stored) return undefined
+    const conversation = new Conversation(stored.meta, this.config, this.sidecar)
+    for (const event of stored.events) conversation.read(event)
+    conversation.restore()
+    return conversation
+  }
+
+  private create(session: Session): Conversation {
+    const { ctx: { llm }, config } = this
+    const conversation = new Conversation(session.header, config, this.sidecar)
+    if (!this.holds(session)) return conversation
+    const dialect = dialectOf(session.header.version)
+    if (dialect) conversation.digester = new Digester({ llm, session, dialect, config, journal: conversation.journal, settled: () => conversation.save(false) })
+    this.live.set(session, conversation)
+    return conversation
+  }
+}

@@ -1,0 +1,170 @@
+/**
+ * The parts of DSH that we use, as structural types that hold for every supported log format.
+ * Nothing is imported from the host: a linked install would get its own copy of each package.
+ */
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Route } from '../core/message.ts'
+
+export const PLUGIN = 'dsh-context-steady'
+
+/** The name of the section of a packet's source that holds its record. */
+export const RECORD_SECTION = 'dshcs:record'
+
+export interface Block {
+  readonly type: string
+  readonly text?: string
+  readonly id?: string
+  readonly name?: string
+  readonly arguments?: string
+  readonly content?: readonly Block[]
+  readonly isError?: boolean
+  readonly attachment?: { readonly attachmentId?: string, readonly name?: string, readonly mediaType?: string }
+}
+
+export interface Source {
+  readonly kind: string
+  readonly plugin?: string
+  readonly form?: string
+  readonly sections?: readonly { readonly name: string, readonly text: string }[]
+  readonly callId?: string
+  readonly baseline?: boolean
+  readonly changes?: readonly { readonly scope: string }[]
+}
+
+export interface HostMessage {
+  readonly id: string
+  readonly role: string
+  readonly content: readonly Block[]
+  readonly source: Source
+  readonly isError?: boolean
+}
+
+export interface HostUsage {
+  readonly inputTokens: number
+  readonly outputTokens: number
+  readonly cacheReadTokens?: number
+  readonly cacheWriteTokens?: number
+}
+
+export interface RequestHeader {
+  readonly config: Route
+  readonly system?: string
+  readonly tools?: readonly { readonly name: string }[]
+}
+
+export type ReplaceOp = { readonly op: 'replace' } & Partial<Readonly<Record<'start' | 'end' | 'startSeq' | 'endSeq', number>>>
+
+export interface SessionEvent {
+  readonly type: string
+  readonly seq: number
+  readonly time?: number
+  /** Its shape depends on the type and the format. Only `decode.ts` and the writer look inside. */
+  // oxlint-disable-next-line typescript/no-explicit-any
+  readonly data: any
+  readonly surfaceOp?: 'append' | ReplaceOp
+  readonly sourceEventSeqs?: readonly number[]
+}
+
+export interface SessionHeader {
+  readonly version: number
+  readonly id: string
+  readonly createdAt: number
+  readonly origin?: string
+}
+
+export interface Session {
+  readonly id: string
+  readonly header: SessionHeader
+  readonly seq: number
+  readonly surface: { readonly nodes: readonly number[] }
+  /** Format 0, up to DSH 0.1.1. */
+  readonly events?: readonly SessionEvent[]
+  snapshotEvents?(from?: number, to?: number): readonly SessionEvent[]
+  /** Format 4. */
+  toolHistory?(): unknown
+  append(type: string, data: unknown, intent?: { surfaceOp: ReplaceOp, sourceEventSeqs: number[] }): SessionEvent
+  requestHeader(): RequestHeader | undefined
+  deriveMessages(): HostMessage[]
+  deriveEventMessage(event: SessionEvent): HostMessage | null
+}
+
+export interface Agent {
+  readonly session: Session
+}
+
+export interface Failure {
+  readonly message: string
+  readonly code: string
+}
+
+export type Chunk =
+  | { readonly type: 'text-delta', readonly index: number, readonly text: string }
+  | { readonly type: 'reasoning-delta' | 'tool-call-delta' | 'block-start' }
+  | { readonly type: 'block-end', readonly index: number, readonly block: Block }
+  | { readonly type: 'usage', readonly usage: HostUsage }
+  | { readonly type: 'finish', readonly reason: { readonly kind: string, readonly failure?: Failure } }
+
+export interface Llm {
+  stream(options: object): AsyncIterable<Chunk>
+  resolveModelInfo(provider: string, model: string): Promise<{ readonly context?: { readonly contextWindow: number } }>
+}
+
+export interface TokenMeter {
+  measure(session: Session): { readonly nodes: readonly { readonly seq: number, readonly tokens: number, readonly heuristicTokens?: number }[] }
+}
+
+export interface Table {
+  get(key: string): unknown
+  put(key: string, value: unknown): Promise<void>
+  delete(key: string): Promise<unknown>
+}
+
+export interface Domain {
+  table(name: string): Table
+  close(): Promise<void>
+}
+
+export interface CommandResult {
+  readonly kind: 'success' | 'error'
+  readonly text: string
+}
+
+export interface Services {
+  readonly llm: Llm
+  readonly tokenMeter: TokenMeter
+  readonly tools: { register(definition: object): unknown }
+  readonly commands: { register(definition: object): unknown }
+  readonly sessions: { get(id: string): Session | undefined }
+  readonly sessionProjections: { register(definition: object): unknown }
+  readonly sessionPersistence: { inspect?(id: string): Promise<{ readonly meta: SessionHeader, readonly events: readonly SessionEvent[] }> }
+  readonly storageDomain: { open(spec: object): Promise<Domain> }
+  readonly webServer: { register(route: { kind: 'exact', path: string, handler(request: IncomingMessage, response: ServerResponse): Promise<void> }): () => void }
+  readonly webRuntime: { readonly trustedHosts?: readonly string[] }
+  readonly connection: {
+    readonly trustedHosts?: readonly string[]
+    admit?(request: IncomingMessage): { readonly rejection?: number }
+    requestRejection?(request: IncomingMessage): number | undefined
+  }
+}
+
+interface Assembly {
+  readonly variables: Readonly<Record<string, string | undefined>>
+}
+
+interface Events {
+  'session/event'(session: Session, event: SessionEvent): void
+  'session/disposed'(session: Session): void
+  'system-prompt/assemble'(assembly: Assembly, context: { readonly agent?: Agent }, next: () => Promise<Assembly>): Promise<Assembly>
+  'agent/pre-step'(payload: { readonly agent: Agent, readonly messages: readonly HostMessage[], readonly signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
+  'agent/turn-stopping'(payload: { readonly agent: Agent }): void
+  'agent/request-error'(payload: { readonly agent: Agent, readonly failure: Failure, readonly signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
+}
+
+/** A cordis context on which the services `Injected` are present. */
+export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'tools'> = Pick<Services, Injected> & {
+  readonly registry: { values(): Iterable<{ readonly name?: string, readonly callback: unknown, readonly fibers: Iterable<{ readonly config?: { readonly enabled?: boolean } }> }> }
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): unknown
+  effect(start: () => () => unknown): unknown
+  inject<Name extends keyof Services>(names: Name[], apply: (ctx: Context<Name>) => void): unknown
+}

@@ -1,0 +1,55 @@
+import { sum } from '../core/message.ts'
+import { batchIsDue } from '../core/planner.ts'
+import { decodeMessage } from './decode.ts'
+import { OVERFLOW } from './digester.ts'
+import type { Session } from './dsh.ts'
+import type { Plugin } from './plugin.ts'
+import { contained, rewrite } from './rewrite.ts'
+
+const OVERFLOW_RETRIES = 3
+/** A request that overflowed shows that the window is smaller than it. The retry takes it to be this share of it. */
+const OVERFLOW_SHARE = 0.8
+
+/** Each hook is prepended, so that we act before the native pruner and see the route that the host will use. */
+export function installHooks(plugin: Plugin): void {
+  const { ctx, conversations } = plugin
+  const first = { prepend: true }
+  const retries = new WeakMap<Session, number>()
+
+  ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
+    const assembly = await next()
+    const { provider, model } = assembly.variables
+    if (agent && provider && model) conversations.of(agent.session).coming = { provider, model }
+    return assembly
+  }, first)
+
+  ctx.on('agent/pre-step', async ({ agent: { session }, messages, signal }, next) => {
+    retries.delete(session)
+    await contained(conversations.of(session), () =>
+      rewrite(plugin, session, sum(messages, message => decodeMessage('user/message', message, -1, false).tokens), signal))
+    return next()
+  }, first)
+
+  ctx.on('agent/turn-stopping', ({ agent: { session } }) => {
+    const conversation = conversations.of(session)
+    void contained(conversation, () => {
+      if (!conversation.broken && batchIsDue(conversation.view()) && !plugin.rivals.steady) conversation.digester?.start(true)
+    })
+  }, first)
+
+  ctx.on('agent/request-error', async ({ agent: { session }, failure, signal }, next) => {
+    const tries = retries.get(session) ?? 0
+    if (failure.code !== OVERFLOW || tries >= OVERFLOW_RETRIES) return next()
+    retries.set(session, tries + 1)
+    const conversation = conversations.of(session)
+    const { history } = conversation.journal
+    const before = history.size
+    const { route, window = Infinity } = history
+    if (!route) return next()
+    conversation.coming = route
+    conversation.window = { route, tokens: Math.floor(Math.min(window, before * OVERFLOW_SHARE)) }
+    await rewrite(plugin, session, 0, signal)
+    conversation.window = { route, tokens: Math.min(window, before) }
+    return conversations.of(session).journal.history.size < before && !signal.aborted ? { kind: 'retry' } : next()
+  }, first)
+}

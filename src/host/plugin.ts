@@ -1,0 +1,38 @@
+import type { Config } from '../core/config.ts'
+import { describeError } from '../core/text.ts'
+import { Conversations } from './conversations.ts'
+import type { Context } from './dsh.ts'
+import { findRivals } from './rivals.ts'
+import type { Rivals } from './rivals.ts'
+
+/** What the hooks, tools, command and route of one loaded plugin share. */
+export class Plugin {
+  readonly ctx: Context
+  readonly config: Config
+  readonly conversations: Conversations
+  /** What could not be registered, and why. */
+  readonly refused = new Map<string, string>()
+  private readonly identity: unknown
+
+  constructor(ctx: Context, config: Config, identity: unknown) {
+    this.ctx = ctx
+    this.config = config
+    this.identity = identity
+    this.conversations = new Conversations(ctx, config)
+  }
+
+  get rivals(): Rivals {
+    return findRivals(this.ctx, this.identity)
+  }
+
+  /** A name that another plugin has taken shows in status, and does not stop DSH from starting. */
+  offer(name: string, register: () => unknown): void {
+    const refuse = (error: unknown): void => void this.refused.set(name, describeError(error))
+    this.refused.delete(name)
+    try {
+      Promise.resolve(register()).catch(refuse)
+    } catch (error) {
+      refuse(error)
+    }
+  }
+}

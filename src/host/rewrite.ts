@@ -1,0 +1,79 @@
+import { buildFold } from '../core/fold.ts'
+import { sameRoute } from '../core/message.ts'
+import { planFold, planStubs } from '../core/planner.ts'
+import type { View } from '../core/planner.ts'
+import { describeError } from '../core/text.ts'
+import type { Conversation } from './conversation.ts'
+import { dialectOf } from './dialect.ts'
+import type { Session } from './dsh.ts'
+import type { Plugin } from './plugin.ts'
+import { windowOf } from './side-request.ts'
+import { countTokens, loadTokenizer } from './tokenizer.ts'
+import { writeFold, writeStubs } from './writer.ts'
+import type { Target } from './writer.ts'
+
+/** One for a batch that was already in flight, and one for what it lacked. */
+const DIGEST_ROUNDS = 2
+
+/** Runs `work`, and keeps an error of ours for status instead of failing the turn. */
+export async function contained(conversation: Conversation, work: () => unknown): Promise<void> {
+  try {
+    await work()
+  } catch (error) {
+    conversation.error = describeError(error)
+  }
+}
+
+async function fold(conversation: Conversation, target: Target, look: () => View | undefined, signal: AbortSignal): Promise<void> {
+  const deadline = performance.now() + conversation.config.digest.llm.timeoutMs
+  for (let round = 0, view = look(); view; round++, view = look()) {
+    const plan = planFold(round < DIGEST_ROUNDS ? view : { ...view, digester: 'paused' })
+    if (plan.action === 'wait') return
+    const { history, ledger, config, limits } = view
+    if (plan.action === 'fold') {
+      if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
+      const built = buildFold(history, ledger, config, plan.runs, limits.packet, countTokens)
+      if (!built) return
+      writeFold(target, built)
+      return conversation.save(true)
+    }
+    conversation.digester!.start(false)
+    // The tokenizer loads while the provider works.
+    setImmediate(() => void contained(conversation, loadTokenizer)).unref()
+    await conversation.digester!.wait(plan.urgent, deadline - performance.now(), signal)
+  }
+}
+
+/**
+ * Carries out the planner's two actions before a request. It never throws, and yields to `signal`.
+ * @param incoming - estimated tokens that the step will add.
+ */
+export async function rewrite(plugin: Plugin, session: Session, incoming: number, signal: AbortSignal): Promise<void> {
+  const { ctx, conversations } = plugin
+  await conversations.sidecar.ready
+  const conversation = conversations.of(session)
+  const dialect = dialectOf(session.header.version)
+  if (!dialect || !conversation.config.enabled) return
+  const { history } = conversation.journal
+  const target = { session, dialect, history, meter: ctx.tokenMeter }
+  const look = (): View | undefined =>
+    signal.aborted || !conversations.holds(session) || conversations.of(session).broken ? undefined : conversation.view(incoming)
+
+  await contained(conversation, async () => {
+    const { coming, window } = conversation
+    if (coming && history.route && !sameRoute(coming, history.route) && !sameRoute(coming, window?.route)) {
+      conversation.window = { route: coming, tokens: await windowOf(ctx.llm, coming) }
+    }
+  })
+  const { steady, diet } = plugin.rivals
+  // Beside the 0.1 plugin, `context_steady_expand` may be its tool, which knows none of our refs.
+  if (steady) return
+  await contained(conversation, () => fold(conversation, target, look, signal))
+  await contained(conversation, () => {
+    const view = look()
+    if (!view || diet) return
+    conversation.forced = false
+    const stubs = planStubs(view)
+    if (stubs.length > 0) writeStubs(target, stubs)
+  })
+}
