@@ -1,0 +1,63 @@
+import { extendsRequest, MODELS } from '../support/provider.ts'
+import { replay, turnsOf } from '../support/replay.ts'
+import { inView, needsOf } from './in-view.ts'
+
+/** What `Host.start` takes for each arm. */
+export const ARMS = {
+  'native': { plugin: false },
+  'native-100k': { plugin: false, native: { thresholdRatio: 0.1, retainTokens: 16_000 } },
+  'ours': {},
+  'ours-no-digests': { config: { digest: { llm: { enabled: false } }, prune: { requireAuthoritativeDigest: false } } },
+}
+
+/** An edit whose text is out of view is charged one more request of hits, and this many missed tokens. */
+const REREAD_TOKENS = 3000
+
+const total = (items, of) => items.reduce((sum, item) => sum + of(item), 0)
+const needs = new WeakMap()
+
+/** The bill in dollars, by what it paid for. */
+function partsOf(provider, price, rereads) {
+  const { main, side } = provider
+  const again = main.map((request, at) => {
+    const before = main[at - 1]
+    if (!before || extendsRequest(request, before)) return 0
+    // A rewrite is charged with what it missed beyond the step's new messages.
+    const fresh = request.messages.length - request.messages.findLastIndex(message => message.role === 'assistant')
+    return Math.max(0, request.tokens - request.hit - provider.tokensOf(request.messages.slice(-fresh)))
+  })
+  const rewrites = total(again, tokens => tokens) * price.miss / 1e6
+  return {
+    hits: total(main, request => request.hit) * price.hit / 1e6,
+    fresh: total(main, request => request.tokens - request.hit) * price.miss / 1e6 - rewrites,
+    output: total(main, request => request.output) * price.output / 1e6,
+    rewrites,
+    side: provider.bill({ requests: side }),
+    rereads: total(rereads, ({ step }) => main[step].tokens * price.hit + REREAD_TOKENS * price.miss) / 1e6,
+  }
+}
+
+/** Replays one transcript on one arm and route. */
+export async function measure({ records, config }, arm, route, progress) {
+  const options = { ...arm, route, progress, invariants: false }
+  if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
+  const { host, chat, provider, turns } = await replay(records, options)
+  if (!needs.has(records)) needs.set(records, needsOf(turnsOf(records)))
+  const { main } = provider
+  const view = inView(main, needs.get(records), turns)
+  const parts = partsOf(provider, MODELS[route].price, view.edits.missed)
+  const result = {
+    cost: provider.bill() + parts.rereads,
+    strict: provider.bill({ strict: true }) + parts.rereads,
+    parts,
+    tokens: total(provider.requests, request => request.tokens),
+    peak: Math.max(...provider.requests.map(request => request.tokens)),
+    folds: chat.replacements.filter(event => event.type === 'user/message' && !event.data.content[0].text.startsWith('[context-steady')).length,
+    stubs: chat.replacements.filter(event => event.type === 'tool/result').length,
+    sideRequests: provider.side.length,
+    sizes: main.map(request => request.tokens),
+    ...view,
+  }
+  await host.stop()
+  return result
+}

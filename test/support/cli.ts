@@ -1,0 +1,70 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { globSync, mkdirSync, writeFileSync } from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { scratch } from './scratch.ts'
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
+
+/** The package folder of the DSH to run: the pinned one, unless DSH_PACKAGE names an installed one. */
+const DSH = process.env.DSH_PACKAGE ?? join(ROOT, 'node_modules/@deepseek-ai/dsh')
+
+const children = new Set()
+process.on('exit', () => {
+  for (const child of children) child.kill('SIGKILL')
+})
+
+/** The real `dsh` CLI, with a temporary home and workspace and telemetry off. */
+export class Cli {
+  /** @param url - the scripted provider. Only the demo's `--live` leaves it out. */
+  constructor(url, env = {}) {
+    const root = scratch()
+    this.home = join(root, 'home')
+    this.workspace = join(root, 'project')
+    mkdirSync(this.workspace)
+    const { NODE_TEST_CONTEXT: _runner, ...inherited } = process.env
+    this.env = {
+      ...inherited,
+      PATH: [dirname(process.execPath), join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
+      DSH_HOME: this.home,
+      DSH_AGENTS_HOME: join(root, 'agents'),
+      DSH_TELEMETRY_DISABLED: '1',
+      ...url && { DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url },
+      ...env,
+    }
+  }
+
+  /** Starts `dsh`. `done` resolves to `{ status, output }`. */
+  spawn(...args) {
+    const child = spawn(process.execPath, [join(DSH, 'lib/bin.js'), ...args], { cwd: this.workspace, env: this.env, stdio: ['ignore', 'pipe', 'pipe'] })
+    children.add(child)
+    const run = { child, output: '' }
+    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => { run.output += text })
+    run.done = once(child, 'close').then(([status]) => {
+      children.delete(child)
+      return { status, output: run.output }
+    })
+    return run
+  }
+
+  async run(...args) {
+    const { status, output } = await this.spawn(...args).done
+    if (status !== 0) throw new Error(`dsh ${args.join(' ').slice(0, 200)} exited with ${status}:\n${output}`)
+    return output
+  }
+
+  /** Adds the bundle. By default it links this checkout, which needs no registry. */
+  add(profile, from = ROOT) {
+    return this.run('plugin', '--profile', profile, 'add', from)
+  }
+
+  /** Writes the profile's patch: our `config`, and any other rows. JSON is YAML. */
+  configure(profile, config, ...rows) {
+    writeFileSync(join(this.home, 'profiles', profile, 'cordis.patch.yml'), JSON.stringify([{ id: 'context-steady', config }, ...rows]))
+  }
+
+  get logs() {
+    return globSync(join(this.home, 'sessions/**/session*.jsonl*'))
+  }
+}

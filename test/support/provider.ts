@@ -1,0 +1,180 @@
+import { hash } from 'node:crypto'
+import { get_encoding } from 'tiktoken'
+import './clock.ts'
+import { filler } from './text.ts'
+
+let encoding
+
+/** o200k tokens, counted apart from the plugin's own counter. */
+export function o200k(text) {
+  encoding ??= get_encoding('o200k_base')
+  let tokens = 0
+  for (const [slice] of text.matchAll(/[^]{1,2000}/gu)) tokens += encoding.encode_ordinary(slice).length
+  return tokens
+}
+
+export const MODELS = {
+  flash: { provider: 'deepseek-official', model: 'deepseek-v4-flash', price: { hit: 0.006, miss: 0.3, output: 1.2 }, lifetime: 24 * 60 },
+  pro: { provider: 'deepseek-official', model: 'deepseek-v4-pro', price: { hit: 0.044, miss: 1.32, output: 3.96 }, lifetime: 24 * 60 },
+  anthropic: { provider: 'anthropic', model: 'claude-sonnet', price: { hit: 0.3, miss: 3.75, output: 15 }, lifetime: 5 },
+}
+
+const modelNamed = name => Object.values(MODELS).find(({ model }) => model === name) ?? MODELS.flash
+
+export class Refusal extends Error {
+  constructor(status, message) {
+    super(message)
+    this.status = status
+  }
+}
+
+const partsOf = message => [message.content ?? '', message.reasoning_content ?? '', ...(message.tool_calls ?? []).flatMap(call => [call.function.name, call.function.arguments])]
+
+const counted = new Map()
+const measured = new WeakMap()
+
+function measure(message) {
+  if (!measured.has(message)) {
+    const key = hash('sha1', JSON.stringify(message), 'base64')
+    if (!counted.has(key)) counted.set(key, 4 + partsOf(message).reduce((total, part) => total + o200k(part), 0))
+    measured.set(message, { key, tokens: counted.get(key), wellFormed: partsOf(message).every(part => part.isWellFormed()) })
+  }
+  return measured.get(message)
+}
+
+/** The refs that a side request asks about. */
+export const wantedRefs = request => [...new Set(request.messages.at(-1).content.match(/dshcs:digest:\d+(?:\.\d+)?/g))]
+
+/** A digest of about 175 tokens that holds no fact. */
+export function fillerEntry(ref) {
+  const seed = Number.parseInt(hash('sha1', ref).slice(0, 6), 16)
+  const lines = (count, salt) => Array.from({ length: count }, (_, at) => filler(14, seed + salt + at))
+  return { ref, intent: filler(18, seed), actions: lines(3, 10), decisions: lines(2, 20), files: [], toolEvidence: lines(1, 30), risks: lines(1, 40), nextSteps: lines(1, 50) }
+}
+
+/** Answers a side request as the benchmark's method says: 1,000 tokens of thinking, and 175 a span or 2,000 for a summary. */
+export function fillerDigester(request, entry = fillerEntry) {
+  const refs = wantedRefs(request)
+  const ours = refs.length > 0
+  return { reasoning: filler(1000), text: ours ? JSON.stringify(refs.map(ref => entry(ref))) : filler(2000, request.messages.length), output: 1000 + (ours ? 175 * refs.length : 2000) }
+}
+
+/**
+ * A scripted model behind a provider that keeps a prefix cache, bills, and refuses what a real one refuses.
+ * Requests are in the chat-completions shape. A reply is `{ text, reasoning, calls: [{ name, args, id }], finish }`.
+ */
+export class Provider {
+  /** Every request that was answered, with its usage. */
+  requests = []
+  refusals = []
+  /** Minutes, for every model; by default each model's own. */
+  lifetime
+  #caches = new Map()
+  #reasoned = new Set()
+  #headers = new Map()
+  #calls = 0
+
+  constructor({ script = () => ({ text: 'Done.' }), digester = fillerDigester, window = 1_000_000, lifetime } = {}) {
+    Object.assign(this, { script, digester, window, lifetime })
+  }
+
+  get main() {
+    return this.requests.filter(request => !request.side)
+  }
+
+  get side() {
+    return this.requests.filter(request => request.side)
+  }
+
+  get last() {
+    return this.requests.findLast(request => !request.side)
+  }
+
+  /** In dollars. On the strict bill only a whole earlier request, or the system prompt and tools, can hit. */
+  bill({ strict = false, requests = this.requests } = {}) {
+    return requests.reduce((total, { model, tokens, hit, strictHit, output }) => {
+      const { price } = modelNamed(model)
+      const cached = strict ? strictHit : hit
+      return total + (cached * price.hit + (tokens - cached) * price.miss + output * price.output) / 1e6
+    }, 0)
+  }
+
+  tokensOf(messages) {
+    return messages.reduce((total, message) => total + measure(message).tokens, 0)
+  }
+
+  async serve(request) {
+    const units = this.#units(request)
+    const tokens = units.reduce((total, unit) => total + unit.tokens, 0)
+    const problem = this.#problem(request, units) ?? (tokens > this.window ? `This model's maximum context length is ${this.window} tokens, and the request has ${tokens}` : undefined)
+    if (problem) {
+      this.refusals.push(problem)
+      throw new Refusal(400, problem)
+    }
+    const time = Date.now()
+    const answer = await (request.side ? this.digester(request) : this.script(request))
+    const calls = (answer.calls ?? []).map(({ name, args, id }) => ({ name, id: id ?? `call_${process.pid}_${time}_${++this.#calls}`, arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}) }))
+    const reply = { text: '', reasoning: '', finish: calls.length > 0 ? 'tool-calls' : 'stop', ...answer, calls }
+    if (reply.reasoning) for (const call of calls) this.#reasoned.add(call.id)
+    const output = reply.output ?? o200k([reply.text, reply.reasoning, ...calls.map(call => call.name + call.arguments)].join(''))
+    const { signal: _signal, ...kept } = request
+    const served = { ...kept, time, tokens, output, reply, ...this.#cache(request.model, units, time) }
+    this.requests.push(served)
+    return served
+  }
+
+  #units({ messages, tools = [] }) {
+    const system = messages[0]?.role === 'system' ? messages[0].content : ''
+    const content = system + JSON.stringify(tools)
+    if (!this.#headers.has(content)) this.#headers.set(content, { content })
+    return [this.#headers.get(content), ...messages.slice(system ? 1 : 0)].map(measure)
+  }
+
+  #problem({ messages }, units) {
+    if (!units.every(unit => unit.wellFormed)) return 'Invalid request: a string holds a lone surrogate'
+    let open = []
+    for (const message of messages) {
+      if (message.role === 'tool') {
+        if (!open.includes(message.tool_call_id)) return 'A tool message must answer a call of the assistant message before it'
+        open = open.filter(id => id !== message.tool_call_id)
+        continue
+      }
+      if (open.length > 0) break
+      if (message.role === 'user' && message.content === '') return 'A user message must not be empty'
+      open = (message.tool_calls ?? []).map(call => call.id)
+      if (!message.reasoning_content && open.some(id => this.#reasoned.has(id))) return 'The reasoning_content of a thinking turn must be passed back'
+    }
+    return open.length > 0 ? 'An assistant message with tool_calls must be followed by a tool message for each' : undefined
+  }
+
+  #cache(model, units, time) {
+    const fresh = at => at !== undefined && time - at <= (this.lifetime ?? modelNamed(model).lifetime) * 60_000
+    if (!this.#caches.has(model)) this.#caches.set(model, { next: new Map() })
+    let node = this.#caches.get(model)
+    let depth = 0
+    let hit = 0
+    let strictHit = 0
+    units.forEach((unit, at) => {
+      if (!node.next.has(unit.key)) node.next.set(unit.key, { next: new Map() })
+      node = node.next.get(unit.key)
+      depth += unit.tokens
+      if (fresh(node.sent)) hit = depth
+      if (fresh(node.whole) || (at === 0 && fresh(node.sent))) {
+        strictHit = depth
+        node.whole = time
+      }
+      node.sent = time
+    })
+    node.whole = time
+    return { hit, strictHit }
+  }
+}
+
+export const textOf = request => request.messages.flatMap(partsOf).join('\n')
+
+export const occurrences = (request, text) => textOf(request).split(text).length - 1
+
+export const packetOf = request => request.messages.findLast(message => message.role === 'user' && message.content.startsWith('<context_packet>'))?.content
+
+/** Whether `later` begins with all of `earlier`, byte for byte. */
+export const extendsRequest = (later, earlier) => earlier.messages.every((message, at) => later.messages[at] && measure(later.messages[at]).key === measure(message).key)
