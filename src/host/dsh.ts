@@ -139,10 +139,9 @@ export interface Services {
   readonly sessionPersistence: { inspect?(id: string): Promise<{ readonly meta: SessionHeader, readonly events: readonly SessionEvent[] }> }
   readonly storageDomain: { open(spec: object): Promise<Domain> }
   readonly webServer: { register(route: { kind: 'exact', path: string, handler(request: IncomingMessage, response: ServerResponse): Promise<void> }): () => void }
-  readonly webRuntime: { readonly trustedHosts?: readonly string[] }
   readonly connection: {
     readonly trustedHosts?: readonly string[]
-    admit?(request: IncomingMessage): { readonly rejection?: number }
+    admit?(request: IncomingMessage): { readonly peer?: unknown, readonly rejection?: number }
     requestRejection?(request: IncomingMessage): number | undefined
   }
 }
