@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { installChromium } from './chromium.js'
 
 const root = fileURLToPath(new URL('../..', import.meta.url))
 const [task, ...args] = process.argv.slice(2)
@@ -44,7 +45,11 @@ installPackages(env)
 
 const typescript = ['--import', 'tsx']
 const tasks = {
-  test: () => [[...typescript, '--test', '--test-timeout=300000', '--test-reporter=spec', ...args.length > 0 ? args : ['test/**/*.test.ts']]],
+  start: () => [[...typescript, 'test/demo/start.ts', ...args]],
+  test() {
+    installChromium(env)
+    return [[...typescript, '--test', '--test-concurrency=2', '--test-timeout=300000', '--test-reporter=spec', ...args.length > 0 ? args : ['test/**/*.test.ts']]]
+  },
   check: () => [['node_modules/oxlint/bin/oxlint', '--deny-warnings'], ['node_modules/typescript/bin/tsc']],
 }
 

@@ -1,0 +1,209 @@
+import assert from 'node:assert/strict'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { after, before, describe, test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Script } from 'node:vm'
+import { FOOTER, launch, skip, visit } from '../support/browser.ts'
+import { Cli, ROOT } from '../support/cli.ts'
+import { fillerDigester, Provider, Refusal } from '../support/provider.ts'
+import { listen } from '../support/server.ts'
+import { prose } from '../support/text.ts'
+import { until, Web } from '../support/web.ts'
+
+const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
+const read = file => ({ calls: [{ name: 'read', args: { file_path: `${file}.txt` } }] })
+
+test('the client parses as a classic script', () => {
+  assert.doesNotThrow(() => new Script(readFileSync(join(ROOT, 'client.ts'), 'utf8')))
+})
+
+describe('the footer in a real browser', { skip }, () => {
+  const replies = []
+  const provider = new Provider({ script: () => replies.shift() ?? { text: 'Done.' } })
+  let server, web, browser, ui, main, other
+
+  const say = (session, ...steps) => {
+    replies.push(...steps)
+    return web.say(session, 'Go on.')
+  }
+  const footer = () => ui.page.locator(FOOTER)
+  const panel = () => ui.page.getByRole('dialog', { name: 'Context size and savings' })
+  const shot = name => process.env.SCREENSHOTS && ui.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
+
+  /** Waits for the page to show `pattern`, and checks it against the endpoint. */
+  async function shows(session, pattern) {
+    let text
+    await until(async () => {
+      text = (await footer().allTextContents()).join()
+      return pattern.test(text) && text === (await web.stats(session)).footer
+    }, () => `${pattern}, equal to the endpoint's footer; the page shows "${text}"`, 20_000)
+    assert.deepEqual(ui.errors, [])
+  }
+
+  async function openUi(title, options) {
+    await ui?.page.close()
+    ui = await visit(browser, web.url, options)
+    await ui.select(title)
+  }
+
+  before(async () => {
+    server = await listen(provider)
+    const cli = new Cli(server.url)
+    for (let file = 0; file < 40; file++) writeFileSync(join(cli.workspace, `${file}.txt`), prose(12_000, file))
+    await cli.add('web')
+    cli.configure('web', { keepTurns: 2, qualityWindowTokens: 80_000, activationThresholdTokens: 28_000, digest: { everyTurns: 1 } })
+    web = await Web.start(cli)
+    main = await web.create('Main work')
+    other = await web.create('Other work')
+    await say(other)
+    await say(main)
+    browser = await launch()
+    await openUi('Main work')
+  })
+
+  after(async () => {
+    await browser?.close()
+    await web?.stop()
+    server?.close()
+  })
+
+  test('with nothing to remove it says on', () => shows(main, /^🥗 on$/))
+
+  test('with old results and a warm cache it says what the next pause removes', async () => {
+    await say(main, read(0), read(1), read(2), read(3))
+    await shows(main, /^🥗 −[\d.]+k at the next pause$/)
+  })
+
+  test('after a pass it gives the saving, and the panel says when we cost more', async () => {
+    await web.command(main, '/context-diet now')
+    await say(main)
+    await shows(main, /^🥗 −[\d.]+k \/req · [\d.]+k saved$/)
+    await footer().click()
+    await panel().getByText('has cost more with the plugin').waitFor()
+    assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*DeepSeek Flash prices/)
+    await shot('dearer')
+    await ui.page.mouse.click(600, 100)
+    await panel().waitFor({ state: 'detached' })
+  })
+
+  test('re-fetches and mode always add their signs', async () => {
+    await say(main, read(0))
+    await shows(main, /saved ↺1$/)
+    await web.command(main, '/context-diet mode always')
+    await shows(main, /saved ↺1 ⚠ mode always$/)
+    await web.command(main, '/context-diet mode cold')
+  })
+
+  test('it hides while the plugin is off', async () => {
+    await web.command(main, '/context-diet off')
+    await shows(main, /^$/)
+    await web.command(main, '/context-diet on')
+    await shows(main, /saved ↺1$/)
+  })
+
+  test('a digest that fails after the turn has ended shows without another event, and its markup is text', async () => {
+    const { promise: released, resolve: release } = Promise.withResolvers()
+    provider.digester = async () => {
+      await released
+      throw new Refusal(400, MARKUP)
+    }
+    await say(main, ...[4, 5, 6, 7, 8, 9].map(read))
+    await until(async () => (await web.stats(main)).digesting, 'a side request')
+    await shows(main, /↺1$/)
+    release()
+    await shows(main, /↺1 ⚠ digests failing$/)
+    await footer().click()
+    await panel().getByText(MARKUP).waitFor()
+    assert.equal(await panel().locator('img, b').count(), 0)
+    await shot('failing')
+    await footer().click()
+  })
+
+  test('it follows the conversation when the user switches', async () => {
+    await ui.select('Other work')
+    await shows(other, /^🥗 on$/)
+    await ui.select('Main work')
+    await shows(main, /⚠ digests failing$/)
+  })
+
+  test('it makes no request while nothing happens', async () => {
+    const requests = []
+    await sleep(500)
+    ui.page.on('request', request => request.url().includes('/context-diet/') && requests.push(request.url()))
+    await sleep(3000)
+    assert.deepEqual(requests, [])
+  })
+
+  test('it is right straight after a restart', async () => {
+    const { footer: before } = await web.stats(main)
+    await ui.page.close()
+    await web.stop()
+    web = await Web.start(web.cli)
+    await openUi('Main work')
+    await shows(main, /⚠ digests failing$/)
+    assert.equal(await footer().textContent(), before)
+  })
+
+  test('the panel opens and closes by keyboard, and marks folds and stub passes', async () => {
+    provider.digester = fillerDigester
+    await say(main, ...Array.from({ length: 20 }, (_, at) => read(10 + at)))
+    await shows(main, /saved ↺1$/)
+    await footer().focus()
+    await ui.page.keyboard.press('Enter')
+    await panel().getByRole('img', { name: /Request size over \d+ steps/ }).waitFor()
+    const { stats } = await web.stats(main)
+    assert.ok(stats.folds > 0)
+    assert.deepEqual([await panel().locator('circle').count(), await panel().locator('rect').count()], [stats.folds, stats.passes])
+    assert.ok((await panel().textContent()).includes(`$${Math.abs(stats.netSaving).toFixed(4)}`))
+    await shot('light')
+    await ui.page.keyboard.press('Escape')
+    await panel().waitFor({ state: 'detached' })
+    assert.ok(await footer().evaluate(element => element === document.activeElement))
+  })
+
+  test('markup in a tool name is text, in the panel and in the command\'s output', async () => {
+    const unknown = { calls: [0, 1, 2, 3, 4].map(at => ({ name: MARKUP, args: { at } })) }
+    await ui.page.close()
+    await web.stop()
+    web.cli.configure('web', { keepTurns: 1, minChars: 50, keepErrors: false, stubTailLines: 0, stubErrorLines: 0, mode: 'always' })
+    web = await Web.start(web.cli)
+    // The host echoes an unknown tool's name in its error, so a long name makes a result that is worth a stub.
+    for (const call of unknown.calls) call.name += ' x'.repeat(400)
+    await say(other, unknown, read(0), unknown)
+    await openUi('Other work')
+    await shows(other, /↺5 ⚠ mode always$/)
+    await footer().click()
+    await panel().getByText(MARKUP).waitFor()
+    await web.command(other, '/context-diet show')
+    await ui.page.getByText('Out of view now').first().waitFor()
+    await shot('markup')
+    assert.equal(await ui.page.locator('img[src=x]').count(), 0)
+    assert.deepEqual(ui.errors, [])
+  })
+
+  test('it takes the dark theme, and fits a narrow window', async () => {
+    await openUi('Main work', { colorScheme: 'dark' })
+    await shows(main, /saved/)
+    await ui.page.setViewportSize({ width: 380, height: 700 })
+    await until(async () => (await footer().locator('..').boundingBox()).x < 80, 'the sidebar to fold away')
+    await sleep(500)
+    await footer().click()
+    await panel().getByText('Net saving').waitFor()
+    assert.ok(await panel().evaluate(element => element.contains(document.elementFromPoint(element.getBoundingClientRect().x + 4, element.getBoundingClientRect().y + 40))))
+    await until(async () => (await Promise.all([footer(), panel()].map(part => part.boundingBox()))).every(box => box.x >= 0 && box.y >= 0 && box.x + box.width <= 380), 'both to fit')
+    const [red] = (await panel().evaluate(element => getComputedStyle(element).backgroundColor)).match(/\d+/g)
+    assert.ok(red < 80)
+    await shot('dark-narrow')
+  })
+
+  test('showStatus false hides it', async () => {
+    await ui.page.close()
+    await web.stop()
+    web.cli.configure('web', { showStatus: false })
+    web = await Web.start(web.cli)
+    await openUi('Main work')
+    await ui.page.getByText('Done.').first().waitFor()
+    await shows(main, /^$/)
+  })
+})
