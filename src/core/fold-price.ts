@@ -8,8 +8,8 @@ const THINKING_TOKENS = 1000
 const ENTRY_TOKENS = 175
 const CLOSING_TOKENS = 250
 
-/** A packet is expected to fill this much of its room. */
-const FILL = 0.7
+/** The first packet is expected to fill this much of its budget, and a later one to be like the last. */
+const FILL = 0.35
 
 /** Money is in price × tokens; sizes are in the provider's tokens. */
 export interface FoldPrice {
@@ -24,7 +24,7 @@ export interface FoldPrice {
 export function priceFold(history: History, runs: readonly (readonly Node[])[], packetBudget: number, price: Price, cold: boolean): FoldPrice {
   const { surface, steps, foldStep, scale } = history
   const removed = runs.flat()
-  const packet = FILL * packetRoom(removed, packetBudget)
+  const packet = Math.min(packetRoom(removed, packetBudget), removed.findLast(node => node.kind === 'packet')?.tokens ?? FILL * packetBudget)
   const gain = (tokensOf(removed) - packet) * scale
 
   let rent = 0

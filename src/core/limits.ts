@@ -9,8 +9,8 @@ export interface Limits {
   readonly packet: number
 }
 
-const ACTIVATION = 80_000
-const TAIL = 12_000
+const ACTIVATION = 60_000
+const TAIL = 4000
 
 /** Below this, a packet has no room for more than its own frame. */
 export const MIN_PACKET_TOKENS = 250

@@ -46,11 +46,17 @@ const MARGIN = 0.03
 const UNMEASURED_MARGIN = 0.15
 /** Native compaction starts at 80% of the window, by the host's count of four characters a token. */
 const NATIVE_SHARE = 0.77
-/** A fold must shrink the request by this share of the ceiling. */
-const MIN_GAIN = 0.04
+/** A fold must shrink the request by this share of the ceiling. Each one costs the user a wait and the model some detail. */
+const MIN_GAIN = { urgent: 0.04, paying: 0.17 }
+/** In the middle of a task a fold waits until re-sending has cost this many times its price, and longer while the model writes files from what it read. */
+const PATIENCE = { midTurn: 1.25, writing: 2.5 }
+/** The tail also reaches this many steps back, since what was just read is about to be used. */
+const TAIL_STEPS = 6
 /** Hard pressure stubs down to this share of the ceiling, so that it does not rewrite at every step. */
 const RELIEF = 0.8
+/** Results not yet seen may fill this share of the window. */
 const WINDOW_SHARE = 0.95
+/** From this share of the ceiling on, a fold is near whatever it costs. */
 const NEAR = 0.8
 
 /** The size of the coming request, in the provider's tokens. */
@@ -87,20 +93,27 @@ function digestPrice(view: View, lacking: readonly Node[]): number {
   return priceDigest(spans, history.size - miss, miss, price)
 }
 
-/** Whether to fold before the coming request. */
-export function planFold(view: View): FoldPlan {
+function isWriting({ surface }: History): boolean {
+  return surface.findLast(node => node.kind === 'assistant')?.calls.some(call => /^(?:multi)?(?:edit|write)|patch/i.test(call.tool)) === true
+}
+
+/**
+ * Whether to fold before the coming request.
+ * @param between - whether that request opens a turn.
+ */
+export function planFold(view: View, between: boolean = view.history.betweenTurns): FoldPlan {
   const { history, ledger, config, limits, cold } = view
   if (foldBlocker(config)) return { action: 'wait', reason: 'blocked' }
   if (history.locked) return { action: 'wait', reason: 'locked' }
   const urgent = pressure(view) >= 1
   if (!urgent && !isActive(view)) return { action: 'wait', reason: 'inactive' }
 
-  const tail = { tokens: limits.tail / history.scale, limit: urgent ? limits.ceiling / 3 / history.scale : Infinity }
+  const tail = { tokens: limits.tail / history.scale, steps: TAIL_STEPS, limit: Math.max(limits.ceiling / 3, urgent ? 0 : 2 * limits.tail) / history.scale }
   const { price } = tariffOf(view.route, config)
   const option = (covered: (node: Node) => boolean): { runs: Node[][], gain: number, rent: number, misses: number } | undefined => {
     const runs = foldableRuns(history, tail, covered)
     const priced = runs.length > 0 ? priceFold(history, runs, limits.packet, price, cold) : undefined
-    return priced && priced.gain >= MIN_GAIN * limits.ceiling ? { runs, ...priced } : undefined
+    return priced && priced.gain >= (urgent ? MIN_GAIN.urgent : MIN_GAIN.paying) * limits.ceiling ? { runs, ...priced } : undefined
   }
   const full = option(() => true)
   if (!full) return { action: 'wait', reason: 'nothing' }
@@ -114,7 +127,7 @@ export function planFold(view: View): FoldPlan {
   // Digests that are already paid for are used alone when what they leave costs less to keep than to digest.
   const enough = ready && (!asking || (!urgent && (full.gain - ready.gain) * price.miss < digestCost))
   const best = enough ? ready : full
-  const cost = best.misses + (enough ? 0 : digestCost)
+  const cost = (best.misses + (enough ? 0 : digestCost)) * (between ? 1 : isWriting(history) ? PATIENCE.writing : PATIENCE.midTurn)
   if (!urgent && best.rent < cost) return { action: 'wait', reason: 'price', progress: best.rent / cost, gain: best.gain }
   if (enough) return { action: 'fold', runs: ready.runs }
   return asking ? { action: 'digest', urgent } : { action: 'wait', reason: 'digests' }
@@ -138,8 +151,7 @@ export function batchIsDue(view: View): boolean {
   const { history, ledger, config } = view
   if (!config.digest.llm.enabled || view.digester === 'paused' || foldBlocker(config) || !isActive(view)) return false
   const turns = new Set(history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes).map(node => node.turn))
-  if (turns.size < config.digest.everyTurns) return false
-  if (config.digest.everyTurns < BATCH_TURNS || pressure(view) >= NEAR) return true
-  const plan = planFold(view)
-  return plan.action === 'digest' || (plan.action === 'wait' && plan.reason === 'price' && plan.progress >= NEAR)
+  const { everyTurns } = config.digest
+  if (turns.size >= everyTurns && (everyTurns < BATCH_TURNS || pressure(view) >= NEAR)) return true
+  return history.turn >= everyTurns && planFold(view, true).action === 'digest'
 }

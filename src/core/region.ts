@@ -42,6 +42,8 @@ export function pinnedNodes(history: History): Set<Node> {
 export interface Tail {
   /** Estimated tokens to keep at least. */
   readonly tokens: number
+  /** Steps to keep at least, as long as they take no more than half of `limit`. */
+  readonly steps: number
   /** The tail stops short of a step that would take it past this. Results not yet seen stay regardless. */
   readonly limit: number
 }
@@ -59,7 +61,8 @@ export function foldableRuns(history: History, tail: Tail, covered: (node: Node)
     if (unit[0]!.kind === 'packet') break
     const tokens = tokensOf(unit)
     const unseen = unit.some(node => node.index >= 0 && !history.seen(node))
-    if (!unseen && (kept >= tail.tokens || kept + tokens > tail.limit)) break
+    const wanted = kept < tail.tokens || (history.steps - unit[0]!.step <= tail.steps && kept + tokens <= tail.limit / 2)
+    if (!unseen && (!wanted || kept + tokens > tail.limit)) break
     kept += tokens
   }
 

@@ -1,5 +1,5 @@
 import { extendsRequest, MODELS } from '../support/provider.ts'
-import { replay, turnsOf } from '../support/replay.ts'
+import { replay } from '../support/replay.ts'
 import { inView, needsOf } from './in-view.ts'
 
 /** What `Host.start` takes for each arm. */
@@ -37,12 +37,23 @@ function partsOf(provider, price, rereads) {
   }
 }
 
+/** The bill up to and including each step. */
+function spentBy(provider) {
+  let spent = 0
+  return provider.requests.flatMap((request) => {
+    spent += provider.bill({ requests: [request] })
+    return request.side ? [] : [spent]
+  })
+}
+
 /** Replays one transcript on one arm and route. */
-export async function measure({ records, config }, arm, route, progress) {
-  const options = { ...arm, route, progress, invariants: false }
+export async function measure({ records, config, setup }, arm, route, progress) {
+  const options = { ...setup, ...arm, route, progress, invariants: false }
   if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
+  // The threshold is a share of the window, and the arm means 100,000 tokens.
+  if (arm.native && setup?.window) options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}
   const { host, chat, provider, turns } = await replay(records, options)
-  if (!needs.has(records)) needs.set(records, needsOf(turnsOf(records)))
+  if (!needs.has(records)) needs.set(records, needsOf(turns))
   const { main } = provider
   const view = inView(main, needs.get(records), turns)
   const parts = partsOf(provider, MODELS[route].price, view.edits.missed)
@@ -55,6 +66,7 @@ export async function measure({ records, config }, arm, route, progress) {
     folds: chat.replacements.filter(event => event.type === 'user/message' && !event.data.content[0].text.startsWith('[context-steady')).length,
     stubs: chat.replacements.filter(event => event.type === 'tool/result').length,
     sideRequests: provider.side.length,
+    spent: spentBy(provider),
     sizes: main.map(request => request.tokens),
     ...view,
   }

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { foldableRuns } from '../../src/core/region.ts'
 import { Script } from '../support/journal.ts'
 
-const runsOf = (script, tokens = 0) => foldableRuns(script.history, { tokens, limit: Infinity }, () => true).map(run => run.map(node => node.text || 'call'))
+const runsOf = (script, tokens = 0) => foldableRuns(script.history, { tokens, steps: 0, limit: Infinity }, () => true).map(run => run.map(node => node.text || 'call'))
 const instructions = (...scopes) => ({ kind: 'agent-instructions', changes: scopes.map(scope => ({ scope })) })
 
 test('pinned nodes split the runs and stop nothing', () => {

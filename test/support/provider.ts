@@ -99,6 +99,12 @@ export class Provider {
     }, 0)
   }
 
+  /** Drops all that it remembers, for measuring memory. */
+  forget() {
+    this.requests = []
+    for (const memory of [this.#caches, this.#reasoned, counted]) memory.clear()
+  }
+
   tokensOf(messages) {
     return messages.reduce((total, message) => total + measure(message).tokens, 0)
   }

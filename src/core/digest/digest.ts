@@ -11,7 +11,7 @@ export type Notes = z.output<typeof Notes>
 
 /** Every string is one line that is safe to put in a packet. */
 export interface Digest extends Notes {
-  /** Files changed, and failed calls: always from the tool events. */
+  /** Files changed, by folder and name, and failed calls: always from the tool events. */
   readonly files: readonly string[]
   readonly failures: readonly string[]
 }
@@ -33,7 +33,7 @@ function latest(items: readonly string[], limit: number): string[] {
 /** The digest of a span's `nodes`: from `notes` where a model wrote them, and otherwise from the text alone. */
 export function digestOf(nodes: readonly Node[], notes: Notes | undefined): Digest {
   const actions = actionsOf(nodes)
-  const files = latest(actions.filter(action => !action.failed && action.effect && action.effect !== 'read').map(action => inline(action.path!, 300)), 12)
+  const files = latest(actions.filter(action => !action.failed && action.effect && action.effect !== 'read').map(action => inline(action.path!.split(/[\\/]/).slice(-2).join('/'), 100)), 12)
   const failures = latest(actions.filter(action => action.failed).map(describeFailure), 2)
   if (notes) return { ...notes, files, failures }
 

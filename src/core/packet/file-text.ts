@@ -1,9 +1,11 @@
+import { editsOf } from '../actions.ts'
 import { estimate } from '../estimate.ts'
 import { cite, resultRef } from '../refs.ts'
 import { fence, imitates, inline } from '../text.ts'
 import { fileViews } from './file-views.ts'
 import type { FileViews, View } from './file-views.ts'
 import { namesIn } from './names.ts'
+import type { Use } from './names.ts'
 import { citeCall } from './work-state.ts'
 import type { Work } from './work-state.ts'
 
@@ -11,6 +13,14 @@ const BLOCK_LINES = 10
 const MAX_LINE_CHARS = 400
 const HEADING_TOKENS = 45
 const HORIZON_STEPS = 200
+const RECENT_STEPS = 20
+/** A read this many steps old is half as likely to be edited from. */
+const FRESH_STEPS = 15
+/** Less likely text is left out even where there is room: every request would pay for it. */
+const MIN_SCORE = 0.15
+/** An unticked box in a file that the model keeps up is its plan, and it will come back to tick it. */
+const OPEN_ITEM = /^ *(?:[-*]|\d+\.) \[ \] /m
+const HEADING = /^#{1,3} /m
 
 interface Block {
   readonly file: FileViews
@@ -34,7 +44,7 @@ function blocksOf(file: FileViews, view: View): Block[] {
     if (line.length > MAX_LINE_CHARS || imitates(line) || !line.isWellFormed()) {
       cut(at)
       from = at + 1
-    } else if (at + 1 - from >= (line.trim() === '' ? BLOCK_LINES / 2 : BLOCK_LINES)) {
+    } else if (at + 1 - from >= (line.trim() === '' ? 3 : BLOCK_LINES)) {
       cut(at + 1)
     }
   })
@@ -42,26 +52,39 @@ function blocksOf(file: FileViews, view: View): Block[] {
   return blocks
 }
 
-function rank(work: Work, heat: ReadonlyMap<string, number>): Block[] {
-  const blocks = fileViews(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
-    .flatMap(file => file.views.filter(view => !work.stays(view.source.node)).flatMap(view => blocksOf(file, view)))
-  for (const block of blocks) {
-    const { file, view } = block
-    const idle = work.steps - file.touched
-    const talk = Math.max(0, ...namesIn(block.text).map(name => heat.get(name) ?? 0))
-    block.score = (file.changed === undefined ? 0.5 : 1) / (1 + idle / 20) / (1 + (work.steps - view.source.node.step) / 40) * (1 + Math.min(2, talk))
-  }
-  return blocks.sort((a, b) => b.score - a.score)
+/** The names that recent edits took out. Where one still stands, the same change is likely to follow. */
+function namesRemoved({ actions, steps }: Work): Set<string> {
+  const edits = actions.filter(({ effect, failed, node }) => effect === 'edit' && !failed && steps - node.step <= RECENT_STEPS).flatMap(action => editsOf(action.args))
+  return new Set(edits.flatMap(({ before, after }) => namesIn(before).filter(name => !after.includes(name))))
 }
 
 /**
- * The exact text last seen of the files under active edit, so that the next edit needs no new read.
- * @param heat - how much each name is in use.
+ * The blocks that the model is likely to edit without reading them again, likeliest first: the open items of its plan
+ * with their headings, then what it read lately, in a short range, has not edited yet, and keeps naming.
  */
-export function fileText(work: Work, heat: ReadonlyMap<string, number>, budget: number): string[] {
+function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
+  const removed = namesRemoved(work)
+  const blocks = fileViews(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
+    .flatMap(file => file.views.filter(view => !work.stays(view.source.node)).flatMap(view => blocksOf(file, view)))
+  const openViews = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.view))
+  for (const block of blocks) {
+    const { file, view, text } = block
+    const names = namesIn(text)
+    const fresh = 1 / (1 + ((work.steps - view.source.node.step) / FRESH_STEPS) ** 2)
+    const aimed = Math.sqrt(Math.min(1, 40 / view.lines.length))
+    const talk = Math.min(2, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0))) + (names.some(name => removed.has(name)) ? 2 : 0)
+    const edited = file.changed !== undefined && file.changed > view.source.node.step ? 0.5 : 1
+    const planned = file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openViews.has(view)))
+    block.score = planned ? 1 : fresh * aimed * edited * (0.3 + talk) / 2
+  }
+  return blocks.filter(block => block.score >= MIN_SCORE).sort((a, b) => b.score - a.score)
+}
+
+/** The exact text last seen of the files under active edit, so that the next edit needs no new read. */
+export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: number): string[] {
   const chosen = new Map<View, Block[]>()
   let left = budget
-  for (const block of rank(work, heat)) {
+  for (const block of rank(work, uses)) {
     if (left < 20) break
     const cost = estimate(block.text) + 3 + (chosen.has(block.view) ? 0 : HEADING_TOKENS)
     if (cost > left) continue

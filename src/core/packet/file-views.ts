@@ -15,8 +15,6 @@ export interface FileViews {
   /** The steps at which the file was last touched, and last changed. */
   touched: number
   changed: number | undefined
-  /** What the recent edits wrote, with their steps. */
-  readonly edits: { readonly text: string, readonly step: number }[]
 }
 
 const MAX_CHARS = 400_000
@@ -77,7 +75,6 @@ function applyEdit(file: FileViews, { before, after }: Edit, action: Action): vo
     }
   }
   if (!found && after !== '') file.views.push({ lines: after.split('\n'), start: undefined, source: action })
-  file.edits.push({ text: after, step: action.node.step })
 }
 
 /** What the conversation knows of each file after `actions`. */
@@ -86,7 +83,7 @@ export function fileViews(actions: readonly Action[]): FileViews[] {
   for (const action of actions) {
     const { effect, path, args, node } = action
     if (!effect || !path) continue
-    const file = files.get(path) ?? { path, views: [], touched: 0, changed: undefined, edits: [] }
+    const file = files.get(path) ?? { path, views: [], touched: 0, changed: undefined }
     files.set(path, file)
     file.touched = node.step
     if (effect !== 'read') file.changed = node.step

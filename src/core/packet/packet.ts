@@ -9,13 +9,14 @@ import { render } from '../recall/transcript.ts'
 import { cite, turnRef } from '../refs.ts'
 import { carriedSummaries, checkpointLayer } from './checkpoint.ts'
 import { fileText } from './file-text.ts'
-import { nameList, namesInUse } from './names.ts'
+import { fileList } from './file-list.ts'
+import { namesInUse } from './names.ts'
 import { recentLayer } from './recent.ts'
 import { wordsLayer } from './words.ts'
 import { PLAN_TOOL, SKILL_TOOL, TODO_TOOL, workState } from './work-state.ts'
 
 /** The most of the budget that each part may take. They claim it in this order, so the last ones yield. */
-const SHARE = { words: 0.6, summaries: 0.25, recent: 0.15, checkpoint: 0.12, state: 0.1, names: 0.14, files: 0.4 }
+const SHARE = { words: 0.6, summaries: 0.25, recent: 0.15, checkpoint: 0.08, state: 0.07, names: 0.18, files: 0.3 }
 
 /** The working set looks this many steps back. */
 const HORIZON_STEPS = 500
@@ -66,8 +67,8 @@ export function buildPacket(history: History, ledger: Ledger, config: Config, ke
   const work = { log, steps, actions, stays: (node: Node): boolean => whole.has(node.index) }
   const state = spend(SHARE.state, tokens => workState(work, tokens))
   const inUse = namesInUse(work)
-  const files = spend(SHARE.files, tokens => fileText(work, inUse.heat, Math.min(tokens, left * SHARE.files / (SHARE.files + SHARE.names))))
-  const names = spend(SHARE.names, tokens => nameList(inUse, [...kept.flatMap(render), ...words, ...state, ...files], tokens))
+  const files = spend(SHARE.files, tokens => fileText(work, inUse, Math.min(tokens, left * SHARE.files / (SHARE.files + SHARE.names))))
+  const names = spend(SHARE.names, tokens => fileList(work, inUse, [...kept.flatMap(render), ...words, ...recent, ...checkpoint, ...state, ...files], tokens))
 
   const text = layer('context_packet', [
     INTRO,

@@ -20,6 +20,8 @@ interface Said {
 const WHOLE_CHARS = 2400
 /** The first and the latest request are kept whole up to this, if there is room left. */
 const REQUEST_CHARS = 12_000
+/** Any other long message is clipped to this once it is no longer among the recent ones. */
+const FADED_CHARS = 1000
 const RECENT = 6
 
 const RULE = /\b(?:always|never|from now on|going forward|rule|remember|important|whenever|every time|at all times|under no circumstances)\b|始终|永远|总是|一律|务必|禁止|绝不|从现在|以后|今后|记住|规则/i
@@ -54,7 +56,7 @@ function clip({ node, text }: Said, chars: number, log: readonly Node[]): string
   const from = boundary(text, Math.floor(chars * 0.5))
   const to = boundary(text, text.length - Math.floor(chars * 0.25))
   const sentences = text.slice(from, Math.min(to, from + 200_000)).split(/\n|(?<=[.!?] |[。！？])/)
-  const rules = within(new Set([RULE, WISH].flatMap(pattern => sentences.filter(sentence => pattern.test(sentence)))), chars * 0.25, rule => rule.length)
+  const rules = within(new Set([RULE, WISH].flatMap(pattern => sentences.filter(sentence => pattern.test(sentence)))), chars / 2, rule => rule.length)
   const where = node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node) + from)
   return [
     verbatim(text.slice(0, from)),
@@ -89,7 +91,7 @@ export function wordsLayer(gone: readonly Node[], log: readonly Node[], budget: 
     earlier.add(text)
     const rank = [at === 0 || said.tag === 'goal', !repeat && RULE.test(sample), at >= all.length - 2, !repeat && (at < RECENT || WISH.test(sample)), at >= all.length - RECENT, !repeat, true].indexOf(true)
     const whole = text.length <= chars
-    return { said, at, rank, whole, size: Math.min(chars, text.length), chars, line: '' }
+    return { said, at, rank, whole, size: Math.min(chars, text.length), chars: at === 0 || at >= all.length - RECENT ? chars : Math.min(chars, FADED_CHARS), line: '' }
   })
 
   let left = budget - 30

@@ -80,23 +80,9 @@ function failures({ actions, steps, stays }: Work, budget: number): string[] {
   return section('Failed, and not seen to succeed since:', lines.map(action => `- ${describeFailure(action)} ${cite(resultRef(action.node.id))}`), budget)
 }
 
-function files({ actions }: Work, budget: number): string[] {
-  const latest = new Map<string, Action>()
-  const changed = new Set<string>()
-  for (const action of actions) {
-    if (!action.effect || action.failed) continue
-    latest.delete(action.path!)
-    latest.set(action.path!, action)
-    if (action.effect !== 'read') changed.add(action.path!)
-  }
-  const lines = [...latest].reverse().map(([path, { node }]) =>
-    `- ${changed.has(path) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
-  return section('Files, latest first:', lines, budget)
-}
-
-/** Where the work stands: skills, todo list, failures, plan and files. Each may take half of what is left. */
+/** Where the work stands: skills, todo list, failures and plan. Each but the last may take half of what is left. */
 export function workState(work: Work, budget: number): string[] {
   const lines: string[] = []
-  for (const part of [skills, todos, failures, plan]) lines.push(...part(work, (budget - sum(lines, lineCost)) / 2))
-  return [...lines, ...files(work, budget - sum(lines, lineCost))]
+  for (const part of [skills, todos, failures]) lines.push(...part(work, (budget - sum(lines, lineCost)) / 2))
+  return [...lines, ...plan(work, budget - sum(lines, lineCost))]
 }

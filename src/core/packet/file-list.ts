@@ -1,0 +1,55 @@
+import type { Action } from '../actions.ts'
+import { estimate, lineCost } from '../estimate.ts'
+import { cite, resultRef } from '../refs.ts'
+import { inline } from '../text.ts'
+import { namesIn } from './names.ts'
+import type { Use } from './names.ts'
+import type { Work } from './work-state.ts'
+
+const TITLE = 'Files, latest first, and the names in use that were last met in each:'
+
+/** Files may take this share of the budget before any name gets room. */
+const FILES_SHARE = 0.3
+
+/** A dotted or slashed name also shows each of its parts, and each run of them from its start or to its end. */
+function partsOf(name: string): string[] {
+  const joints = [...name.matchAll(/[./]/g)].map(match => match.index)
+  return [name, ...name.split(/[./]/), ...joints.flatMap(at => [name.slice(0, at), name.slice(at + 1)])]
+}
+
+function fileHeadings(actions: readonly Action[]): Map<string, string> {
+  const touched = actions.filter(action => action.effect && !action.failed)
+  const changed = new Set(touched.filter(action => action.effect !== 'read').map(action => action.path))
+  const headings = new Map<string, string>()
+  for (const { path = '', node } of touched.toReversed()) {
+    if (!headings.has(path)) headings.set(path, `- ${changed.has(path) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
+  }
+  return headings
+}
+
+/** The files changed and read, and the paths and symbols most in use that `visible` lacks, each beside the file or tool where it was met. */
+export function fileList({ actions }: Work, uses: ReadonlyMap<string, Use>, visible: readonly string[], budget: number): string[] {
+  const files = fileHeadings(actions)
+  const lines = new Map<string, string[]>()
+  const shown = new Set([...new Set(visible.flatMap(namesIn))].flatMap(partsOf))
+  let left = budget - lineCost(TITLE)
+  const add = (heading: string, name: string | undefined, reserve: number): void => {
+    const fresh = !lines.has(heading)
+    const cost = (name ? estimate(name) + 0.5 : 0) + (fresh ? lineCost(heading) : 0)
+    if (left - cost < reserve) return
+    left -= cost
+    if (fresh) lines.set(heading, [])
+    if (name) lines.get(heading)!.push(name)
+    for (const part of [...fresh ? namesIn(heading) : [], ...name ? [name] : []].flatMap(partsOf)) shown.add(part)
+  }
+
+  for (const heading of files.values()) add(heading, undefined, budget * (1 - FILES_SHARE))
+  const ranked = [...uses].map(([name, { score, home }]) => ({ name, home, worth: score / (estimate(name) + 1) })).sort((a, b) => b.worth - a.worth)
+  for (const { name, home } of ranked) {
+    if (left < 5) break
+    if (!shown.has(name)) add((home.effect && files.get(home.path!)) || `- in ${inline(home.tool, 40)} calls`, name, 0)
+  }
+
+  const order = [...new Set([...files.values(), ...lines.keys()])].filter(heading => lines.has(heading))
+  return order.length > 0 ? [TITLE, ...order.map(heading => [heading, ...lines.get(heading)!].join(' '))] : []
+}

@@ -1,0 +1,142 @@
+import { createRequire } from 'node:module'
+import { setImmediate as tick } from 'node:timers/promises'
+import { getHeapStatistics } from 'node:v8'
+import * as steady from '../../index.ts'
+import { Config } from '../../src/core/config.ts'
+import { Conversation } from '../../src/host/conversation.ts'
+import { emit, Host } from '../support/host.ts'
+import { replay } from '../support/replay.ts'
+import { generatedSet, longTranscript } from './generated.ts'
+import { table } from './report.ts'
+
+const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
+
+async function heap() {
+  for (let round = 0; round < 3; round++) {
+    await tick()
+    globalThis.gc()
+  }
+  return getHeapStatistics().used_heap_size
+}
+
+/** The plugin with a stopwatch on its pre-step listener, from its start until it calls `next`, less any time that the model takes. */
+function timed(samples, modelTime) {
+  const watch = listener => (payload, next) => {
+    const { surface } = payload.agent.session
+    const generation = surface.replaceGeneration
+    const start = performance.now() - modelTime()
+    return listener(payload, () => {
+      samples.push({ ms: performance.now() - modelTime() - start, rewrote: surface.replaceGeneration !== generation })
+      return next()
+    })
+  }
+  const apply = (ctx, config) => {
+    const on = (name, listener, options) => ctx.on(name, name === 'agent/pre-step' ? watch(listener) : listener, options)
+    steady.apply(ctx.extend({ on }), config)
+  }
+  return { ...steady, name: 'timed', apply }
+}
+
+async function elapsed(work) {
+  const start = performance.now()
+  await work()
+  return performance.now() - start
+}
+
+async function onLog(steps, progress) {
+  progress(`replaying ${steps} steps`)
+  const samples = []
+  let model = 0
+  const before = (host) => {
+    const serve = host.provider.serve.bind(host.provider)
+    host.provider.serve = async (request) => {
+      const start = performance.now()
+      const served = await serve(request)
+      if (request.side) model += performance.now() - start
+      return served
+    }
+  }
+  const { host, chat } = await replay(longTranscript(steps), { plugin: timed(samples, () => model), invariants: false, before })
+  const recent = samples.slice(-800)
+  const folds = samples.filter(sample => sample.rewrote).map(sample => sample.ms)
+
+  await host.fiber.dispose()
+  await host.load({})
+  const resumeMs = await elapsed(() => chat.tool('expand', { ref: 'dshcs:digest:1' }))
+  const searchMs = []
+  for (const query of ['mergeOrderCache', 'src/ledger/parse-ledger.ts', 'the kind of work that is not there', '缓存配置已经通过']) searchMs.push(await elapsed(() => chat.tool('search', { query })))
+
+  const stored = JSON.stringify(chat.events)
+  await host.stop()
+  const empty = await heap()
+  const events = JSON.parse(stored)
+  const withLog = await heap()
+  const conversation = new Conversation({ version: 0 }, Config.parse({}), {})
+  for (const event of events) conversation.read(event)
+  for (const span of conversation.journal.ledger.spans) conversation.journal.ledger.digest(span)
+  const withState = await heap()
+  return {
+    steps: conversation.journal.history.steps,
+    events: events.length,
+    logBytes: withLog - empty,
+    stateBytes: withState - withLog,
+    storedChars: stored.length,
+    idleMs: median(recent.filter(sample => !sample.rewrote).map(sample => sample.ms)),
+    foldMedianMs: median(folds),
+    foldMostMs: Math.max(...folds),
+    resumeMs,
+    searchMs: Math.max(...searchMs),
+  }
+}
+
+/** Whether a conversation below activation loads the plugin's tokenizer. The scripted provider has its own. */
+async function loadsTokenizer() {
+  const { cache } = createRequire(import.meta.url)
+  const entry = createRequire(import.meta.url).resolve('tiktoken')
+  const { host, chat } = await replay(generatedSet()[0].records.slice(0, 60), { before: () => delete cache[entry] })
+  await chat.status()
+  await host.stop()
+  return entry in cache
+}
+
+/** How much the heap grows over 200 conversations that fold and are closed, after 50 to warm up. */
+async function churn() {
+  const host = await Host.start({ config: { qualityWindowTokens: 20_000 }, invariants: false, persistence: false })
+  const heaps = []
+  for (let round = 0; round <= 4; round++) {
+    for (let opened = 0; opened < 50; opened++) {
+      const chat = await host.chat()
+      await chat.say('Read these.', Array.from({ length: 10 }, (_, seed) => emit({ chars: 8000, seed })))
+      await chat.close()
+    }
+    host.provider.forget()
+    heaps.push(await heap())
+  }
+  await host.stop()
+  return heaps.at(-1) - heaps[0]
+}
+
+export async function measureSpeed(progress) {
+  const tokenizerLoadedEarly = await loadsTokenizer()
+  progress('opening and closing conversations')
+  const heapGrowthBytes = await churn()
+  return { tokenizerLoadedEarly, heapGrowthBytes, logs: [await onLog(1000, progress), await onLog(10_000, progress)] }
+}
+
+export function formatSpeed({ logs, tokenizerLoadedEarly, heapGrowthBytes }) {
+  const megabytes = bytes => `${(bytes / 2 ** 20).toFixed(1)} MB`
+  const row = (title, cell) => [title, ...logs.map(cell)]
+  return [
+    table(['Log', ...logs.map(log => `${log.steps} steps`)], [
+      row('Pre-step that rewrites nothing, median', log => `${log.idleMs.toFixed(3)} ms`),
+      row('Fold, median', log => `${Math.round(log.foldMedianMs)} ms`),
+      row('Fold, slowest', log => `${Math.round(log.foldMostMs)} ms`),
+      row('Resume', log => `${Math.round(log.resumeMs)} ms`),
+      row('Search, slowest of four', log => `${Math.round(log.searchMs)} ms`),
+      row('The log in memory', log => megabytes(log.logBytes)),
+      row('Our state', log => `${megabytes(log.stateBytes)} (${Math.round(100 * log.stateBytes / log.logBytes)}%)`),
+    ]),
+    `Tokenizer loaded before activation: ${tokenizerLoadedEarly ? 'yes' : 'no'}`,
+    `Heap growth over 200 conversations opened, folded and closed: ${megabytes(heapGrowthBytes)}`,
+  ].join('\n\n')
+}
