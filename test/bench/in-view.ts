@@ -21,41 +21,50 @@ function replacedLine(args) {
   return longest?.length >= 20 ? longest : undefined
 }
 
-const texts = new WeakMap()
+const views = new WeakMap()
 
-function textOf(message) {
-  if (!texts.has(message)) texts.set(message, [message.content, message.reasoning_content, ...(message.tool_calls ?? []).flatMap(call => stringsIn(parsed(call.function.arguments)))].join('\n'))
-  return texts.get(message)
+function viewOf(message) {
+  if (!views.has(message)) {
+    const text = [message.content, message.reasoning_content, ...(message.tool_calls ?? []).flatMap(call => stringsIn(parsed(call.function.arguments)))].join('\n')
+    views.set(message, { text, names: new Set(namesIn(text)) })
+  }
+  return views.get(message)
 }
 
-const holds = (request, text) => request.messages.findLast(message => textOf(message).includes(text)) !== undefined
+const holds = (request, text) => request.messages.some(message => viewOf(message).text.includes(text))
+
+/** A name counts only where it stands whole, and not as a part of a longer one. */
+const holdsName = (request, name) => request.messages.some(message => viewOf(message).names.has(name))
 
 /** For each step, the names and replaced lines in its calls that had appeared before it. */
 export function needsOf(turns) {
-  const steps = []
-  let all = ''
-  for (const { prompts, steps: own } of turns) {
-    all += `${prompts.join('\n')}\n`
-    for (const step of own) {
-      const args = step.calls.map(call => parsed(call.arguments))
-      steps.push({ args, start: all.length })
-      all += `${[step.text, step.reasoning, ...args.flatMap(stringsIn), ...[...step.results.values()].map(result => result.text)].join('\n')}\n`
-    }
+  const names = new Set()
+  let earlier = ''
+  const appear = (texts) => {
+    const text = `${texts.join('\n')}\n`
+    earlier += text
+    for (const name of namesIn(text)) names.add(name)
   }
-  const first = new Map()
-  const earlier = (text, start) => (first.get(text) ?? first.set(text, all.indexOf(text)).get(text)) < start
-  return steps.map(({ args, start }) => ({
-    names: args.flatMap(call => [...new Set(stringsIn(call).flatMap(namesIn))]).filter(name => earlier(name, start)),
-    edits: args.map(replacedLine).filter(line => line && earlier(line, start)),
-  }))
+  return turns.flatMap(({ prompts, steps }) => {
+    appear(prompts)
+    return steps.map((step) => {
+      const args = step.calls.map(call => parsed(call.arguments))
+      const need = {
+        names: args.flatMap(call => [...new Set(stringsIn(call).flatMap(namesIn))]).filter(name => names.has(name)),
+        edits: args.map(replacedLine).filter(line => line && earlier.includes(line)),
+      }
+      appear([step.text, step.reasoning, ...args.flatMap(stringsIn), ...[...step.results.values()].map(result => result.text)])
+      return need
+    })
+  })
 }
 
 /** What each request lacked of its step's needs, and which prompts the final one holds. */
 export function inView(requests, needs, turns) {
-  const tally = kind => ({
+  const tally = (kind, has) => ({
     of: needs.reduce((total, need) => total + need[kind].length, 0),
-    missed: needs.flatMap((need, step) => need[kind].filter(text => !holds(requests[step], text)).map(text => ({ step, text }))),
+    missed: needs.flatMap((need, step) => need[kind].filter(text => !has(requests[step], text)).map(text => ({ step, text }))),
   })
   const prompts = turns.flatMap(turn => turn.prompts).filter(text => text.length >= 20 && text.length <= 2000)
-  return { names: tally('names'), edits: tally('edits'), prompts: { of: prompts.length, missed: prompts.filter(text => !holds(requests.at(-1), text)) } }
+  return { names: tally('names', holdsName), edits: tally('edits', holds), prompts: { of: prompts.length, missed: prompts.filter(text => !holds(requests.at(-1), text)) } }
 }

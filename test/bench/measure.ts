@@ -48,7 +48,7 @@ function spentBy(provider) {
 
 /** Replays one transcript on one arm and route. */
 export async function measure({ records, config, setup }, arm, route, progress) {
-  const options = { ...setup, ...arm, route, progress, invariants: false }
+  const options = { invariants: false, ...setup, ...arm, route, progress }
   if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
   // The threshold is a share of the window, and the arm means 100,000 tokens.
   if (arm.native && setup?.window) options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}

@@ -6,7 +6,7 @@ import { Config } from '../../src/core/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { emit, Host } from '../support/host.ts'
 import { replay } from '../support/replay.ts'
-import { generatedSet, longTranscript } from './generated.ts'
+import { longTranscript } from './generated.ts'
 import { table } from './report.ts'
 
 const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
@@ -89,14 +89,19 @@ async function onLog(steps, progress) {
   }
 }
 
-/** Whether a conversation below activation loads the plugin's tokenizer. The scripted provider has its own. */
-async function loadsTokenizer() {
-  const { cache } = createRequire(import.meta.url)
-  const entry = createRequire(import.meta.url).resolve('tiktoken')
-  const { host, chat } = await replay(generatedSet()[0].records.slice(0, 60), { before: () => delete cache[entry] })
+/** Runs a conversation below activation, and gives a probe of whether the plugin has loaded its tokenizer. The scripted provider imported its own before. */
+async function watchTokenizer() {
+  const tiktoken = createRequire(import.meta.url)('tiktoken')
+  const { get_encoding: load } = tiktoken
+  let loaded = false
+  tiktoken.get_encoding = (name) => {
+    loaded = true
+    return load(name)
+  }
+  const { host, chat } = await replay(longTranscript(40))
   await chat.status()
   await host.stop()
-  return entry in cache
+  return () => loaded
 }
 
 /** How much the heap grows over 200 conversations that fold and are closed, after 50 to warm up. */
@@ -117,9 +122,11 @@ async function churn() {
 }
 
 export async function measureSpeed(progress) {
-  const tokenizerLoadedEarly = await loadsTokenizer()
+  const isLoaded = await watchTokenizer()
+  const tokenizerLoadedEarly = isLoaded()
   progress('opening and closing conversations')
   const heapGrowthBytes = await churn()
+  if (!isLoaded()) throw new Error('the probe missed the tokenizer that folds load')
   return { tokenizerLoadedEarly, heapGrowthBytes, logs: [await onLog(1000, progress), await onLog(10_000, progress)] }
 }
 

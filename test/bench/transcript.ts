@@ -46,14 +46,13 @@ export function readTranscript(path) {
   }
   const bytes = readFileSync(path)
   const lines = new TextDecoder().decode(/\.zstd?$/i.test(path) ? decompress(bytes, fail) : bytes).split(/\r\n?|\n/)
-  const last = lines.findLastIndex(text => text.trim() !== '')
-  if (last < 0) fail(1, 'the file is empty')
+  if (lines.every(text => text.trim() === '')) fail(1, 'the file is empty')
   const rows = lines.flatMap((text, at) => {
     if (text.trim() === '') return []
     try {
       return [{ value: JSON.parse(text), line: at + 1 }]
     } catch (error) {
-      return fail(at + 1, at === last && at > 0 && text.startsWith('{') ? 'the file is cut off in this line' : `expected one JSON record a line, in UTF-8: ${error.message.replace(/\p{Cc}/gu, '?')}`)
+      return fail(at + 1, at === lines.length - 1 && text.startsWith('{') && !text.trimEnd().endsWith(',') ? 'the file is cut off in this line' : `expected one JSON record a line, in UTF-8: ${error.message.replace(/\p{Cc}/gu, '?')}`)
     }
   })
 

@@ -11,12 +11,6 @@ const TITLE = 'Files, latest first, and the names in use that were last met in e
 /** Files may take this share of the budget before any name gets room. */
 const FILES_SHARE = 0.3
 
-/** A dotted or slashed name also shows each of its parts, and each run of them from its start or to its end. */
-function partsOf(name: string): string[] {
-  const joints = [...name.matchAll(/[./]/g)].map(match => match.index)
-  return [name, ...name.split(/[./]/), ...joints.flatMap(at => [name.slice(0, at), name.slice(at + 1)])]
-}
-
 function fileHeadings(actions: readonly Action[]): Map<string, string> {
   const touched = actions.filter(action => action.effect && !action.failed)
   const changed = new Set(touched.filter(action => action.effect !== 'read').map(action => action.path))
@@ -31,7 +25,7 @@ function fileHeadings(actions: readonly Action[]): Map<string, string> {
 export function fileList({ actions }: Work, uses: ReadonlyMap<string, Use>, visible: readonly string[], budget: number): string[] {
   const files = fileHeadings(actions)
   const lines = new Map<string, string[]>()
-  const shown = new Set([...new Set(visible.flatMap(namesIn))].flatMap(partsOf))
+  const shown = new Set(visible.flatMap(namesIn))
   let left = budget - lineCost(TITLE)
   const add = (heading: string, name: string | undefined, reserve: number): void => {
     const fresh = !lines.has(heading)
@@ -40,7 +34,7 @@ export function fileList({ actions }: Work, uses: ReadonlyMap<string, Use>, visi
     left -= cost
     if (fresh) lines.set(heading, [])
     if (name) lines.get(heading)!.push(name)
-    for (const part of [...fresh ? namesIn(heading) : [], ...name ? [name] : []].flatMap(partsOf)) shown.add(part)
+    for (const part of fresh ? namesIn(heading) : []) shown.add(part)
   }
 
   for (const heading of files.values()) add(heading, undefined, budget * (1 - FILES_SHARE))

@@ -16,8 +16,9 @@ const HORIZON_STEPS = 200
 const RECENT_STEPS = 20
 /** A read this many steps old is half as likely to be edited from. */
 const FRESH_STEPS = 15
-/** Less likely text is left out even where there is room: every request would pay for it. */
+/** Less likely text is left out even where there is room, as every request would pay for it. Changed files may still fill the layer to the floor. */
 const MIN_SCORE = 0.15
+const FLOOR_TOKENS = 1500
 /** An unticked box in a file that the model keeps up is its plan, and it will come back to tick it. */
 const OPEN_ITEM = /^ *(?:[-*]|\d+\.) \[ \] /m
 const HEADING = /^#{1,3} /m
@@ -77,7 +78,7 @@ function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
     const planned = file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openViews.has(view)))
     block.score = planned ? 1 : fresh * aimed * edited * (0.3 + talk) / 2
   }
-  return blocks.filter(block => block.score >= MIN_SCORE).sort((a, b) => b.score - a.score)
+  return blocks.sort((a, b) => b.score - a.score)
 }
 
 /** The exact text last seen of the files under active edit, so that the next edit needs no new read. */
@@ -86,6 +87,7 @@ export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: num
   let left = budget
   for (const block of rank(work, uses)) {
     if (left < 20) break
+    if (block.score < MIN_SCORE && (block.file.changed === undefined || budget - left >= FLOOR_TOKENS)) continue
     const cost = estimate(block.text) + 3 + (chosen.has(block.view) ? 0 : HEADING_TOKENS)
     if (cost > left) continue
     left -= cost

@@ -34,6 +34,7 @@ test('file text keeps indentation and repeated lines, drops the tool\'s numbers,
 
 test('after any reads and edits, every excerpt is text that the file holds now', async () => {
   const step = fc.record({ edit: fc.boolean(), at: fc.nat(39), length: fc.integer({ min: 1, max: 12 }), lines: fc.nat(4), inset: fc.nat(3) })
+  let checked = 0
   await fc.assert(fc.property(fc.array(step, { maxLength: 12 }), (steps) => {
     let serial = 0
     const fresh = () => `  value${++serial} = load(${serial});`
@@ -48,6 +49,7 @@ test('after any reads and edits, every excerpt is text that the file holds now',
       script.call('edit', { file_path: 'a.py', old_string: before, new_string: after }, 'ok')
       text = text.replace(before, after)
     }
-    for (const excerpt of excerpts(script.answer().packet())) assert.ok(text.includes(excerpt), excerpt)
+    for (const excerpt of excerpts(script.answer().packet())) assert.ok(++checked && text.includes(excerpt), excerpt)
   }), { seed: 2, numRuns: 1500 })
+  assert.ok(checked > 1500)
 })
