@@ -39,7 +39,7 @@ export class History {
   window: number | undefined
   /** Whether another compactor is at work. */
   locked = false
-  header = { chars: 0, tokens: 0 }
+  header = { chars: 0, tokens: 0, replyTokens: 0 }
   /** The provider's tokens per estimated token. */
   scale = 1
   /** The largest request so far, in the provider's tokens. */
@@ -83,7 +83,7 @@ export class History {
       case 'header':
         if (!sameRoute(this.route, fact.route)) this.scale = Math.max(1, this.scale)
         this.route = fact.route
-        this.header = { chars: fact.chars, tokens: fact.tokens }
+        this.header = fact
         break
       case 'window':
         this.window = fact.tokens

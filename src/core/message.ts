@@ -76,7 +76,7 @@ export type Fact =
     readonly record: string | undefined
   }
   | { readonly type: 'shadow-price', readonly tokens: number }
-  | { readonly type: 'header', readonly route: Route, readonly chars: number, readonly tokens: number, readonly ownTokens: number }
+  | { readonly type: 'header', readonly route: Route, readonly chars: number, readonly tokens: number, readonly ownTokens: number, readonly replyTokens: number }
   | { readonly type: 'window', readonly tokens: number | undefined }
   | { readonly type: 'compaction', readonly live: boolean }
   | { readonly type: 'inner-call', readonly parentId: string, readonly inner: InnerCall }

@@ -21,6 +21,8 @@ export interface View {
   /** With this conversation's own settings applied. */
   readonly config: Config
   readonly limits: Limits
+  /** The request size at which native compaction would start. */
+  readonly nativeStart: number
   readonly rules: Rules
   /** The route of the coming request. */
   readonly route: Route
@@ -44,8 +46,6 @@ export type FoldPlan =
 /** Room under the ceiling for the error of the estimate, and for context that the host adds after us. */
 const MARGIN = 0.03
 const UNMEASURED_MARGIN = 0.15
-/** Native compaction starts at 80% of the window, by the host's count of four characters a token. */
-const NATIVE_SHARE = 0.77
 /** A fold must shrink the request by this share of the ceiling. Each one costs the user a wait and the model some detail. */
 const MIN_GAIN = { urgent: 0.04, paying: 0.17 }
 /** In the middle of a task a fold waits until re-sending has cost this many times its price, and longer while the model writes files from what it read. */
@@ -75,10 +75,11 @@ function unmeasured({ history, incoming }: View): number {
 /** The request as a share of what it may be: 1 is the ceiling, or just short of where native compaction would start. */
 function pressure(view: View): number {
   const { history, limits, incoming } = view
+  // The host goes by reported usage, or by four characters a token where that gives more.
   const hostEstimate = history.header.chars / 4 + incoming + sum(history.surface, node => node.chars / 4 + 12)
   return Math.max(
     (requestSize(view) + UNMEASURED_MARGIN * unmeasured(view)) / (limits.ceiling * (1 - MARGIN)),
-    hostEstimate / (limits.window * NATIVE_SHARE),
+    Math.max(hostEstimate, requestSize(view)) / (view.nativeStart * (1 - MARGIN)),
   )
 }
 

@@ -10,6 +10,7 @@ import { lifetimeMs } from '../core/tally/lifetime.ts'
 import { rulesOf } from '../core/tally/tally.ts'
 import { describeError } from '../core/text.ts'
 import { decode } from './decode.ts'
+import { dialectOf } from './dialect.ts'
 import type { Digester } from './digester.ts'
 import type { SessionEvent, SessionHeader } from './dsh.ts'
 import type { Sidecar } from './sidecar.ts'
@@ -92,13 +93,15 @@ export class Conversation {
     const { config } = this
     const route = this.coming ?? history.route ?? { provider: '', model: '' }
     const switching = history.route !== undefined && !sameRoute(route, history.route)
+    const limits = limitsOf(config, sameRoute(this.window?.route, route) ? this.window?.tokens : history.window)
     return {
       history,
       ledger,
       config,
       route,
       incoming,
-      limits: limitsOf(config, sameRoute(this.window?.route, route) ? this.window?.tokens : history.window),
+      limits,
+      nativeStart: dialectOf(this.header.version)?.nativeStart(limits.window, history.header.replyTokens) ?? Infinity,
       rules: rulesOf(tally, this.profile),
       cold: switching || (history.answeredAt !== undefined && Date.now() - history.answeredAt > this.lifetimeMs),
       forced: this.forced,

@@ -1,7 +1,7 @@
 import type { Config } from '../core/config.ts'
 import { describeError } from '../core/text.ts'
 import { Conversation } from './conversation.ts'
-import { dialectOf, eventsFrom } from './dialect.ts'
+import { dialectOf, eventsFrom, readStored } from './dialect.ts'
 import { Digester } from './digester.ts'
 import type { Context, Session } from './dsh.ts'
 import { Sidecar } from './sidecar.ts'
@@ -59,7 +59,8 @@ export class Conversations {
     await this.sidecar.ready
     const session = this.ctx.get('sessions')?.get(id)
     if (session) return this.of(session)
-    const stored = await this.ctx.get('sessionPersistence')?.inspect?.(id).catch(() => undefined)
+    const persistence = this.ctx.get('sessionPersistence')
+    const stored = persistence && await readStored(persistence, id).catch(() => undefined)
     if (!stored) return undefined
     const conversation = new Conversation(stored.meta, this.config, this.sidecar)
     for (const event of stored.events) conversation.read(event)

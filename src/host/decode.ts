@@ -107,6 +107,7 @@ function decodeHeader({ config, system = '', tools = NONE }: RequestHeader): Fac
     route: { provider: config.provider, model: config.model },
     chars: system.length + schemas.length,
     tokens: estimate(system) + estimate(schemas),
+    replyTokens: config.maxTokens ?? 0,
     ownTokens: sum(tools, tool => tool.name.startsWith(TOOL_PREFIX) ? estimate(JSON.stringify(tool)) : 0),
   }
 }

@@ -47,7 +47,7 @@ export interface HostUsage {
 }
 
 export interface RequestHeader {
-  readonly config: Route
+  readonly config: Route & { readonly maxTokens?: number }
   readonly system?: string
   readonly tools?: readonly { readonly name: string }[]
 }
@@ -86,6 +86,11 @@ export interface Session {
   requestHeader(): RequestHeader | undefined
   deriveMessages(): HostMessage[]
   deriveEventMessage(event: SessionEvent): HostMessage | null
+}
+
+export interface StoredLog {
+  readonly meta: SessionHeader
+  readonly events: readonly SessionEvent[]
 }
 
 export interface Agent {
@@ -136,7 +141,11 @@ export interface Services {
   readonly commands: { register(definition: object): unknown }
   readonly sessions: { get(id: string): Session | undefined }
   readonly sessionProjections: { register(definition: object): unknown }
-  readonly sessionPersistence: { inspect?(id: string): Promise<{ readonly meta: SessionHeader, readonly events: readonly SessionEvent[] }> }
+  readonly sessionPersistence: {
+    /** Format 0. */
+    inspect?(id: string): Promise<StoredLog>
+    open?(id: string, access: 'read'): Promise<{ readonly header: SessionHeader, read(): Promise<Pick<StoredLog, 'events'>>, close(): Promise<void> }>
+  }
   readonly storageDomain: { open(spec: object): Promise<Domain> }
   readonly webServer: { register(route: { kind: 'exact', path: string, handler(request: IncomingMessage, response: ServerResponse): Promise<void> }): () => void }
   readonly connection: {

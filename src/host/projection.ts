@@ -37,7 +37,7 @@ export function installProjection(plugin: Plugin): void {
     schema: View,
     view,
     stateSchema: z.looseObject({ revision: z.number() }),
-    wire: { viewSchema: View, view },
+    wire: { viewSchema: View, view, summary: false },
   }
   plugin.ctx.inject(['sessionProjections'], ({ sessionProjections }) => {
     plugin.offer('the footer', () => sessionProjections.register(definition))

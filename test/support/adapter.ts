@@ -6,6 +6,7 @@ const join = (blocks, type) => blocks.filter(block => block.type === type).map(b
 const flat = blocks => blocks.map(block => block.type === 'image' ? `<image ${block.attachment.attachmentId}>` : block.type === 'text' ? block.text : '').join('')
 
 function toWire({ role, content, toolCallId }) {
+  if (role === 'developer') return { role, content: JSON.stringify(content) }
   if (role === 'tool') return { role, tool_call_id: toolCallId, content: flat(content) }
   if (content[0]?.type === 'tool-result') return { role: 'tool', tool_call_id: content[0].toolCallId, content: flat(content[0].content) }
   const calls = content.filter(block => block.type === 'tool-call').map(({ id, name, arguments: args }) => ({ id, type: 'function', function: { name, arguments: args } }))

@@ -1,15 +1,23 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
+import { test } from 'node:test'
 import { Context } from '@deepseek-ai/cordis'
 import { installModelSelection } from '@deepseek-ai/dsh-agent'
 import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import * as steady from '../../index.ts'
 import { ScriptedAdapter } from './adapter.ts'
+import { mountDouble } from './newer/double.ts'
 import { MODELS, Provider } from './provider.ts'
 import { scratch } from './scratch.ts'
 import { filler, prose } from './text.ts'
 
 export const userMessage = (text, source = { kind: 'user' }) => createUserMessage({ content: typeof text === 'string' ? [{ type: 'text', text }] : text, source })
+
+/** The log format under test: 0 is the real host, and 3 and 4 are doubles. */
+export const FORMAT = Number(process.env.LOG_FORMAT ?? 0)
+
+/** A test that needs a package of the real host which the doubles lack. */
+export const realTest = (...args) => FORMAT === 0 && test(...args)
 
 /** A config under which a few turns of `work` reach the ceiling of 15,000 tokens. */
 export const SMALL = { qualityWindowTokens: 20_000 }
@@ -25,7 +33,7 @@ export class Chat {
   }
 
   get events() {
-    return this.session.events
+    return this.session.events ?? this.session.log
   }
 
   /** The reasons of the turns that did not complete. */
@@ -120,12 +128,12 @@ export class Host {
   seed = 0
 
   /**
-   * @param options - `config` for the plugin, or `plugin: false`; `native` compaction's config, or false; `storage`;
+   * @param options - `config` for the plugin, or `plugin: false`; `native` compaction's config, or false; `storage`; `format`;
    *   `root` to share with an earlier host; `windows` by model; and what `Provider` takes, or a `provider`.
    */
   static async start(options = {}) {
     const host = new Host()
-    const { config = {}, plugin = steady, native = {}, root = scratch(), invariants = true, persistence = true, storage = false, systemTokens = 200 } = options
+    const { config = {}, plugin = steady, format = FORMAT, root = scratch(), storage = false, systemTokens = 200 } = options
     const ctx = new Context()
     const provider = options.provider ?? new Provider(options)
     provider.script = options.script ?? ((request) => {
@@ -134,29 +142,35 @@ export class Host {
     })
     Object.assign(host, { ctx, provider, root, options })
 
-    if (invariants) await host.mount('invariants')
-    for (const name of ['llm', 'session', 'session-projection']) await host.mount(name)
+    await host.mount('llm')
     await host.mount('system-prompt', { persona: filler(systemTokens) })
-    for (const name of ['tools', 'agent', 'commands']) await host.mount(name)
-    if (persistence) await host.mount('session-persistence-jsonl', { root: join(root, 'sessions'), compression: 'none' })
-    await host.mount('agent-loop', { agents: [] })
-    await host.mount('token-meter')
-    if (native) {
-      await host.mount('compaction-tool-result-pruner')
-      await host.mount('compaction-basic', native)
-      await host.mount('command-compact')
-    }
+    for (const name of ['tools', 'commands']) await host.mount(name)
+    await (format === 0 ? host.#mountLoop(options) : mountDouble(host, format))
     if (storage) {
       await host.mount('storage')
       await host.mount('storage-json', { root: join(root, 'storages') })
       await host.mount('storage-domain', { backend: 'json' })
     }
-    if (invariants) for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter']) await host.mount(`${name}/invariant`)
     ctx.llm.registerAdapter(['deepseek-official', 'anthropic'], new ScriptedAdapter(provider, options.windows))
     if (options.tools !== false) for (const name of ['emit', 'other', 'skill']) host.tool(name, args => host.#print(args))
     await options.before?.(host)
     if (plugin) await host.load(config, plugin)
     return host
+  }
+
+  async #mountLoop({ native = {}, invariants = true, persistence = true }) {
+    for (const name of ['session', 'session-projection', 'agent']) await this.mount(name)
+    if (persistence) await this.mount('session-persistence-jsonl', { root: join(this.root, 'sessions'), compression: 'none' })
+    await this.mount('agent-loop', { agents: [] })
+    await this.mount('token-meter')
+    if (native) {
+      await this.mount('compaction-tool-result-pruner')
+      await this.mount('compaction-basic', native)
+      await this.mount('command-compact')
+    }
+    if (!invariants) return
+    await this.mount('invariants')
+    for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter']) await this.mount(`${name}/invariant`)
   }
 
   async mount(name, config) {
@@ -215,6 +229,8 @@ export class Host {
   }
 
   async stop() {
+    if (this.stopped) return
+    this.stopped = true
     for (const chat of this.chats.values()) {
       if (this.options.persistence !== false) await this.ctx.sessions.flush(chat.session)
       await chat.close()

@@ -51,6 +51,7 @@ const tasks = {
     return [[...typescript, '--test', '--test-concurrency=2', '--test-timeout=300000', '--test-reporter=spec', ...args.length > 0 ? args : ['test/**/*.test.ts']]]
   },
   bench: () => [['--expose-gc', ...typescript, 'test/bench/main.ts', ...args]],
+  simulate: () => [[...typescript, 'test/simulation/main.ts', ...args]],
   check: () => [['node_modules/oxlint/bin/oxlint', '--deny-warnings'], ['node_modules/typescript/bin/tsc']],
 }
 

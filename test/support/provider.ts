@@ -74,8 +74,8 @@ export class Provider {
   #headers = new Map()
   #calls = 0
 
-  constructor({ script = () => ({ text: 'Done.' }), digester = fillerDigester, window = 1_000_000, lifetime } = {}) {
-    Object.assign(this, { script, digester, window, lifetime })
+  constructor({ script = () => ({ text: 'Done.' }), digester = fillerDigester, window = 1_000_000, lifetime, takesSurrogates = false } = {}) {
+    Object.assign(this, { script, digester, window, lifetime, takesSurrogates })
   }
 
   get main() {
@@ -137,7 +137,7 @@ export class Provider {
   }
 
   #problem({ messages }, units) {
-    if (!units.every(unit => unit.wellFormed)) return 'Invalid request: a string holds a lone surrogate'
+    if (!this.takesSurrogates && !units.every(unit => unit.wellFormed)) return 'Invalid request: a string holds a lone surrogate'
     let open = []
     for (const message of messages) {
       if (message.role === 'tool') {

@@ -23,6 +23,8 @@ export interface Bill {
   /** The system prompt and tools, and our tools among them. */
   readonly header: number
   readonly ownTools: number
+  /** The system prompt, on hosts where it is a message and not in the header. */
+  readonly system: number
   /** The previous request. */
   readonly last: { readonly sent: number, readonly native: number, readonly time: number | null } | null
   /** Since then: estimated tokens appended, what rewrote the surface, and whether the header changed. */
@@ -46,7 +48,7 @@ export interface Bill {
 }
 
 export const EMPTY_BILL: Bill = {
-  route: null, window: null, header: 0, ownTools: 0, last: null, grown: 0, rewrite: null, reheaded: false, shadowPrice: 0,
+  route: null, window: null, header: 0, ownTools: 0, system: 0, last: null, grown: 0, rewrite: null, reheaded: false, shadowPrice: 0,
   reported: 1000, estimated: 1000, removed: 0, saved: 0, cost: 0, nativeCost: 0, folds: 0, passes: 0, stubs: 0, evidence: NO_EVIDENCE, points: [],
 }
 
@@ -87,7 +89,8 @@ function rewritten(bill: Bill, message: Message): Bill {
 }
 
 function requested(bill: Bill, usage: Usage, time: number | undefined, step: number, config: Config): Bill {
-  const { last, rewrite, route, header } = bill
+  const { last, rewrite, route } = bill
+  const header = bill.header + bill.system
   const { price } = tariffOf(route ?? undefined, config)
   const sent = usage.hit + usage.miss
   const ours = rewrite === 'fold' || rewrite === 'stubs'
@@ -149,7 +152,7 @@ export function charge(bill: Bill, fact: Fact, step: number, config: Config): Bi
     case 'append': {
       const { usage, time, message } = fact
       const next = usage && usage.hit + usage.miss > 0 ? requested(bill, usage, time, step, config) : bill
-      return { ...next, grown: next.grown + message.tokens }
+      return { ...next, grown: next.grown + message.tokens, system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0) }
     }
     default:
       return bill

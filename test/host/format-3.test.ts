@@ -1,0 +1,3 @@
+import { behaviourOn } from '../support/newer/behaviour.ts'
+
+await behaviourOn(3)

@@ -1,0 +1,46 @@
+import * as fc from 'fast-check'
+
+const weighted = table => fc.oneof(...table.map(([weight, arbitrary]) => ({ weight, arbitrary })))
+const rarely = weighted([[5, fc.constant(false)], [1, fc.constant(true)]])
+
+const output = fc.record({
+  chars: fc.constantFrom(40, 700, 2500, 2500, 6000),
+  script: fc.constantFrom('prose', 'prose', 'chinese', 'emoji'),
+  fail: rarely,
+  image: rarely,
+})
+
+const step = fc.record({
+  outputs: weighted([[3, fc.array(output, { minLength: 1, maxLength: 1 })], [1, fc.array(output, { minLength: 2, maxLength: 4 })]]),
+  reasoning: fc.boolean(),
+  steer: rarely,
+  context: rarely,
+  instructions: rarely,
+})
+
+const turn = fc.record({
+  do: fc.constant('turn'),
+  opener: fc.constantFrom('user', 'user', 'user', 'goal', 'coordinator', 'subagent-report'),
+  steps: fc.array(step, { maxLength: 5 }),
+  end: fc.constantFrom('answer', 'answer', 'answer', 'answer', 'steered answer', 'abort', 'abort in tool', 'error', 'overflow', 'cut off'),
+})
+
+const action = weighted([
+  [12, turn],
+  [2, fc.record({ do: fc.constant('digester'), mood: fc.constantFrom('good', 'good', 'good', 'slow', 'down', 'hung', 'cut off', 'partial', 'garbled') })],
+  [2, fc.record({ do: fc.constant('pause'), minutes: fc.constantFrom(1, 10, 3000) })],
+  [1, fc.record({ do: fc.constant('model'), route: fc.constantFrom('flash', 'pro', 'anthropic') })],
+  [2, fc.record({ do: fc.constant('command'), line: fc.constantFrom('now', 'now', 'off', 'on', 'on', 'keep 1', 'ttl 1', 'mode always', 'mode cold', 'show', '', 'keep 0') })],
+  [1, fc.record({ do: fc.constant('compact') })],
+  [2, fc.record({ do: fc.constant('restart'), withoutPlugin: rarely })],
+  [1, fc.record({ do: fc.constant('fork') })],
+])
+
+/** A conversation to simulate: how the host is set up, and what then happens. */
+export const sequence = fc.record({
+  route: fc.constantFrom('flash', 'anthropic'),
+  storage: fc.boolean(),
+  eager: rarely,
+  otherRoute: rarely,
+  actions: fc.array(action, { minLength: 6, maxLength: 16, size: 'max' }),
+})

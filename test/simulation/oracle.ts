@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict'
+import { originalsOf } from '../support/audit.ts'
+import { messageOf } from '../support/newer/session.ts'
+import { occurrences, textOf } from '../support/provider.ts'
+
+/** Every message of a simulation holds one tag of its own, and a result shares the tag of its call. */
+export const TAG = /tag\d+x/g
+
+const isOurs = event => /dsh-context-steady/.test(event.data.source?.plugin ?? event.data.source?.kind)
+
+/** What must hold, worked out from what the simulation did and from the raw log. */
+export class Oracle {
+  /** For each turn, the tags that a digester saw in a request that it answered well for that turn. */
+  #digested = new Map()
+
+  digested(request, refs) {
+    const tags = textOf(request).match(TAG) ?? []
+    for (const turn of refs.map(ref => Number.parseInt(ref.split(':')[2]))) this.#digested.set(turn, new Set([...this.#digested.get(turn) ?? [], ...tags]))
+  }
+
+  /** Nothing was folded that a model had not seen and digested. */
+  assertAuthority(chat) {
+    const originals = new Map(originalsOf(chat).map(original => [original.event.seq, original]))
+    for (const seq of chat.replacements.filter(isOurs).flatMap(event => event.sourceEventSeqs)) {
+      const original = originals.get(seq)
+      if (!original) continue
+      const [tag] = JSON.stringify(original.message.content).match(TAG) ?? []
+      const seen = this.#digested.get(original.turn)
+      assert.ok(seen && (!tag || seen.has(tag)), `event ${seq} of turn ${original.turn} was folded without authority`)
+    }
+  }
+
+  /** Each pinned message is in the request once, unless native compaction took it. */
+  assertPinned(chat, request) {
+    const taken = new Set(chat.replacements.filter(event => !isOurs(event)).flatMap(event => event.sourceEventSeqs))
+    const originals = originalsOf(chat)
+    const open = originals.at(-1).turn
+    const from = kind => originals.filter(({ message }) => (message.source.plugin ?? message.source.kind).match(kind))
+    const latestByScope = new Map(from(/^agent-instructions$/).map(original => [original.message.source.changes[0].scope, original]))
+    const answer = originals.findLast(({ event, message }) => event.type === 'assistant/message' && message.content.at(-1)?.type === 'text')
+    const pinned = [...from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open), ...from(/system-prompt|runtime-context/).slice(-1), ...latestByScope.values()]
+    for (const { event } of [...pinned, ...answer ? [answer] : []].filter(original => !taken.has(original.event.seq))) {
+      const { text } = messageOf(event).content.at(-1)
+      assert.equal(request.messages.filter(message => message.content === text).length, 1, `pinned event ${event.seq} is not in the request once`)
+      if (event !== answer?.event) assert.equal(occurrences(request, text), 1, `pinned event ${event.seq} was copied`)
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import assert from 'node:assert/strict'
+import { hash } from 'node:crypto'
+import { decodeStorageRecord, Session } from '@deepseek-ai/dsh-session'
+import { Config } from '../../src/core/config.ts'
+import { Conversation } from '../../src/host/conversation.ts'
+import { migrate } from './newer/migrate.ts'
+import { messageOf, Session as NewerSession } from './newer/session.ts'
+
+/** Checks of a conversation that go by its raw events, and not by the plugin's own picture of them. */
+
+export const blocksOf = message => message.content.flatMap(block => block.type === 'tool-result' ? block.content : [block])
+
+export const resultRefOf = message => `dshcs:result:${hash('sha256', message.id).slice(0, 12)}`
+
+/** The original messages of a conversation, each with its turn, and whether the model still sees it as it was. */
+export function originalsOf(chat) {
+  const surface = new Set(chat.session.surface.nodes)
+  let turn = 0
+  return chat.events.flatMap((event) => {
+    if (event.type === 'turn/start') turn = event.data.turn
+    return event.surfaceOp === 'append' && !/^system|^developer/.test(event.type) ? [{ event, turn, message: messageOf(event), removed: !surface.has(event.seq) }] : []
+  })
+}
+
+/** Every removed text expands exactly, and so does every ref that the model can see. */
+export async function assertNothingLost(chat) {
+  const turns = new Map()
+  for (const { event, turn, message } of originalsOf(chat).filter(original => original.removed)) {
+    if (!turns.has(turn)) turns.set(turn, await chat.expandAll(`dshcs:digest:${turn}`))
+    const texts = blocksOf(message).flatMap(block => block.text ?? block.arguments ?? []).map(text => text.toWellFormed())
+    for (const text of texts) assert.ok(turns.get(turn).includes(text), `turn ${turn} lost text of event ${event.seq}`)
+    if (event.type === 'tool/result' && blocksOf(message).length === 1) assert.equal(await chat.expandAll(resultRefOf(message)), texts[0])
+  }
+  const written = chat.session.surface.nodes.map(seq => chat.events[seq]).filter(event => event.surfaceOp !== 'append')
+  for (const ref of new Set(JSON.stringify(written.map(event => messageOf(event).content)).match(/\[ref: dshcs:[^\]]+\]/g))) await chat.tool('expand', { ref, maxChars: 10 })
+}
+
+export function assertTrueGauge(chat) {
+  const [gauge, meter] = chat.gauge
+  assert.equal(gauge, meter, 'the gauge differs from the meter')
+}
+
+/** The stored log opens without the plugin, with it, and after a host upgrade, and gives the same messages each time. */
+export async function assertReopens(chat) {
+  const { ctx } = chat.host
+  const { header, surface } = chat.session
+  await ctx.sessions.flush(chat.session)
+  const real = header.version === 0
+  const events = real
+    ? (await ctx.sessionPersistence.readRaw(chat.id)).content.trim().split('\n').slice(1).flatMap(line => decodeStorageRecord(JSON.parse(line)))
+    : (await (await ctx.sessionPersistence.open(chat.id, 'read')).read()).events
+  const messages = chat.session.deriveMessages()
+  assert.deepEqual((real ? Session.create(chat.id, events) : new NewerSession(header, events)).deriveMessages(), messages)
+  if (real) assert.equal(new NewerSession({ version: 4 }, migrate(events, 4)).deriveMessages().filter(message => message.role !== 'system').length, messages.length)
+
+  const conversation = new Conversation(header, Config.parse({}), {})
+  for (const event of events) conversation.read(event)
+  assert.deepEqual([conversation.error, conversation.journal.unreadableRecords], [undefined, 0])
+  assert.deepEqual(conversation.journal.history.surface.map(node => node.handle), [...surface.nodes])
+}
+
+/** All of the above, with no error of ours and no refusal by the provider. */
+export async function assertSound(chat) {
+  assertTrueGauge(chat)
+  await assertNothingLost(chat)
+  await assertReopens(chat)
+  assert.deepEqual([chat.failures.filter(reason => reason.kind === 'error'), chat.host.provider.refusals, (await chat.status()).problems], [[], [], []])
+}
