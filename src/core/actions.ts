@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import stableStringify from 'fast-json-stable-stringify'
 import type { Node } from './history.ts'
 import type { Call, InnerCall } from './message.ts'
@@ -13,7 +14,9 @@ export interface Action {
   readonly output: string
   readonly failed: boolean
   readonly effect: 'read' | 'edit' | 'write' | undefined
+  /** As the model spelled it, and resolved, so that one file has one name. */
   readonly path: string | undefined
+  readonly file: string | undefined
   /** The logged result that holds it. */
   readonly node: Node
 }
@@ -48,7 +51,12 @@ export function subjectOf(args: Arguments): string {
 
 /** Equal for calls that do the same thing, whatever their key order, spacing or caption. */
 export function callKey(tool: string, { description: _caption, ...args }: Arguments): string {
-  return shortHash(stableStringify([tool, args]))
+  try {
+    return shortHash(stableStringify([tool, args]))
+  } catch {
+    // JSON.parse takes nesting that overflows the stack here.
+    return tool
+  }
 }
 
 export function editsOf(args: Arguments): Edit[] {
@@ -68,11 +76,11 @@ function effectOf(tool: string, args: Arguments): Action['effect'] {
   return /edit|patch|replace/i.test(tool) ? 'edit' : undefined
 }
 
-function toAction({ call, text, isError }: InnerCall, node: Node): Action {
+function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): Action {
   const args = argumentsOf(call)
   const path = pick(args, PATH_KEYS)
   const effect = path ? effectOf(call.tool, args) : undefined
-  return { tool: call.tool, args, output: text, failed: isError || (!effect && exitedBadly(text)), effect, path, node }
+  return { tool: call.tool, args, output: text, failed: isError || (!effect && exitedBadly(text)), effect, path, file: path && resolve(cwd, path), node }
 }
 
 /** DSH's shell reports a failed command in its text, not as an error. */
@@ -81,9 +89,9 @@ export function exitedBadly(text: string): boolean {
 }
 
 /** The actions among `nodes`, in order, with those made inside programs. */
-export function actionsOf(nodes: readonly Node[]): Action[] {
+export function actionsOf(nodes: readonly Node[], cwd: string = '/'): Action[] {
   return nodes.flatMap(node => node.call
-    ? [...node.inner ?? [], { call: node.call, text: node.text, isError: node.isError }].map(inner => toAction(inner, node))
+    ? [...node.inner ?? [], { call: node.call, text: node.text, isError: node.isError }].map(inner => toAction(inner, node, cwd))
     : [])
 }
 

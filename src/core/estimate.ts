@@ -33,7 +33,8 @@ function scan(text: string, from: number, to: number): number {
     total += COST[before * 8 + now]!
     before = now
   }
-  return total / 100
+  // No run of letters, however regular, packs more than eight to a token.
+  return Math.max(total / 100, (to - from) / 8)
 }
 
 /**

@@ -44,10 +44,18 @@ export class History {
   scale = 1
   /** The largest request so far, in the provider's tokens. */
   peak = 0
+  /** The same, on the current route. */
+  accepted = 0
+  /** The folder that relative paths start from. */
+  readonly cwd: string
   private surfaceTokens = 0
   private turnStep = 0
   private calls: readonly Call[] = []
   private readonly inner = new Map<string, InnerCall[]>()
+
+  constructor(cwd: string) {
+    this.cwd = cwd
+  }
 
   /** The size of a request made now, in the provider's tokens. */
   get size(): number {
@@ -62,6 +70,11 @@ export class History {
   /** Whether the model has been sent this node yet. */
   seen(node: Node): boolean {
     return node.step < this.steps
+  }
+
+  /** Whether the open turn has brought the node and the model has yet to see it. Such a node is never folded. */
+  awaited(node: Node): boolean {
+    return node.index >= 0 && node.turn === this.turn && !this.seen(node)
   }
 
   add(fact: Fact): void {
@@ -81,7 +94,10 @@ export class History {
         this.replace(fact)
         break
       case 'header':
-        if (!sameRoute(this.route, fact.route)) this.scale = Math.max(1, this.scale)
+        if (!sameRoute(this.route, fact.route)) {
+          this.scale = Math.max(1, this.scale)
+          this.accepted = 0
+        }
         this.route = fact.route
         this.header = fact
         break
@@ -104,6 +120,7 @@ export class History {
       const reported = usage ? usage.hit + usage.miss : 0
       if (reported > 0) this.scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, reported / (this.header.tokens + this.surfaceTokens)))
       this.peak = Math.max(this.peak, this.size)
+      this.accepted = Math.max(this.accepted, this.size)
       this.steps++
       this.answeredAt = time
       this.calls = message.calls

@@ -8,8 +8,8 @@ import type { Tally } from './tally/tally.ts'
 
 /** All that a log says about one conversation. A restart or a fork rebuilds it by reading the same facts again. */
 export class Journal {
-  readonly history: History = new History()
-  readonly ledger: Ledger = new Ledger(this.history)
+  readonly history: History
+  readonly ledger: Ledger
   tally: Tally = EMPTY_TALLY
   /** Model digests taken from packets and the sidecar. */
   restored = 0
@@ -17,7 +17,9 @@ export class Journal {
   unreadableRecords = 0
   private readonly config: Config
 
-  constructor(config: Config) {
+  constructor(config: Config, cwd: string = '/') {
+    this.history = new History(cwd)
+    this.ledger = new Ledger(this.history)
     this.config = config
   }
 

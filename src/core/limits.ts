@@ -12,6 +12,9 @@ export interface Limits {
 const ACTIVATION = 60_000
 const TAIL = 4000
 
+/** The tail also reaches this many steps back, since what was just read is about to be used. */
+export const TAIL_STEPS = 6
+
 /** Below this, a packet has no room for more than its own frame. */
 export const MIN_PACKET_TOKENS = 250
 

@@ -1,11 +1,12 @@
 import { BATCH_TURNS } from './config.ts'
 import type { Config } from './config.ts'
+import { withheldStep } from './digest/request.ts'
 import { priceDigest, priceFold } from './fold-price.ts'
 import type { Rules } from './gates.ts'
 import type { History, Node } from './history.ts'
 import { PART_TOKENS } from './ledger.ts'
 import type { Ledger } from './ledger.ts'
-import { foldBlocker } from './limits.ts'
+import { foldBlocker, TAIL_STEPS } from './limits.ts'
 import type { Limits } from './limits.ts'
 import { sameRoute, sum, tokensOf } from './message.ts'
 import type { Route } from './message.ts'
@@ -50,8 +51,6 @@ const UNMEASURED_MARGIN = 0.15
 const MIN_GAIN = { urgent: 0.04, paying: 0.17 }
 /** In the middle of a task a fold waits until re-sending has cost this many times its price, and longer while the model writes files from what it read. */
 const PATIENCE = { midTurn: 1.25, writing: 2.5 }
-/** The tail also reaches this many steps back, since what was just read is about to be used. */
-const TAIL_STEPS = 6
 /** Hard pressure stubs down to this share of the ceiling, so that it does not rewrite at every step. */
 const RELIEF = 0.8
 /** Results not yet seen may fill this share of the window. */
@@ -90,7 +89,7 @@ function digestPrice(view: View, lacking: readonly Node[]): number {
   const side = digestRoute(history.route ?? route, config)
   const { price } = tariffOf(side, config)
   if (!sameRoute(side, history.route)) return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price)
-  const miss = cold && sameRoute(route, history.route) ? history.size : unmeasured({ ...view, incoming: 0 })
+  const miss = cold && sameRoute(route, history.route) ? history.size : withheldStep(history) ? 0 : unmeasured({ ...view, incoming: 0 })
   return priceDigest(spans, history.size - miss, miss, price)
 }
 
@@ -140,7 +139,7 @@ export function planStubs(view: View): Stub[] {
   if (!config.enabled || config.mode === 'off' || history.locked) return []
   const size = requestSize(view)
   const load = pressure(view)
-  if (load >= 1) return pressureStubs(history, config, rules, size * (1 - RELIEF / load), size - limits.window * WINDOW_SHARE)
+  if (load >= 1) return pressureStubs(history, config, rules, { ceiling: size * (1 - 1 / load), target: size * (1 - RELIEF / load), window: size - limits.window * WINDOW_SHARE })
   return view.cold || view.forced || config.mode === 'always' ? ordinaryStubs(history, config, rules) : []
 }
 

@@ -3,6 +3,8 @@ import { estimate } from './estimate.ts'
 import { closedGates, resultOf } from './gates.ts'
 import type { Gate, Rules } from './gates.ts'
 import type { History, Node } from './history.ts'
+import { TAIL_STEPS } from './limits.ts'
+import { sum } from './message.ts'
 import { STUB_TOKENS, stubOf } from './stub.ts'
 
 export interface Stub {
@@ -36,12 +38,14 @@ export function ordinaryStubs(history: History, config: Config, rules: Rules): S
   return stubsFor(history, passing(history, rules, []), config)
 }
 
+/** Tokens by which the request is over the ceiling, over the size that a pass aims for, and over the window. */
+export type Excess = Readonly<Record<'ceiling' | 'target' | 'window', number>>
+
 /**
- * The ordinary stubs, and as many more as it takes, largest first.
- * @param overTarget - tokens to remove from results that the model has seen.
- * @param overWindow - tokens to remove in any case, from unseen results if need be.
+ * The ordinary stubs, and as many more as it takes, largest first. Results that the model has not seen go only to fit
+ * the window. The newest stay too where stubs cannot reach the ceiling anyway, as under a huge pinned message.
  */
-export function pressureStubs(history: History, config: Config, rules: Rules, overTarget: number, overWindow: number): Stub[] {
+export function pressureStubs(history: History, config: Config, rules: Rules, excess: Excess): Stub[] {
   const stubs = new Map<Node, Stub>()
   let gained = 0
   const take = (nodes: readonly Node[], need: number): void => {
@@ -54,7 +58,10 @@ export function pressureStubs(history: History, config: Config, rules: Rules, ov
     }
   }
   take(passing(history, rules, []), Infinity)
-  for (const waived of YIELDING) take(passing(history, rules, waived).filter(node => history.seen(node)), overTarget)
-  take(passing(history, rules, YIELDING.at(-1)!), overWindow)
+  const all = passing(history, rules, YIELDING.at(-1)!)
+  const reachable = sum(all, node => Math.max(0, node.tokens - STUB_TOKENS)) * history.scale >= excess.ceiling
+  const age = reachable ? 1 : TAIL_STEPS
+  for (const waived of YIELDING) take(passing(history, rules, waived).filter(node => history.steps - node.step >= age), excess.target)
+  take(all, excess.window)
   return [...stubs.values()]
 }

@@ -1,18 +1,23 @@
 import { stripVTControlCharacters } from 'node:util'
 
 /** The tags that give a packet and a digest transcript their structure. */
-const TAGS = 'context_packet|user_words|user|goal|coordinator|checkpoint|recent_digests|working_set|recall|span'
-const IMITATION = new RegExp(`<(?=\\s{0,8}/?\\s{0,8}(?:${TAGS})(?![\\w-]))|(?<=dshcs|\\[ref|\\[more):|\\[(?=context-steady)`, 'gi')
+const OWN_TAGS = String.raw`context_packet|user_words|recent_digests|working_set|digest_span|(?:user|goal|coordinator)\s{1,8}turn`
+/** Those that code has too, as in `Promise<User>` or `<Goal />`, count only in lower case and not as a type argument. */
+const COMMON_TAGS = 'user|goal|coordinator|checkpoint|recall'
+const IMITATIONS = [
+  new RegExp(String.raw`<(?=\s{0,8}/?\s{0,8}(?:${OWN_TAGS})\b)|(?<=dshcs|\[ref|\[more):|\[(?=context-steady)`, 'gi'),
+  new RegExp(String.raw`(?:<(?=/)|(?<!\w)<)(?=/?(?:${COMMON_TAGS})\s{0,8}>)`, 'g'),
+]
 const LOOKALIKE: Readonly<Record<string, string>> = { '<': '‹', ':': '꞉', '[': '⟦' }
 
 /** Whether `text` could be taken for one of our tags or refs. */
 export function imitates(text: string): boolean {
-  return text.search(IMITATION) >= 0
+  return IMITATIONS.some(pattern => text.search(pattern) >= 0)
 }
 
 /** `text` with a lookalike for the one character that makes each imitation work. */
 export function defang(text: string): string {
-  return text.replace(IMITATION, char => LOOKALIKE[char]!)
+  return IMITATIONS.reduce((safe, pattern) => safe.replace(pattern, char => LOOKALIKE[char]!), text)
 }
 
 /** `at`, or the position before it if `at` would split a surrogate pair. */

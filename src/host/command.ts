@@ -16,6 +16,7 @@ function describeStatus(plugin: Plugin, conversation: Conversation): string {
   const guarded = recovery.tools.filter(entry => entry.protected).map(entry => inline(entry.tool, 60))
   return [
     `${config.enabled ? 'On' : 'Off'}. The request is ${short(status.requestTokens)} tokens, and the ceiling is ${short(status.ceilingTokens)}.`,
+    ...status.observedWindow ? [`The provider has refused requests of ${short(status.observedWindow)} tokens, so that is taken as the window until DSH restarts.`] : [],
     `${count(stats.folds, 'fold')} and ${count(stats.stubs, 'stub')} keep ${short(stats.removedPerRequest)} tokens out of each request: ${short(stats.savedTokens)} so far.`,
     `Estimated net ${stats.netSaving < 0 ? 'extra cost' : 'saving'}: $${Math.abs(stats.netSaving).toFixed(4)}, at ${stats.prices.name} prices.`,
     `Digests: ${status.authoritativeDigests} by the model, ${status.pendingDigests} pending.`,
@@ -71,7 +72,7 @@ export function installCommand(plugin: Plugin): void {
     }
   }
   plugin.ctx.inject(['commands'], ({ commands }) => {
-    plugin.offer(`/${COMMAND}`, () => commands.register({
+    plugin.offerLast(`/${COMMAND}`, () => commands.register({
       name: COMMAND,
       description: 'Show or steer what is kept out of the context',
       input: { hint: 'show | on | off | now | keep N | ttl N | mode cold|always | search … | expand …' },

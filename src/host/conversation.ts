@@ -2,8 +2,7 @@ import { withSettings } from '../core/command.ts'
 import type { Config } from '../core/config.ts'
 import { Journal } from '../core/journal.ts'
 import { limitsOf } from '../core/limits.ts'
-import { sameRoute } from '../core/message.ts'
-import type { Route } from '../core/message.ts'
+import { Outlook } from '../core/outlook.ts'
 import type { View } from '../core/planner.ts'
 import { RECORD_VERSION } from '../core/record.ts'
 import { lifetimeMs } from '../core/tally/lifetime.ts'
@@ -23,16 +22,13 @@ export class Conversation {
   cursor = 0
   /** Absent where we must not write: a stored log, or an unknown format. */
   digester: Digester | undefined
-  /** The latest error of our own. */
+  /** The latest error of our own, until a fold succeeds. */
   error: string | undefined
   /** Whether an event could not be read. Our picture of the surface may then be wrong, so nothing is written. */
   broken = false
   /** Whether the user asked for a stub pass. */
   forced = false
-  /** The route of the coming request. */
-  coming: Route | undefined
-  /** A window that overrides the logged one: that of a new route, or what an overflow showed. */
-  window: { readonly route: Route, readonly tokens: number | undefined } | undefined
+  readonly outlook: Outlook
   private storedError: string | undefined
   private restored = false
   private readonly profile: Config
@@ -42,7 +38,8 @@ export class Conversation {
     this.header = header
     this.profile = config
     this.sidecar = sidecar
-    this.journal = new Journal(config)
+    this.journal = new Journal(config, header.cwd)
+    this.outlook = new Outlook(this.journal.history)
   }
 
   /** The profile's config with this conversation's settings applied. */
@@ -91,9 +88,8 @@ export class Conversation {
   view(incoming: number = 0): View {
     const { history, ledger, tally } = this.journal
     const { config } = this
-    const route = this.coming ?? history.route ?? { provider: '', model: '' }
-    const switching = history.route !== undefined && !sameRoute(route, history.route)
-    const limits = limitsOf(config, sameRoute(this.window?.route, route) ? this.window?.tokens : history.window)
+    const { route, switching, window } = this.outlook
+    const limits = limitsOf(config, window)
     return {
       history,
       ledger,

@@ -73,7 +73,8 @@ export class Conversations {
     const conversation = new Conversation(session.header, config, this.sidecar)
     if (!this.holds(session)) return conversation
     const dialect = dialectOf(session.header.version)
-    if (dialect) conversation.digester = new Digester({ llm, session, dialect, config, journal: conversation.journal, settled: () => conversation.save(false) })
+    const { journal, outlook } = conversation
+    if (dialect) conversation.digester = new Digester({ llm, session, dialect, config, journal, outlook, settled: () => conversation.save(false) })
     this.live.set(session, conversation)
     return conversation
   }

@@ -1,12 +1,13 @@
 import type { Config } from '../core/config.ts'
 import type { Notes } from '../core/digest/digest.ts'
 import { mergeNotes, parseReply } from '../core/digest/reply.ts'
-import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests } from '../core/digest/request.ts'
+import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests, withheldStep } from '../core/digest/request.ts'
 import { estimate } from '../core/estimate.ts'
 import type { Journal } from '../core/journal.ts'
 import type { Span } from '../core/ledger.ts'
-import { sameRoute } from '../core/message.ts'
+import { sameRoute, tokensOf } from '../core/message.ts'
 import type { Route, Usage } from '../core/message.ts'
+import type { Outlook } from '../core/outlook.ts'
 import type { View } from '../core/planner.ts'
 import { costOf, digestRoute, MINUTE, tariffOf } from '../core/routes.ts'
 import { describeError } from '../core/text.ts'
@@ -27,6 +28,7 @@ export interface DigesterParts {
   readonly dialect: Dialect
   readonly journal: Journal
   readonly config: Config
+  readonly outlook: Outlook
   /** Called after each batch. */
   readonly settled: () => void
 }
@@ -71,7 +73,8 @@ export class Digester {
   start(settling: boolean): void {
     const header = this.parts.session.requestHeader()
     if (this.batch || !header || this.disposal.signal.aborted) return
-    this.parts.journal.ledger.close(settling)
+    const { history, ledger } = this.parts.journal
+    ledger.close(settling, withheldStep(history)?.index)
     const done = this.run(header)
       .catch((error: unknown): Failure => ({ code: 'ERROR', message: describeError(error) }))
       .then(failure => this.settle(failure))
@@ -118,24 +121,28 @@ export class Digester {
 
   /** Requests that repeat the conversation, so that the provider's cache serves it, or undefined if they would not fit. */
   private withPrefix({ config, system, tools }: RequestHeader, spans: readonly Span[]): Request[] | undefined {
-    const { session, dialect, journal: { history } } = this.parts
-    const window = history.window ?? Infinity
+    const { session, dialect, outlook, journal: { history, ledger } } = this.parts
+    const window = outlook.loggedWindow ?? Infinity
     const maxTokens = this.replyTokens(window)
-    const messages = session.deriveMessages()
+    const all = session.deriveMessages()
+    const withheld = withheldStep(history)
+    const cut = withheld && withheld.index >= ledger.end ? withheld : undefined
+    const messages = cut ? all.slice(0, all.findLastIndex(message => message.id === cut.id)) : all
+    const size = history.size - (cut ? tokensOf(history.surface.slice(history.surface.indexOf(cut))) * history.scale : 0)
     const shared = { ...config, maxTokens, ...system !== undefined && { system }, ...tools && { tools }, ...session.toolHistory && { toolHistory: session.toolHistory() } }
     const requests: Request[] = []
     for (let at = 0; at < spans.length; at += this.spansPerRequest) {
       const wanted = spans.slice(at, at + this.spansPerRequest)
       const closing = closingMessage(history, wanted)
-      if (history.size + estimate(closing) * history.scale + maxTokens > window) return undefined
+      if (size + estimate(closing) * history.scale + maxTokens > window) return undefined
       requests.push({ spans: wanted, options: { ...shared, messages: [...messages, userMessage(closing, dialect.source)] } })
     }
     return requests
   }
 
   private async withTranscript(call: Route): Promise<Request[]> {
-    const { llm, dialect, config, journal: { history, ledger } } = this.parts
-    const window = await windowOf(llm, call) ?? Infinity
+    const { llm, dialect, config, outlook, journal: { history, ledger } } = this.parts
+    const window = (sameRoute(call, history.route) ? outlook.loggedWindow : await windowOf(llm, call)) ?? Infinity
     const maxTokens = this.replyTokens(window)
     const density = history.surface.reduce((most, node) => node.chars > 500 ? Math.max(most, node.tokens / node.chars) : most, 0.3)
     const windowChars = Math.floor(0.8 * (window - maxTokens) / (density * Math.max(1, history.scale)))

@@ -69,6 +69,7 @@ export interface SessionHeader {
   readonly version: number
   readonly id: string
   readonly createdAt: number
+  readonly cwd?: string
   readonly origin?: string
 }
 
@@ -138,6 +139,7 @@ export interface Services {
   readonly llm: Llm
   readonly tokenMeter: TokenMeter
   readonly tools: { register(definition: object): unknown }
+  readonly loader: { await(): Promise<unknown> }
   readonly commands: { register(definition: object): unknown }
   readonly sessions: { get(id: string): Session | undefined }
   readonly sessionProjections: { register(definition: object): unknown }

@@ -7,8 +7,6 @@ import type { Plugin } from './plugin.ts'
 import { contained, rewrite } from './rewrite.ts'
 
 const OVERFLOW_RETRIES = 3
-/** A request that overflowed shows that the window is smaller than it. The retry takes it to be this share of it. */
-const OVERFLOW_SHARE = 0.8
 
 /** Each hook is prepended, so that we act before the native pruner and see the route that the host will use. */
 export function installHooks(plugin: Plugin): void {
@@ -19,12 +17,13 @@ export function installHooks(plugin: Plugin): void {
   ctx.on('system-prompt/assemble', async (_assembly, { agent }, next) => {
     const assembly = await next()
     const { provider, model } = assembly.variables
-    if (agent && provider && model) conversations.of(agent.session).coming = { provider, model }
+    if (agent && provider && model) conversations.of(agent.session).outlook.choose({ provider, model })
     return assembly
   }, first)
 
   ctx.on('agent/pre-step', async ({ agent: { session }, messages, signal }, next) => {
     retries.delete(session)
+    plugin.offerAgain()
     await contained(conversations.of(session), () =>
       rewrite(plugin, session, sum(messages, message => decodeMessage('user/message', message, -1, false).tokens), signal))
     return next()
@@ -41,15 +40,12 @@ export function installHooks(plugin: Plugin): void {
     const tries = retries.get(session) ?? 0
     if (failure.code !== OVERFLOW || tries >= OVERFLOW_RETRIES) return next()
     retries.set(session, tries + 1)
-    const conversation = conversations.of(session)
-    const { history } = conversation.journal
+    const { outlook, journal: { history } } = conversations.of(session)
     const before = history.size
-    const { route, window = Infinity } = history
-    if (!route) return next()
-    conversation.coming = route
-    conversation.window = { route, tokens: Math.floor(Math.min(window, before * OVERFLOW_SHARE)) }
+    outlook.overflowed()
+    outlook.retrying = true
     await rewrite(plugin, session, 0, signal)
-    conversation.window = { route, tokens: Math.min(window, before) }
-    return conversations.of(session).journal.history.size < before && !signal.aborted ? { kind: 'retry' } : next()
+    outlook.retrying = false
+    return history.size < before && !signal.aborted ? { kind: 'retry' } : next()
   }, first)
 }

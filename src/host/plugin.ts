@@ -11,7 +11,7 @@ export class Plugin {
   readonly config: Config
   readonly conversations: Conversations
   /** What could not be registered, and why. */
-  readonly refused = new Map<string, string>()
+  readonly refused = new Map<string, { readonly why: string, readonly register: () => unknown }>()
   private readonly identity: unknown
 
   constructor(ctx: Context, config: Config, identity: unknown) {
@@ -27,12 +27,25 @@ export class Plugin {
 
   /** A name that another plugin has taken shows in status, and does not stop DSH from starting. */
   offer(name: string, register: () => unknown): void {
-    const refuse = (error: unknown): void => void this.refused.set(name, describeError(error))
+    const refuse = (error: unknown): void => void this.refused.set(name, { why: describeError(error), register })
     this.refused.delete(name)
     try {
       Promise.resolve(register()).catch(refuse)
     } catch (error) {
       refuse(error)
     }
+  }
+
+  /** Offers a name that dsh-context-diet has too, once all plugins have loaded. If we took it first, that plugin would stop DSH from starting. */
+  offerLast(name: string, register: () => unknown): void {
+    const offer = (): void => this.offer(name, register)
+    const loader = this.ctx.get('loader')
+    if (loader) loader.await().then(offer, offer)
+    else offer()
+  }
+
+  /** Takes the names that have come free. */
+  offerAgain(): void {
+    for (const [name, { register }] of Array.from(this.refused)) this.offer(name, register)
   }
 }

@@ -1,5 +1,4 @@
 import { buildFold } from '../core/fold.ts'
-import { sameRoute } from '../core/message.ts'
 import { planFold, planStubs } from '../core/planner.ts'
 import type { View } from '../core/planner.ts'
 import { describeError } from '../core/text.ts'
@@ -35,6 +34,7 @@ async function fold(conversation: Conversation, target: Target, look: () => View
       const built = buildFold(history, ledger, config, plan.runs, limits.packet, countTokens)
       if (!built) return
       writeFold(target, built)
+      conversation.error = undefined
       return conversation.save(true)
     }
     conversation.digester!.start(false)
@@ -59,12 +59,8 @@ export async function rewrite(plugin: Plugin, session: Session, incoming: number
   const look = (): View | undefined =>
     signal.aborted || !conversations.holds(session) || conversations.of(session).broken ? undefined : conversation.view(incoming)
 
-  await contained(conversation, async () => {
-    const { coming, window } = conversation
-    if (coming && history.route && !sameRoute(coming, history.route) && !sameRoute(coming, window?.route)) {
-      conversation.window = { route: coming, tokens: await windowOf(ctx.llm, coming) }
-    }
-  })
+  const { outlook } = conversation
+  if (outlook.switching) await contained(conversation, async () => outlook.declare(await windowOf(ctx.llm, outlook.route)))
   const { steady, diet } = plugin.rivals
   // Beside the 0.1 plugin, `context_steady_expand` may be its tool, which knows none of our refs.
   if (steady) return

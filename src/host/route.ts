@@ -24,7 +24,7 @@ async function answer(plugin: Plugin, request: IncomingMessage): Promise<[status
 
 export function installRoute(plugin: Plugin): void {
   plugin.ctx.inject(['webServer'], (scope) => {
-    plugin.offer(PATH, () => void scope.effect(() => scope.webServer.register({
+    plugin.offerLast(PATH, () => void scope.effect(() => scope.webServer.register({
       kind: 'exact',
       path: PATH,
       async handler(request, response) {

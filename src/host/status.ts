@@ -25,6 +25,8 @@ export interface Status {
   readonly surfaceTokens: number
   readonly requestTokens: number
   readonly ceilingTokens: number
+  /** Set where the provider has twice refused a request that its declared window allows. */
+  readonly observedWindow: number | null
   readonly coveredSurfaceNodes: number
   readonly stubs: number
   readonly problems: readonly string[]
@@ -48,7 +50,7 @@ export function problemsOf(plugin: Plugin, conversation: Conversation): string[]
     sidecar.error && `sidecar: ${sidecar.error}`,
     unreadableRecords > 0 && `packet records that are damaged or from a newer version: ${unreadableRecords}`,
     plugin.rivals.diet && 'dsh-context-diet is still loaded, so stubs are left to it: remove it',
-    ...[...plugin.refused].map(([name, why]) => `${name} is not offered: ${why}`),
+    ...[...plugin.refused].map(([name, { why }]) => `${name} is not offered: ${why}`),
   ].filter(problem => typeof problem === 'string')
 }
 
@@ -73,6 +75,7 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
     surfaceTokens: Math.round(history.size - history.header.tokens * history.scale),
     requestTokens: requestSize(view),
     ceilingTokens: limits.ceiling,
+    observedWindow: conversation.outlook.observedWindow ?? null,
     coveredSurfaceNodes: history.log.length - sum(history.surface, node => Number(node.index >= 0)),
     stubs: sum(history.surface, node => Number(isStub(node))),
     problems: problemsOf(plugin, conversation),

@@ -1,6 +1,7 @@
 import { argumentsOf, describeAction } from '../actions.ts'
 import type { History, Node } from '../history.ts'
 import type { Span } from '../ledger.ts'
+import { tokensOf } from '../message.ts'
 import { render } from '../recall/transcript.ts'
 import { boundary, count, defang, quote } from '../text.ts'
 
@@ -20,11 +21,23 @@ export function visibleNodes(history: History, span: Span): Node[] {
   return history.surface.filter(node => node.index >= span.from && node.index < span.to)
 }
 
+/** Results that the model has yet to see are left out of a side request once they are larger than this. */
+const AWAITED_TOKENS = 2000
+
+/**
+ * The step at which a side request stops short of the whole conversation, if it does. No fold removes results that
+ * the model has yet to see, so sending large ones to the digester would only pay for them twice.
+ */
+export function withheldStep(history: History): Node | undefined {
+  const awaited = history.surface.filter(node => node.kind === 'result' && history.awaited(node))
+  return tokensOf(awaited) > AWAITED_TOKENS ? history.surface.findLast(node => node.kind === 'assistant') : undefined
+}
+
 /** The one message that follows the conversation itself in a side request. It names no ref but those of `spans`. */
 export function closingMessage(history: History, spans: readonly Span[]): string {
   const lines = spans.map((span) => {
     const nodes = visibleNodes(history, span)
-    const first = nodes.find(node => node.kind !== 'context') ?? nodes[0]!
+    const first = nodes.find(node => node.scopes.length === 0) ?? nodes[0]!
     const steps = nodes.filter(node => node.kind === 'assistant').length
     const end = span === spans.at(-1) ? `, and ends with ${landmark(nodes.at(-1)!)}` : ''
     return `- ${span.ref} starts at ${landmark(first)} and holds ${count(steps, 'assistant message')}${end}`
@@ -73,7 +86,7 @@ export function transcriptRequests(history: History, spans: readonly Span[], max
     }
   }
   return batches.map((batch) => {
-    const body = [...batch].map(([span, text]) => `<span ref="${span.ref}">\n${text}</span>`).join('\n')
+    const body = [...batch].map(([span, text]) => `<digest_span ref="${span.ref}">\n${text}</digest_span>`).join('\n')
     const wanted = [...batch.keys()]
     return { text: `${body}\n\n${TASK}\n\nSpans:\n${wanted.map(span => `- ${span.ref}`).join('\n')}`.toWellFormed(), spans: wanted }
   })

@@ -13,10 +13,10 @@ const FILES_SHARE = 0.3
 
 function fileHeadings(actions: readonly Action[]): Map<string, string> {
   const touched = actions.filter(action => action.effect && !action.failed)
-  const changed = new Set(touched.filter(action => action.effect !== 'read').map(action => action.path))
+  const changed = new Set(touched.filter(action => action.effect !== 'read').map(action => action.file))
   const headings = new Map<string, string>()
-  for (const { path = '', node } of touched.toReversed()) {
-    if (!headings.has(path)) headings.set(path, `- ${changed.has(path) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
+  for (const { path = '', file = '', node } of touched.toReversed()) {
+    if (!headings.has(file)) headings.set(file, `- ${changed.has(file) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
   }
   return headings
 }
@@ -41,7 +41,7 @@ export function fileList({ actions }: Work, uses: ReadonlyMap<string, Use>, visi
   const ranked = [...uses].map(([name, { score, home }]) => ({ name, home, worth: score / (estimate(name) + 1) })).sort((a, b) => b.worth - a.worth)
   for (const { name, home } of ranked) {
     if (left < 5) break
-    if (!shown.has(name)) add((home.effect && files.get(home.path!)) || `- in ${inline(home.tool, 40)} calls`, name, 0)
+    if (!shown.has(name)) add((home.effect && files.get(home.file!)) || `- in ${inline(home.tool, 40)} calls`, name, 0)
   }
 
   const order = [...new Set([...files.values(), ...lines.keys()])].filter(heading => lines.has(heading))

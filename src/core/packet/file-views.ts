@@ -10,7 +10,6 @@ export interface View {
 }
 
 export interface FileViews {
-  readonly path: string
   views: View[]
   /** The steps at which the file was last touched, and last changed. */
   touched: number
@@ -42,19 +41,26 @@ function viewOfRead(action: Action): View {
 
 /** What is left of `old` beside a newer view of the same file. */
 function outside(old: View, newer: View): View[] {
-  if (old.start === undefined) return newer.lines.join('\n').includes(old.lines.join('\n')) ? [] : [old]
+  const { limit, view_range: range } = newer.source.args
+  const toEnd = range === undefined && !(typeof limit === 'number' && newer.lines.length >= limit)
+  if (old.start === undefined) return toEnd || newer.lines.join('\n').includes(old.lines.join('\n')) ? [] : [old]
   const before = Math.max(0, newer.start! - old.start)
-  const after = Math.max(0, newer.start! + newer.lines.length - old.start)
+  const after = toEnd ? old.lines.length : Math.max(0, newer.start! + newer.lines.length - old.start)
   return [{ ...old, lines: old.lines.slice(0, before) }, { ...old, lines: old.lines.slice(after), start: old.start + after }]
     .filter(view => view.lines.length > 0)
 }
 
 /** The length of the longest end of `left` that `right` begins with. */
 function overlap(left: string, right: string): number {
-  const first = right[0] ?? ''
-  let at = left.indexOf(first, Math.max(0, left.length - right.length))
-  while (at >= 0 && !right.startsWith(left.slice(at))) at = left.indexOf(first, at + 1)
-  return at < 0 ? 0 : left.length - at
+  const text = `${right}\uffff${left.slice(Math.max(0, left.length - right.length))}`
+  // The prefix function of Knuth, Morris and Pratt, which stays linear on a run of one character.
+  const borders = new Int32Array(text.length)
+  for (let at = 1, length = 0; at < text.length; at++) {
+    while (length > 0 && text[at] !== text[length]) length = borders[length - 1]!
+    if (text[at] === text[length]) length++
+    borders[at] = length
+  }
+  return borders.at(-1)!
 }
 
 /** Applies an edit to every view that holds it, and cuts from the others the ends that it may have changed. */
@@ -81,9 +87,9 @@ function applyEdit(file: FileViews, { before, after }: Edit, action: Action): vo
 export function fileViews(actions: readonly Action[]): FileViews[] {
   const files = new Map<string, FileViews>()
   for (const action of actions) {
-    const { effect, path, args, node } = action
+    const { effect, file: path, args, node } = action
     if (!effect || !path) continue
-    const file = files.get(path) ?? { path, views: [], touched: 0, changed: undefined }
+    const file = files.get(path) ?? { views: [], touched: 0, changed: undefined }
     files.set(path, file)
     file.touched = node.step
     if (effect !== 'read') file.changed = node.step

@@ -18,6 +18,9 @@ import { PLAN_TOOL, SKILL_TOOL, TODO_TOOL, workState } from './work-state.ts'
 /** The most of the budget that each part may take. They claim it in this order, so the last ones yield. */
 const SHARE = { words: 0.6, summaries: 0.25, recent: 0.15, checkpoint: 0.08, state: 0.07, names: 0.18, files: 0.3 }
 
+/** Every request pays for the packet, so the checkpoint grows past its share only while the packet is under this much of its budget. */
+const LEAN = 0.4
+
 /** The working set looks this many steps back. */
 const HORIZON_STEPS = 500
 
@@ -58,17 +61,20 @@ export function buildPacket(history: History, ledger: Ledger, config: Config, ke
   const words = spend(SHARE.words, tokens => wordsLayer(gone, log, tokens))
   const summaries = spend(SHARE.summaries, tokens => carriedSummaries(history.summaries, new Set(kept), tokens))
   const recent = spend(SHARE.recent, tokens => recentLayer(ledger, spans.slice(split), tokens))
-  const { enabled, everyTurns, maxTokens } = config.checkpoint
-  const checkpoint = spend(SHARE.checkpoint, tokens => checkpointLayer(ledger, older, everyTurns, enabled ? Math.min(tokens, maxTokens) : 0))
+  const reserved = older.length > 0 ? Math.max(0, Math.min(left, SHARE.checkpoint * budget)) : 0
+  left -= reserved
 
   const lasting = (tool: string): boolean => [PLAN_TOOL, TODO_TOOL, SKILL_TOOL].some(pattern => pattern.test(tool))
   const actions = actionsOf(log.filter(node => node.call
-    && (steps - node.step <= HORIZON_STEPS || lasting(node.call.tool) || node.inner?.some(inner => lasting(inner.call.tool)))))
+    && (steps - node.step <= HORIZON_STEPS || lasting(node.call.tool) || node.inner?.some(inner => lasting(inner.call.tool)))), history.cwd)
   const work = { log, steps, actions, stays: (node: Node): boolean => whole.has(node.index) }
   const state = spend(SHARE.state, tokens => workState(work, tokens))
   const inUse = namesInUse(work)
   const files = spend(SHARE.files, tokens => fileText(work, inUse, Math.min(tokens, left * SHARE.files / (SHARE.files + SHARE.names))))
-  const names = spend(SHARE.names, tokens => fileList(work, inUse, [...kept.flatMap(render), ...words, ...recent, ...checkpoint, ...state, ...files], tokens))
+  const names = spend(SHARE.names, tokens => fileList(work, inUse, [...kept.flatMap(render), ...words, ...recent, ...state, ...files], tokens))
+  const { enabled, everyTurns, maxTokens } = config.checkpoint
+  const room = reserved + Math.max(0, left - (1 - LEAN) * budget)
+  const checkpoint = checkpointLayer(ledger, older, everyTurns, enabled ? Math.min(room, maxTokens) : 0)
 
   const text = layer('context_packet', [
     INTRO,

@@ -72,7 +72,7 @@ function skills({ log, actions, stays }: Work, budget: number): string[] {
 function failures({ actions, steps, stays }: Work, budget: number): string[] {
   const open = new Map<string, Action>()
   for (const action of actions.filter(({ node }) => steps - node.step <= FAILURE_STEPS)) {
-    const key = action.effect ? `${action.effect} ${action.path}` : callKey(action.tool, { subject: subjectOf(action.args) })
+    const key = action.effect ? `${action.effect} ${action.file}` : callKey(action.tool, { subject: subjectOf(action.args) })
     open.delete(key)
     if (action.failed) open.set(key, action)
   }

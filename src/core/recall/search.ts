@@ -2,12 +2,14 @@ import type { History, Node } from '../history.ts'
 import { sum, TOOL_PREFIX } from '../message.ts'
 import { cite, resultRef, turnRef } from '../refs.ts'
 import { boundary, inline } from '../text.ts'
-import { offsetInTurn, render } from './transcript.ts'
+import { offsetInTurn, render, speaker } from './transcript.ts'
 
 export const MAX_QUERY_CHARS = 500
 export const MAX_HITS = 20
 const DEFAULT_HITS = 8
 const MAX_TERMS = 16
+/** A hit with less than this share of the best score is noise, and every later request would pay for it. */
+const WEAKEST = 0.2
 const LEAD_CHARS = 80
 const SNIPPET_CHARS = 260
 
@@ -80,12 +82,12 @@ export function search(history: History, input: string, limit: number = DEFAULT_
   }).sort((a, b) => b.score - a.score || b.match.node.index - a.match.node.index)
 
   const hits = new Map<string, string>()
-  for (const { match, at } of ranked) {
-    if (hits.size >= Math.min(limit, MAX_HITS)) break
+  for (const { match, score, at } of ranked) {
+    if (hits.size >= Math.min(limit, MAX_HITS) || score < WEAKEST * ranked[0]!.score) break
     const from = boundary(match.text, Math.max(0, at - LEAD_CHARS))
     const snippet = inline(match.text.slice(from, boundary(match.text, from + SNIPPET_CHARS)), SNIPPET_CHARS)
     if (hits.has(snippet)) continue
-    hits.set(snippet, `${locate(history, match, from)} turn ${match.node.turn}, ${render(match.node)[0]!.slice(4, -5)}\n| ${snippet}`)
+    hits.set(snippet, `${locate(history, match, from)} turn ${match.node.turn}, ${speaker(match.node)}\n| ${snippet}`)
   }
   return hits.size === 0 ? 'No match in this conversation.' : [...hits.values()].join('\n')
 }

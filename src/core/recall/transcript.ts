@@ -1,7 +1,8 @@
 import type { Node } from '../history.ts'
+import { shortHash } from '../refs.ts'
 import { inline } from '../text.ts'
 
-function speaker(node: Node): string {
+export function speaker(node: Node): string {
   if (node.kind === 'assistant') return 'assistant'
   if (node.kind === 'result') return `${node.isError ? 'error from' : 'result of'} ${inline(node.call?.tool ?? 'a tool', 60)}`
   return node.kind === 'words' ? node.source : `context from ${inline(node.source, 60)}`
@@ -12,11 +13,13 @@ function speaker(node: Node): string {
  * Offsets in refs count these characters, so a change here is a change of stored format.
  */
 export function render(node: Node): string[] {
-  const segments = [`--- ${speaker(node)} ---\n`]
+  // Text from a tool or a plugin is closed by a tag that it cannot know, so a speaker line inside it is plainly its own.
+  const tag = node.kind === 'result' || node.kind === 'context' ? ` #${shortHash(node.id).slice(0, 6)}` : ''
+  const segments = [`--- ${speaker(node)}${tag} ---\n`]
   if (node.reasoning) segments.push('(reasoning)\n', node.reasoning, '\n(end of reasoning)\n')
   if (node.text) segments.push(node.text, '\n')
   for (const call of node.calls) segments.push(`(call ${call.tool}) `, call.arguments, '\n')
-  return segments
+  return tag ? [...segments, `--- end${tag} ---\n`] : segments
 }
 
 /** Where the text of `node` starts in the expansion of its turn. */
