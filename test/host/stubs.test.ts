@@ -157,6 +157,7 @@ for (const [state, digester] of [['up', fillerDigester], ['down', down]]) {
     await chat.work(3)
     const [, first, ...later] = provider.main.slice(before)
     assert.ok(outputs.every(({ key }) => first.messages.some(message => message.content === host.texts[key])))
+    assert.ok(provider.side.every(request => request.tokens - request.hit < 2000), 'the digester is not sent them unseen')
     assert.ok(first.tokens > 180_000 && later.every(request => request.tokens <= 180_000), `${first.tokens}, then ${later.map(request => request.tokens)}`)
   })
 }
@@ -177,10 +178,31 @@ test('an unseen result that would pass the window is stubbed first', async (t) =
 
 test('when the provider\'s window is smaller than it said, the request shrinks, is retried, and stays small', async (t) => {
   const { chat, provider } = await open(t, { window: 30_000, windows: { [MODELS.flash.model]: 1_000_000 }, native: false })
-  await chat.work(40)
+  await chat.work(60)
   assert.deepEqual(chat.failures, [])
-  assert.ok(provider.refusals.length >= 1 && provider.refusals.length <= 2, provider.refusals.join())
+  assert.equal(provider.refusals.length, 2)
+  assert.ok((await chat.status()).observedWindow > 30_000)
   assert.equal(chat.gauge[0], chat.gauge[1])
+})
+
+test('one stray overflow does not lower the ceiling', async (t) => {
+  const { chat } = await open(t, { native: false })
+  await chat.work(4)
+  await chat.say('Go.', [() => { throw new Refusal(400, 'maximum context length exceeded') }])
+  assert.deepEqual([chat.failures, (await chat.status()).ceilingTokens], [[], 180_000])
+})
+
+test('a plugin that reroutes every request does not make the cache count as cold', async (t) => {
+  const { host, chat, provider } = await open(t, { config: { keepTurns: 2 } })
+  host.ctx.on('agent/request', async (_payload, next) => ({ ...await next(), model: MODELS.pro.model }), { prepend: true })
+  await chat.work(6)
+  assert.deepEqual([provider.last.model, chat.stubs.length], [MODELS.pro.model, 0])
+})
+
+test('under a pinned message that alone fills the ceiling, the newest results stay', async (t) => {
+  const { chat, provider } = await open(t, { config: { qualityWindowTokens: 20_000 }, digester: down })
+  await chat.say(prose(70_000), Array.from({ length: 10 }, (_, seed) => emit({ chars: 4000, seed })))
+  assert.ok(chat.stubs.length > 0 && [5, 6, 7, 8, 9].every(seed => textOf(provider.last).includes(prose(4000, seed))))
 })
 
 test('an overflow is retried only if the surface shrank, and three times at most', async (t) => {

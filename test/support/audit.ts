@@ -59,10 +59,11 @@ export async function assertReopens(chat) {
   assert.deepEqual(conversation.journal.history.surface.map(node => node.handle), [...surface.nodes])
 }
 
-/** All of the above, with no error of ours and no refusal by the provider. */
-export async function assertSound(chat) {
+/** All of the above, with no failed turn, no refusal by the provider, and no problem in status but the `expected` one. */
+export async function assertSound(chat, expected = /^$/) {
   assertTrueGauge(chat)
   await assertNothingLost(chat)
   await assertReopens(chat)
-  assert.deepEqual([chat.failures.filter(reason => reason.kind === 'error'), chat.host.provider.refusals, (await chat.status()).problems], [[], [], []])
+  assert.deepEqual([chat.failures.filter(reason => reason.kind === 'error'), chat.host.provider.refusals], [[], []])
+  assert.match((await chat.status()).problems.join(), expected)
 }

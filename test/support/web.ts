@@ -21,6 +21,7 @@ export class Web {
     }, () => `dsh web to start:\n${run.output}`)
     const web = Object.assign(new Web(), { cli, run, url })
     web.workspace = (await until(() => web.call('workspace.create', { path: cli.workspace }).catch(() => undefined), 'the API')).workspace
+    await until(async () => (await fetch(`${url}/context-diet/stats`)).headers.get('content-type')?.includes('json'), 'the plugin\'s route')
     return web
   }
 

@@ -37,3 +37,20 @@ test('under pressure the first request and standing instructions outlast chatter
   const words = layerOf(script.packet(1200), 'user_words')
   for (const text of ['Build the importer.', ...Object.values(rules), prose(40, 199), 'did not fit']) assert.ok(words.includes(text), text)
 })
+
+test('a long request stays whole while there is room', () => {
+  const list = Array.from({ length: 40 }, (_, at) => `${at + 1}. ${prose(70, at)}`).join('\n')
+  const script = new Script().turn('Start.').answer().turn(list).answer()
+  for (let turn = 0; turn < 20; turn++) script.turn(`Next ${turn}.`).answer()
+  assert.ok(script.packet().includes(list))
+})
+
+test('pasted logs that sound like rules push out neither a real rule nor the current task', () => {
+  const script = new Script().turn('Start.').answer()
+  for (let turn = 0; turn < 170; turn++) {
+    script.turn(turn === 30 ? `${prose(350, 1)}. From now on, write amounts in cents. ${prose(350, 2)}` : `Lint: this is never reached, at line ${turn}.\n${prose(450, turn)}`).answer()
+  }
+  const task = `Now port the exporter. ${prose(900)}`
+  const words = layerOf(script.turn(task).answer('Shall I go on?').turn('yes').answer().packet(), 'user_words')
+  assert.ok(words.includes('From now on, write amounts in cents.') && words.includes(task) && words.includes('did not fit'))
+})

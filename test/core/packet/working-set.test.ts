@@ -53,3 +53,11 @@ test('after any reads and edits, every excerpt is text that the file holds now',
   }), { seed: 2, numRuns: 1500 })
   assert.ok(checked > 1500)
 })
+
+test('one file is one file however its path is spelled, and a new read to its end drops the lines that are gone', () => {
+  const script = new Script().turn('Go.').call('read', { file_path: 'a.py' }, numbered(['limit = 3', 'keep = 1', 'deleted = 1']))
+    .call('read', { file_path: './a.py' }, numbered(['limit = 3', 'keep: Promise<User> = <span />']))
+    .call('edit', { file_path: '/a.py', old_string: 'limit = 3', new_string: 'limit = 9' }, 'ok').answer()
+  assert.deepEqual(excerpts(script.packet()), ['limit = 9\nkeep: Promise<User> = <span />'])
+  assert.equal(script.packet().match(/^- (?:changed|read) /gm).length, 1)
+})

@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { assertNothingLost, assertSound } from '../support/audit.ts'
+import { Host, SMALL } from '../support/host.ts'
+import { migrate } from '../support/newer/migrate.ts'
+import { packetOf, wantedRefs } from '../support/provider.ts'
+import { scratch } from '../support/scratch.ts'
+
+// The fixture was written by release 1.0.0. Every later release must pass with it unchanged: add a folder for a new format.
+const fixture = name => new URL(`../fixtures/format-1/${name}`, import.meta.url)
+const PAGES = JSON.parse(readFileSync(fixture('pages.json'), 'utf8'))
+const ID = 'session-stored'
+
+async function resume(t, format, change = log => log) {
+  const root = scratch()
+  const path = join(root, 'sessions/--project--', ID, 'session.jsonl')
+  cpSync(fixture('sidecar.json'), join(root, 'storages/dsh_context_steady.json'))
+  cpSync(fixture('session.jsonl'), path)
+  writeFileSync(path, change(readFileSync(path, 'utf8')))
+  if (format > 0) {
+    const [{ createdAt }, ...events] = readFileSync(path, 'utf8').trim().split('\n').map(line => JSON.parse(line))
+    writeFileSync(join(root, `${ID}.v${format}.json`), JSON.stringify({ header: { version: format, id: ID, createdAt }, events: migrate(events, format) }))
+  }
+  const host = await Host.start({ root, format, storage: true, config: SMALL })
+  t.after(() => host.stop())
+  return host.resume(ID, 'anthropic')
+}
+
+for (const format of [0, 3, 4]) {
+  test(`a stored log and sidecar open whole ${format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`}`, async (t) => {
+    const chat = await resume(t, format)
+    for (const [ref, page] of Object.entries(PAGES)) assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
+    const { packetOnSurface, stubs, digests, restoredDigests, problems } = await chat.status()
+    assert.deepEqual([packetOnSurface, stubs > 0, digests > 5, restoredDigests, problems], [true, true, true, digests, []])
+    assert.match((await chat.command('/context-diet')).text, /keep 2,/)
+
+    await chat.fold()
+    const { provider } = chat.host
+    for (const text of ['Keep amounts in cents. 金额一律用分。', 'Stored decision of 1.', 'Stored decision of 2.1.', 'Stored decision of 5.']) assert.ok(packetOf(provider.last).includes(text), text)
+    assert.equal(wantedRefs(provider.side[0])[0], 'dshcs:digest:6')
+    // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its meter.
+    await (format < 4 ? assertSound : assertNothingLost)(chat)
+  })
+}
+
+test('a packet record from a newer version is reported, and the conversation still folds and loses no text', async (t) => {
+  const chat = await resume(t, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":2,'))
+  await chat.fold()
+  assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)
+  assert.match((await chat.status()).problems.join(), /from a newer version/)
+  await assertNothingLost(chat)
+})
