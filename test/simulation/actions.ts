@@ -18,16 +18,20 @@ const step = fc.record({
   instructions: rarely,
 })
 
+const mood = fc.constantFrom('good', 'good', 'good', 'slow', 'down', 'hung', 'cut off', 'partial', 'garbled')
+
 const turn = fc.record({
   do: fc.constant('turn'),
   opener: fc.constantFrom('user', 'user', 'user', 'goal', 'coordinator', 'subagent-report'),
+  /** How the digester behaves for this turn alone. */
+  mood: weighted([[2, fc.constant(undefined)], [1, mood]]),
   steps: fc.array(step, { maxLength: 5 }),
   end: fc.constantFrom('answer', 'answer', 'answer', 'answer', 'steered answer', 'abort', 'abort in tool', 'error', 'overflow', 'cut off'),
 })
 
 const action = weighted([
   [12, turn],
-  [2, fc.record({ do: fc.constant('digester'), mood: fc.constantFrom('good', 'good', 'good', 'slow', 'down', 'hung', 'cut off', 'partial', 'garbled') })],
+  [2, fc.record({ do: fc.constant('digester'), mood })],
   [2, fc.record({ do: fc.constant('pause'), minutes: fc.constantFrom(1, 10, 3000) })],
   [1, fc.record({ do: fc.constant('model'), route: fc.constantFrom('flash', 'pro', 'anthropic') })],
   [2, fc.record({ do: fc.constant('command'), line: fc.constantFrom('now', 'now', 'off', 'on', 'on', 'keep 1', 'ttl 1', 'mode always', 'mode cold', 'show', '', 'keep 0') })],

@@ -104,7 +104,7 @@ export class World {
     return { ...emit(...calls), reasoning: reasoning ? prose(600, this.#tags) : '' }
   }
 
-  async turn({ opener, steps, end }) {
+  async turn({ opener, steps, end, mood }) {
     const answer = () => ({ text: `Answer ${this.#tag()}` })
     const refuse = (status, message) => () => { throw new Refusal(status, message) }
     const endings = {
@@ -118,7 +118,11 @@ export class World {
     }
     this.count(`turn end: ${end}`)
     const replies = [...steps.map(step => () => this.#step(step)), ...endings[end]]
+    const usual = this.#mood
+    this.#mood = mood ?? usual
     await this.chat.say(`Prompt ${this.#tag()}`, replies.map(reply => this.#checked(reply)), { kind: opener })
+    await tick()
+    this.#mood = usual
   }
 
   digester({ mood }) {
