@@ -4,7 +4,7 @@ export type Ref =
   | { readonly kind: 'turns', readonly first: number, readonly last: number }
   | { readonly kind: 'part' | 'result', readonly text: string }
 
-export const MAX_REF_CHARS = 200
+const MAX_REF_CHARS = 200
 
 export function shortHash(text: string): string {
   return hash('sha256', text).slice(0, 12)

@@ -17,7 +17,7 @@ function landmark(node: Node): string {
 }
 
 /** What the model can see of each span now: originals, and stubs in place of some. */
-export function visibleNodes(history: History, span: Span): Node[] {
+function visibleNodes(history: History, span: Span): Node[] {
   return history.surface.filter(node => node.index >= span.from && node.index < span.to)
 }
 

@@ -9,7 +9,7 @@ import type { Work } from './work-state.ts'
 const TITLE = 'Files, latest first, and the names in use that were last met in each:'
 
 /** Files may take this share of the budget before any name gets room. */
-const FILES_SHARE = 0.3
+const FILES_SHARE = 0.15
 
 function fileHeadings(actions: readonly Action[]): Map<string, string> {
   const touched = actions.filter(action => action.effect && !action.failed)

@@ -43,7 +43,7 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
   let chars = OUTPUT_CHARS
   for (const action of actions.toReversed()) {
     const age = steps - action.node.step
-    const recency = 1 / (1 + age / 60)
+    const recency = 1 / (1 + age / 40)
     for (const name of new Set(strings(action.args).flatMap(namesIn))) meet(name, action, 1 / (1 + age / 8), recency)
     chars -= Math.min(SCANNED_CHARS, action.output.length)
     if (age > OUTPUT_STEPS || chars < 0) continue
@@ -57,7 +57,7 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
     const age = steps - node.step
     for (const name of new Set([...namesIn(node.text), ...namesIn(node.reasoning)])) {
       const use = uses.get(name)
-      if (use) meet(name, use.home, 1 / (1 + age / 8), 0.7 / (1 + age / 60))
+      if (use) meet(name, use.home, 1 / (1 + age / 8), 0.7 / (1 + age / 40))
     }
   }
   return uses

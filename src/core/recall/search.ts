@@ -4,8 +4,8 @@ import { cite, resultRef, turnRef } from '../refs.ts'
 import { boundary, inline } from '../text.ts'
 import { offsetInTurn, render, speaker } from './transcript.ts'
 
-export const MAX_QUERY_CHARS = 500
-export const MAX_HITS = 20
+const MAX_QUERY_CHARS = 500
+const MAX_HITS = 20
 const DEFAULT_HITS = 8
 const MAX_TERMS = 16
 /** A hit with less than this share of the best score is noise, and every later request would pay for it. */
