@@ -67,6 +67,12 @@ export class Ledger {
     return [...spans].filter((span): span is Span => span !== undefined && !span.notes)
   }
 
+  /** Settled turns that are in no span yet. They become spans when a digest or a fold first needs them. */
+  get waiting(): number {
+    const { log, turn, turnOpen } = this.history
+    return new Set(log.slice(this.end).map(node => node.turn).filter(each => each !== turn || !turnOpen)).size
+  }
+
   /**
    * Puts the log up to `limit` into spans. Call it between steps only.
    * @param settling - whether the open turn is about to end.

@@ -74,7 +74,10 @@ export class Digester {
     const header = this.parts.session.requestHeader()
     if (this.batch || !header || this.disposal.signal.aborted) return
     const { history, ledger } = this.parts.journal
-    ledger.close(settling, withheldStep(history)?.index)
+    let limit = withheldStep(history)?.index
+    // A turn's opening messages alone are not worth a span.
+    while (limit !== undefined && history.log[limit - 1]?.opening && history.log[limit - 1]?.turn === history.turn) limit--
+    ledger.close(settling, limit)
     const done = this.run(header)
       .catch((error: unknown): Failure => ({ code: 'ERROR', message: describeError(error) }))
       .then(failure => this.settle(failure))

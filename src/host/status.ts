@@ -61,9 +61,9 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
   return {
     activated: isActive(view),
     foldingPreventedBy: standstill(plugin, conversation) ?? foldBlocker(view.config) ?? null,
-    digests: ledger.spans.length,
+    digests: ledger.spans.length + ledger.waiting,
     authoritativeDigests: sum(ledger.spans, span => Number(span.notes !== undefined)),
-    pendingDigests: ledger.pending().length,
+    pendingDigests: ledger.pending().length + ledger.waiting,
     restoredDigests: conversation.journal.restored,
     lastDigestError: conversation.digestError ?? null,
     sidecarAvailable: plugin.conversations.sidecar.available,

@@ -53,6 +53,8 @@ async function onLog(steps, progress) {
       const start = performance.now()
       const served = await serve(request)
       if (request.side) model += performance.now() - start
+      // Ten thousand kept requests would put the harness's own garbage collection into the timings.
+      host.provider.requests.length = 0
       return served
     }
   }

@@ -40,7 +40,8 @@ test('a background batch does not hold the turn, and is aborted when the plugin 
 test('by default no batch is paid for while no fold is near', async (t) => {
   const { chat, provider } = await open(t, { config: { activationThresholdTokens: 0 } })
   await chat.work(9)
-  assert.equal(provider.side.length, 0)
+  const { digests, pendingDigests } = await chat.status()
+  assert.deepEqual([provider.side.length, digests, pendingDigests], [0, 9, 9])
 })
 
 const FAULTS = {

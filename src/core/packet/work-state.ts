@@ -1,4 +1,4 @@
-import { asArguments, callKey, describeFailure, pick, subjectOf } from '../actions.ts'
+import { asArguments, describeFailure, errorLines, pick, subjectOf } from '../actions.ts'
 import type { Action } from '../actions.ts'
 import { estimate, lineCost, within } from '../estimate.ts'
 import type { Node } from '../history.ts'
@@ -72,9 +72,11 @@ function skills({ log, actions, stays }: Work, budget: number): string[] {
 function failures({ actions, steps, stays }: Work, budget: number): string[] {
   const open = new Map<string, Action>()
   for (const action of actions.filter(({ node }) => steps - node.step <= FAILURE_STEPS)) {
-    const key = action.effect ? `${action.effect} ${action.file}` : callKey(action.tool, { subject: subjectOf(action.args) })
-    open.delete(key)
-    if (action.failed) open.set(key, action)
+    // A command run again through a pipe is the same command, but the pipe hides its exit status.
+    const [subject, ...piped] = subjectOf(action.args).split(/\||2>&1/)
+    const key = action.effect ? `${action.effect} ${action.file}` : `${action.tool} ${subject!.trim()}`
+    const again = open.delete(key)
+    if (action.failed || (again && piped.length > 0 && errorLines(action.output, 1).length > 0)) open.set(key, action)
   }
   const lines = [...open.values()].filter(({ node }) => !stays(node)).reverse().slice(0, 4)
   return section('Failed, and not seen to succeed since:', lines.map(action => `- ${describeFailure(action)} ${cite(resultRef(action.node.id))}`), budget)
