@@ -89,6 +89,7 @@ window.__ModuleLoader__.load({
           const response = await fetch(`/context-diet/stats?session=${encodeURIComponent(sessionId)}${suffix}`, { signal: controller.signal })
           const body = await response.json()
           if (!response.ok) throw new Error(body.error)
+          if (!body.stats?.points) throw new Error('another plugin answers on this route')
           setAnswer({ sessionId, data: body })
           if (body.digesting && suffix === '') await ask('&settled')
         }
@@ -103,7 +104,8 @@ window.__ModuleLoader__.load({
     return {
       inject: ['slots'],
       apply(ctx) {
-        ctx.slots.inject(SLOT, () => ctx.slots.register({ name: SLOT, id: 'context-diet', order: 10 }, ({ sessionId, useProjection }) => {
+        // dsh-context-diet has the same id, and the slot throws on two entries of one id and priority.
+        ctx.slots.inject(SLOT, () => ctx.slots.register({ name: SLOT, id: 'context-diet', order: 10, priority: 1 }, ({ sessionId, useProjection }) => {
           const projection = useProjection('contextSteady')
           const answer = useStats(sessionId, projection?.footer ? projection.revision : -1)
           const [open, setOpen] = useState(false)

@@ -41,7 +41,7 @@ declare namespace ContextSteady {
   interface Context {
     readonly slots: {
       inject(name: string, register: () => unknown): unknown
-      register(entry: { name: string, id: string, order: number }, component: (props: FooterProps) => Element): unknown
+      register(entry: { name: string, id: string, order: number, priority: number }, component: (props: FooterProps) => Element): unknown
     }
   }
 
