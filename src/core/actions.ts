@@ -3,7 +3,7 @@ import stableStringify from 'fast-json-stable-stringify'
 import type { Node } from './history.ts'
 import type { Call, InnerCall } from './message.ts'
 import { shortHash } from './refs.ts'
-import { inline, parseJson } from './text.ts'
+import { inline, parseJson, quote } from './text.ts'
 
 export type Arguments = Readonly<Record<string, unknown>>
 
@@ -108,9 +108,13 @@ export function errorLines(text: string, limit: number): string[] {
 }
 
 export function describeAction({ tool, args }: Pick<Action, 'tool' | 'args'>): string {
-  return `${inline(tool, 60)} ${JSON.stringify(inline(subjectOf(args), 140))}`
+  return `${inline(tool, 60)} ${quote(subjectOf(args), 140)}`
+}
+
+export function describeCall(call: Call): string {
+  return describeAction({ tool: call.tool, args: argumentsOf(call) })
 }
 
 export function describeFailure(action: Action): string {
-  return `${describeAction(action)} → ${JSON.stringify(inline(errorLines(action.output, 1)[0] ?? action.output, 160))}`
+  return `${describeAction(action)} → ${quote(errorLines(action.output, 1)[0] ?? action.output, 160)}`
 }

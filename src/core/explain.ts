@@ -1,4 +1,4 @@
-import { argumentsOf, describeAction } from './actions.ts'
+import { describeCall } from './actions.ts'
 import type { Gate } from './gates.ts'
 import type { Node } from './history.ts'
 import { foldBlocker } from './limits.ts'
@@ -15,7 +15,7 @@ const LISTED = 8
 
 function listed(nodes: readonly Node[]): string[] {
   const lines = nodes.slice(-LISTED).map(node =>
-    `    ${node.call ? describeAction({ tool: node.call.tool, args: argumentsOf(node.call) }) : 'a result'}, turn ${node.turn}, ${resultRef(node.id)}`)
+    `    ${node.call ? describeCall(node.call) : 'a result'}, turn ${node.turn}, ${resultRef(node.id)}`)
   return nodes.length > LISTED ? [`    and ${nodes.length - LISTED} before these:`, ...lines] : lines
 }
 

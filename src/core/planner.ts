@@ -32,8 +32,8 @@ export interface View {
   readonly cold: boolean
   /** Whether the user asked for a stub pass. */
   readonly forced: boolean
-  /** `failing`: the last batch failed, and a new one may start. `paused`: none may. */
-  readonly digester: 'ready' | 'failing' | 'paused'
+  /** Whether no digest may be asked for now. */
+  readonly digestsPaused: boolean
 }
 
 export type FoldPlan =
@@ -120,7 +120,7 @@ export function planFold(view: View, between: boolean = view.history.betweenTurn
 
   const authoritative = (node: Node): boolean => ledger.spanOf(node)?.notes !== undefined
   const lacking = config.digest.llm.enabled ? full.runs.flat().filter(node => node.index >= 0 && !authoritative(node)) : []
-  const asking = lacking.length > 0 && view.digester !== 'paused'
+  const asking = lacking.length > 0 && !view.digestsPaused
   const digestCost = asking ? digestPrice(view, lacking) : 0
   const ready = lacking.length === 0 || (!asking && !config.prune.requireAuthoritativeDigest) ? full : option(authoritative)
 
@@ -149,7 +149,7 @@ export function planStubs(view: View): Stub[] {
  */
 export function batchIsDue(view: View): boolean {
   const { history, ledger, config } = view
-  if (!config.digest.llm.enabled || view.digester === 'paused' || foldBlocker(config) || !isActive(view)) return false
+  if (!config.digest.llm.enabled || view.digestsPaused || foldBlocker(config) || !isActive(view)) return false
   const turns = new Set(history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes).map(node => node.turn))
   const { everyTurns } = config.digest
   if (turns.size >= everyTurns && (everyTurns < BATCH_TURNS || pressure(view) >= NEAR)) return true

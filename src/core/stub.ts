@@ -1,10 +1,11 @@
-import { argumentsOf, describeAction, errorLines } from './actions.ts'
+import { describeCall, errorLines } from './actions.ts'
 import type { Config } from './config.ts'
 import type { Node } from './history.ts'
+import type { Message } from './message.ts'
 import { cite, resultRef } from './refs.ts'
 import { boundary, count, inline } from './text.ts'
 
-export const STUB_PREFIX = '[context-steady stub:'
+const STUB_PREFIX = '[context-steady stub:'
 
 /** About what a stub takes. */
 export const STUB_TOKENS = 110
@@ -17,8 +18,13 @@ function lineCount(text: string): number {
   return lines
 }
 
-export function isStub(node: Pick<Node, 'kind' | 'text' | 'rewritten'>): boolean {
-  return node.kind === 'result' && node.rewritten && node.text.startsWith(STUB_PREFIX)
+/** Whether a message that replaced another is one of our stubs. */
+export function isStubText({ kind, text }: Message): boolean {
+  return kind === 'result' && text.startsWith(STUB_PREFIX)
+}
+
+export function isStub(node: Node): boolean {
+  return node.rewritten && isStubText(node)
 }
 
 /** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
@@ -28,7 +34,7 @@ export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubError
   const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
   const quoted = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map(line => `| ${inline(line, LINE_CHARS)}`)] : []
-  const what = call ? describeAction({ tool: call.tool, args: argumentsOf(call) }) : 'a tool'
+  const what = call ? describeCall(call) : 'a tool'
   return [
     `${STUB_PREFIX} the output of ${what}, ${count(text.length, 'character')} in ${count(lineCount(text), 'line')}, is out of view]`,
     ...quoted('Error lines:', errors),

@@ -101,7 +101,7 @@ export class Conversation {
       rules: rulesOf(tally, this.profile),
       cold: switching || (history.answeredAt !== undefined && Date.now() - history.answeredAt > this.lifetimeMs),
       forced: this.forced,
-      digester: this.digester?.state ?? 'ready',
+      digestsPaused: this.digester?.paused ?? false,
     }
   }
 }

@@ -8,7 +8,6 @@ import type { Span } from '../core/ledger.ts'
 import { sameRoute, tokensOf } from '../core/message.ts'
 import type { Route, Usage } from '../core/message.ts'
 import type { Outlook } from '../core/outlook.ts'
-import type { View } from '../core/planner.ts'
 import { costOf, digestRoute, MINUTE, tariffOf } from '../core/routes.ts'
 import { describeError } from '../core/text.ts'
 import { waitFor } from './deadline.ts'
@@ -61,12 +60,13 @@ export class Digester {
     return this.batch?.done
   }
 
-  get state(): View['digester'] {
-    if (this.batch?.awaited) return 'paused'
-    if (!this.failure) return 'ready'
+  /** Whether it is backing off, or its batch in flight has had its one wait. */
+  get paused(): boolean {
+    if (this.batch?.awaited) return true
+    if (!this.failure) return false
     const wait = 2 ** Math.min(this.failure.count, MAX_DOUBLINGS)
     const due = this.parts.journal.history.steps - this.failure.step >= wait || Date.now() - this.failure.time >= wait * BACKOFF_MS
-    return due ? 'failing' : 'paused'
+    return !due
   }
 
   /** Starts a batch for every pending span, unless one is in flight. Call it between steps only. */

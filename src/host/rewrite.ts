@@ -26,7 +26,7 @@ export async function contained(conversation: Conversation, work: () => unknown)
 async function fold(conversation: Conversation, target: Target, look: () => View | undefined, signal: AbortSignal): Promise<void> {
   const deadline = performance.now() + conversation.config.digest.llm.timeoutMs
   for (let round = 0, view = look(); view; round++, view = look()) {
-    const plan = planFold(round < DIGEST_ROUNDS ? view : { ...view, digester: 'paused' })
+    const plan = planFold(round < DIGEST_ROUNDS ? view : { ...view, digestsPaused: true })
     if (plan.action === 'wait') return
     const { history, ledger, config, limits } = view
     if (plan.action === 'fold') {

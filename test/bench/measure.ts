@@ -1,3 +1,4 @@
+import { sum } from '../../src/core/message.ts'
 import { extendsRequest, MODELS } from '../support/provider.ts'
 import { replay } from '../support/replay.ts'
 import { inView, needsOf } from './in-view.ts'
@@ -13,7 +14,6 @@ export const ARMS = {
 /** An edit whose text is out of view is charged one more request of hits, and this many missed tokens. */
 const REREAD_TOKENS = 3000
 
-const total = (items, of) => items.reduce((sum, item) => sum + of(item), 0)
 const needs = new WeakMap()
 
 /** The bill in dollars, by what it paid for. */
@@ -26,14 +26,14 @@ function partsOf(provider, price, rereads) {
     const fresh = request.messages.length - request.messages.findLastIndex(message => message.role === 'assistant')
     return Math.max(0, request.tokens - request.hit - provider.tokensOf(request.messages.slice(-fresh)))
   })
-  const rewrites = total(again, tokens => tokens) * price.miss / 1e6
+  const rewrites = sum(again, tokens => tokens) * price.miss / 1e6
   return {
-    hits: total(main, request => request.hit) * price.hit / 1e6,
-    fresh: total(main, request => request.tokens - request.hit) * price.miss / 1e6 - rewrites,
-    output: total(main, request => request.output) * price.output / 1e6,
+    hits: sum(main, request => request.hit) * price.hit / 1e6,
+    fresh: sum(main, request => request.tokens - request.hit) * price.miss / 1e6 - rewrites,
+    output: sum(main, request => request.output) * price.output / 1e6,
     rewrites,
     side: provider.bill({ requests: side }),
-    rereads: total(rereads, ({ step }) => main[step].tokens * price.hit + REREAD_TOKENS * price.miss) / 1e6,
+    rereads: sum(rereads, ({ step }) => main[step].tokens * price.hit + REREAD_TOKENS * price.miss) / 1e6,
   }
 }
 
@@ -61,7 +61,7 @@ export async function measure({ records, config, setup }, arm, route, progress) 
     cost: provider.bill() + parts.rereads,
     strict: provider.bill({ strict: true }) + parts.rereads,
     parts,
-    tokens: total(provider.requests, request => request.tokens),
+    tokens: sum(provider.requests, request => request.tokens),
     peak: Math.max(...provider.requests.map(request => request.tokens)),
     folds: chat.replacements.filter(event => event.type === 'user/message' && !event.data.content[0].text.startsWith('[context-steady')).length,
     stubs: chat.replacements.filter(event => event.type === 'tool/result').length,

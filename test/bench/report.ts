@@ -1,4 +1,4 @@
-const total = (items, of) => items.reduce((sum, item) => sum + of(item), 0)
+import { sum } from '../../src/core/message.ts'
 
 export function table(head, rows) {
   const cells = [head, ...rows].map(row => row.map(String))
@@ -9,21 +9,21 @@ export function table(head, rows) {
 
 /** One arm's figures on one route, as ratios to native DSH over the same transcripts. */
 export function summarise(runs, natives) {
-  const ratio = key => total(runs, run => run[key]) / total(natives, run => run[key])
-  const share = kind => total(runs, run => run[kind].of) === 0 ? null : 1 - total(runs, run => run[kind].missed.length) / total(runs, run => run[kind].of)
+  const ratio = key => sum(runs, run => run[key]) / sum(natives, run => run[key])
+  const share = kind => sum(runs, run => run[kind].of) === 0 ? null : 1 - sum(runs, run => run[kind].missed.length) / sum(runs, run => run[kind].of)
   return {
-    dollars: total(runs, run => run.cost),
+    dollars: sum(runs, run => run.cost),
     cost: ratio('cost'),
     strict: ratio('strict'),
     worst: Math.max(...runs.map((run, at) => run.cost / natives[at].cost)),
     worstMoment: Math.max(...runs.flatMap((run, at) => run.spent.map((spent, step) => spent / natives[at].spent[step]))),
     tokens: ratio('tokens'),
     peak: Math.max(...runs.map(run => run.peak)),
-    folds: total(runs, run => run.folds),
+    folds: sum(runs, run => run.folds),
     names: share('names'),
     edits: share('edits'),
     prompts: share('prompts'),
-    parts: Object.fromEntries(Object.keys(runs[0].parts).map(part => [part, total(runs, run => run.parts[part]) / total(natives, run => run.cost)])),
+    parts: Object.fromEntries(Object.keys(runs[0].parts).map(part => [part, sum(runs, run => run.parts[part]) / sum(natives, run => run.cost)])),
   }
 }
 

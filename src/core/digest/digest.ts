@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { actionsOf, describeAction, describeFailure } from '../actions.ts'
 import type { Node } from '../history.ts'
-import { inline } from '../text.ts'
+import { inline, quote } from '../text.ts'
 
 const lines = z.array(z.string())
 
@@ -46,7 +46,7 @@ export function digestOf(nodes: readonly Node[], notes: Notes | undefined): Dige
     intent: inline(nodes.find(node => node.kind === 'words')?.text ?? said[0] ?? 'Work on the turn went on.', 140),
     actions: [...latest(commands.map(describeAction), 2), ...answer?.text ? [`answered: ${inline(answer.text, 240)}`] : []],
     decisions: matching(DECISION, 3),
-    toolEvidence: commands.slice(-1).map(action => `${describeAction(action)} → ${JSON.stringify(inline(action.output.slice(-120), 120))}`),
+    toolEvidence: commands.slice(-1).map(action => `${describeAction(action)} → ${quote(action.output.slice(-120), 120)}`),
     risks: matching(RISK, 2),
     nextSteps: matching(NEXT, 2),
     files,

@@ -1,4 +1,4 @@
-import { argumentsOf, describeAction } from '../actions.ts'
+import { describeCall } from '../actions.ts'
 import type { History, Node } from '../history.ts'
 import type { Span } from '../ledger.ts'
 import { tokensOf } from '../message.ts'
@@ -12,7 +12,7 @@ export const TRANSCRIPT_SYSTEM = 'You write digests of an agent\'s conversation.
 
 function landmark(node: Node): string {
   const call = node.calls[0] ?? node.call
-  if (call) return `the call ${describeAction({ tool: call.tool, args: argumentsOf(call) })} (id ${quote(call.id, 60)})`
+  if (call) return `the call ${describeCall(call)} (id ${quote(call.id, 60)})`
   return `the ${node.kind === 'assistant' ? 'assistant' : 'user'} message ${quote(node.text, 80)}`
 }
 

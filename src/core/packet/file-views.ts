@@ -11,8 +11,7 @@ export interface View {
 
 export interface FileViews {
   views: View[]
-  /** The steps at which the file was last touched, and last changed. */
-  touched: number
+  /** The step at which the file was last changed. */
   changed: number | undefined
 }
 
@@ -89,9 +88,8 @@ export function fileViews(actions: readonly Action[]): FileViews[] {
   for (const action of actions) {
     const { effect, file: path, args, node } = action
     if (!effect || !path) continue
-    const file = files.get(path) ?? { views: [], touched: 0, changed: undefined }
+    const file = files.get(path) ?? { views: [], changed: undefined }
     files.set(path, file)
-    file.touched = node.step
     if (effect !== 'read') file.changed = node.step
     if (action.failed || node.rich) continue
     if (effect === 'write') {

@@ -2,7 +2,7 @@ import type { Config } from '../config.ts'
 import { sameRoute } from '../message.ts'
 import type { Fact, Message, Route, Usage } from '../message.ts'
 import { costOf, tariffOf } from '../routes.ts'
-import { STUB_PREFIX } from '../stub.ts'
+import { isStubText } from '../stub.ts'
 import { lifetimeMs, NO_EVIDENCE, observe } from './lifetime.ts'
 import type { Evidence } from './lifetime.ts'
 
@@ -71,7 +71,7 @@ function thinned(points: readonly Point[]): readonly Point[] {
 }
 
 function rewritten(bill: Bill, message: Message): Bill {
-  const stub = message.kind === 'result' && message.text.startsWith(STUB_PREFIX)
+  const stub = isStubText(message)
   if (!stub && message.kind !== 'packet' && message.kind !== 'marker') {
     if (message.kind === 'fixed') return bill
     return { ...bill, rewrite: 'foreign', removed: message.kind === 'summary' ? 0 : bill.removed }

@@ -5,7 +5,7 @@ import type { Result } from '../gates.ts'
 import { TOOL_PREFIX } from '../message.ts'
 import type { Call, Fact } from '../message.ts'
 import { formatRef, parseRef, resultRef } from '../refs.ts'
-import { STUB_PREFIX } from '../stub.ts'
+import { isStubText } from '../stub.ts'
 
 interface Tracked {
   readonly tool: string
@@ -71,7 +71,7 @@ export function recover(state: Recovery, fact: Fact, step: number, config: Confi
   const shadowed = new Set(fact.shadowed)
   const results = state.results.filter(({ handle }) => !shadowed.has(handle))
   const original = state.results.find(({ handle }) => handle === fact.start)
-  if (!original || fact.message.kind !== 'result' || !fact.message.text.startsWith(STUB_PREFIX)) return { ...state, results }
+  if (!original || !isStubText(fact.message)) return { ...state, results }
   const { tool, key } = original
   // A copy that is still in view leaves nothing to fetch again.
   const stub = { tool, key: results.some(result => result.key === key) ? '' : key, ref: resultRef(fact.message.id) }
