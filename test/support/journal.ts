@@ -1,5 +1,6 @@
 import { Config } from '../../src/core/config.ts'
 import { Journal } from '../../src/core/journal.ts'
+import { limitsOf } from '../../src/core/limits.ts'
 import { buildPacket } from '../../src/core/packet/packet.ts'
 import { decodeMessage } from '../../src/host/decode.ts'
 
@@ -14,9 +15,10 @@ export class Script {
     this.ledger = this.journal.ledger
   }
 
-  add(type, content, source) {
+  /** @param tokens - the message's size, in place of the estimate of its text. */
+  add(type, content, source, tokens) {
     const message = decodeMessage(type, { id: `m${++this.#seq}`, content, source }, this.#seq, false)
-    this.journal.add({ type: 'append', message })
+    this.journal.add({ type: 'append', message: { ...message, tokens: tokens ?? message.tokens } })
     return this
   }
 
@@ -34,6 +36,33 @@ export class Script {
     const id = `c${this.#seq}`
     this.add('assistant/message', [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }], { kind: 'model' })
     return this.add('tool/result', [{ type: 'tool-result', content: [{ type: 'text', text }], isError }], { kind: 'tool', callId: id })
+  }
+
+  /** Takes `count` steps of exactly `tokens` each. */
+  steps(count, tokens, name = 'bash', args = {}) {
+    for (let step = 0; step < count; step++) {
+      const id = `c${this.#seq}`
+      this.add('assistant/message', [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }], { kind: 'model' }, 0)
+      this.add('tool/result', [{ type: 'text', text: 'ok' }], { kind: 'tool', callId: id }, tokens)
+    }
+    return this
+  }
+
+  /** Gives every span so far a model digest. */
+  digested() {
+    this.ledger.close(false)
+    const notes = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
+    for (const span of this.ledger.spans) this.ledger.authorise(span, notes)
+    return this
+  }
+
+  /** What the planner would be given before the next request to DeepSeek Flash, with a warm cache. */
+  view(changes = {}) {
+    const { history, ledger, config } = this
+    const route = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
+    this.journal.add({ type: 'header', route, chars: 0, tokens: 0, ownTokens: 0, replyTokens: 0 })
+    const limits = limitsOf(config, 1_000_000)
+    return { history, ledger, config, route, limits, nativeStart: 800_000, incoming: 0, cold: false, digestsPaused: false, ...changes }
   }
 
   /** Answers, and ends the turn. */
