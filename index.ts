@@ -1,11 +1,11 @@
 import type { Config } from './src/core/config.ts'
-import { installCommand } from './src/host/command.ts'
+import { installCommand } from './src/host/tools/command.ts'
 import type { Context } from './src/host/dsh.ts'
-import { installHooks } from './src/host/hooks.ts'
+import { installHooks } from './src/host/loop/hooks.ts'
 import { Plugin } from './src/host/plugin.ts'
-import { installProjection } from './src/host/projection.ts'
-import { installRoute } from './src/host/route.ts'
-import { installTools } from './src/host/tools.ts'
+import { installProjection } from './src/host/web/projection.ts'
+import { installEndpoint } from './src/host/web/endpoint.ts'
+import { installTools } from './src/host/tools/tools.ts'
 
 export { Config } from './src/core/config.ts'
 
@@ -18,5 +18,5 @@ export function apply(ctx: Context, config: Config): void {
   installTools(plugin)
   installCommand(plugin)
   installProjection(plugin)
-  installRoute(plugin)
+  installEndpoint(plugin)
 }

@@ -1,22 +1,22 @@
 import { BATCH_TURNS } from './config.ts'
 import type { Config } from './config.ts'
 import { withheldStep } from './digest/request.ts'
-import { priceDigest, priceFold } from './fold-price.ts'
-import type { Rules } from './gates.ts'
-import type { History, Node } from './history.ts'
-import { PART_TOKENS } from './ledger.ts'
-import type { Ledger } from './ledger.ts'
-import { foldBlocker, TAIL_STEPS } from './limits.ts'
-import type { Limits } from './limits.ts'
-import { sameRoute, sum, tokensOf } from './message.ts'
-import type { Route } from './message.ts'
-import { foldableRuns } from './region.ts'
-import { digestRoute, tariffOf } from './routes.ts'
-import { ordinaryStubs, pressureStubs } from './stub-pass.ts'
-import type { Stub } from './stub-pass.ts'
+import { priceDigest, priceFold } from './fold/price.ts'
+import type { Rules } from './stub/gates.ts'
+import type { History, Node } from './conversation/history.ts'
+import { PART_TOKENS } from './digest/ledger.ts'
+import type { Ledger } from './digest/ledger.ts'
+import { foldBlocker, TAIL_STEPS } from './conversation/limits.ts'
+import type { Limits } from './conversation/limits.ts'
+import { sameRoute, sum, tokensOf } from './conversation/message.ts'
+import type { Route } from './conversation/message.ts'
+import { foldableRuns } from './fold/region.ts'
+import { digestRoute, tariffOf } from './cost/prices.ts'
+import { ordinaryStubs, pressureStubs } from './stub/choose.ts'
+import type { Stub } from './stub/choose.ts'
 
 /** All that a decision depends on. */
-export interface View {
+export interface Situation {
   readonly history: History
   readonly ledger: Ledger
   /** With this conversation's own settings applied. */
@@ -59,37 +59,37 @@ const WINDOW_SHARE = 0.95
 const NEAR = 0.8
 
 /** The size of the coming request, in the provider's tokens. */
-export function requestSize({ history, incoming }: Pick<View, 'history' | 'incoming'>): number {
+export function requestSize({ history, incoming }: Pick<Situation, 'history' | 'incoming'>): number {
   return Math.round(history.size + incoming * history.scale)
 }
 
-export function isActive(view: View): boolean {
-  return view.history.foldStep > 0 || Math.max(view.history.peak, requestSize(view)) >= view.limits.activation
+export function isActive(situation: Situation): boolean {
+  return situation.history.foldStep > 0 || Math.max(situation.history.peak, requestSize(situation)) >= situation.limits.activation
 }
 
-function unmeasured({ history, incoming }: View): number {
+function unmeasured({ history, incoming }: Situation): number {
   return (incoming + sum(history.surface, node => history.seen(node) ? 0 : node.tokens)) * history.scale
 }
 
 /** The request as a share of what it may be: 1 is the ceiling, or just short of where native compaction would start. */
-function pressure(view: View): number {
-  const { history, limits, incoming } = view
+function pressure(situation: Situation): number {
+  const { history, limits, incoming } = situation
   // The host goes by reported usage, or by four characters a token where that gives more.
   const hostEstimate = history.header.chars / 4 + incoming + sum(history.surface, node => node.chars / 4 + 12)
   return Math.max(
-    (requestSize(view) + UNMEASURED_MARGIN * unmeasured(view)) / (limits.ceiling * (1 - MARGIN)),
-    Math.max(hostEstimate, requestSize(view)) / (view.nativeStart * (1 - MARGIN)),
+    (requestSize(situation) + UNMEASURED_MARGIN * unmeasured(situation)) / (limits.ceiling * (1 - MARGIN)),
+    Math.max(hostEstimate, requestSize(situation)) / (situation.nativeStart * (1 - MARGIN)),
   )
 }
 
 /** What it would cost to digest every span that has no model digest. */
-function digestPrice(view: View, lacking: readonly Node[]): number {
-  const { history, config, route, cold } = view
+function digestPrice(situation: Situation, lacking: readonly Node[]): number {
+  const { history, config, route, cold } = situation
   const spans = new Set(lacking.map(node => node.turn)).size + Math.floor(tokensOf(lacking) / PART_TOKENS)
   const side = digestRoute(history.route ?? route, config)
   const { price } = tariffOf(side, config)
   if (!sameRoute(side, history.route)) return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price)
-  const miss = cold && sameRoute(route, history.route) ? history.size : withheldStep(history) ? 0 : unmeasured({ ...view, incoming: 0 })
+  const miss = cold && sameRoute(route, history.route) ? history.size : withheldStep(history) ? 0 : unmeasured({ ...situation, incoming: 0 })
   return priceDigest(spans, history.size - miss, miss, price)
 }
 
@@ -101,15 +101,15 @@ function isWriting({ surface }: History): boolean {
  * Whether to fold before the coming request.
  * @param between - whether that request opens a turn.
  */
-export function planFold(view: View, between: boolean = view.history.betweenTurns): FoldPlan {
-  const { history, ledger, config, limits, cold } = view
+export function planFold(situation: Situation, between: boolean = situation.history.betweenTurns): FoldPlan {
+  const { history, ledger, config, limits, cold } = situation
   if (foldBlocker(config)) return { action: 'wait', reason: 'blocked' }
   if (history.locked) return { action: 'wait', reason: 'locked' }
-  const urgent = pressure(view) >= 1
-  if (!urgent && !isActive(view)) return { action: 'wait', reason: 'inactive' }
+  const urgent = pressure(situation) >= 1
+  if (!urgent && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
 
   const tail = { tokens: limits.tail / history.scale, steps: TAIL_STEPS, limit: Math.max(limits.ceiling / 3, urgent ? 0 : 2 * limits.tail) / history.scale }
-  const { price } = tariffOf(view.route, config)
+  const { price } = tariffOf(situation.route, config)
   const option = (covered: (node: Node) => boolean): { runs: Node[][], gain: number, rent: number, misses: number } | undefined => {
     const runs = foldableRuns(history, tail, covered)
     const priced = runs.length > 0 ? priceFold(history, runs, limits.packet, price, cold) : undefined
@@ -120,8 +120,8 @@ export function planFold(view: View, between: boolean = view.history.betweenTurn
 
   const authoritative = (node: Node): boolean => ledger.spanOf(node)?.notes !== undefined
   const lacking = config.digest.llm.enabled ? full.runs.flat().filter(node => node.index >= 0 && !authoritative(node)) : []
-  const asking = lacking.length > 0 && !view.digestsPaused
-  const digestCost = asking ? digestPrice(view, lacking) : 0
+  const asking = lacking.length > 0 && !situation.digestsPaused
+  const digestCost = asking ? digestPrice(situation, lacking) : 0
   const ready = lacking.length === 0 || (!asking && !config.prune.requireAuthoritativeDigest) ? full : option(authoritative)
 
   // Digests that are already paid for are used alone when what they leave costs less to keep than to digest.
@@ -134,24 +134,24 @@ export function planFold(view: View, between: boolean = view.history.betweenTurn
 }
 
 /** The results to stub before the coming request. Ask after any fold. */
-export function planStubs(view: View): Stub[] {
-  const { history, config, limits, rules } = view
+export function planStubs(situation: Situation): Stub[] {
+  const { history, config, limits, rules } = situation
   if (!config.enabled || config.mode === 'off' || history.locked) return []
-  const size = requestSize(view)
-  const load = pressure(view)
+  const size = requestSize(situation)
+  const load = pressure(situation)
   if (load >= 1) return pressureStubs(history, config, rules, { ceiling: size * (1 - 1 / load), target: size * (1 - RELIEF / load), window: size - limits.window * WINDOW_SHARE })
-  return view.cold || view.forced || config.mode === 'always' ? ordinaryStubs(history, config, rules) : []
+  return situation.cold || situation.forced || config.mode === 'always' ? ordinaryStubs(history, config, rules) : []
 }
 
 /**
  * Whether to digest in the background as a turn ends. A batch costs a side request, so it waits until a fold
  * is near, unless `digest.everyTurns` is set below its default, which asks for eager digests.
  */
-export function batchIsDue(view: View): boolean {
-  const { history, ledger, config } = view
-  if (!config.digest.llm.enabled || view.digestsPaused || foldBlocker(config) || !isActive(view)) return false
+export function batchIsDue(situation: Situation): boolean {
+  const { history, ledger, config } = situation
+  if (!config.digest.llm.enabled || situation.digestsPaused || foldBlocker(config) || !isActive(situation)) return false
   const turns = new Set(history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes).map(node => node.turn))
   const { everyTurns } = config.digest
-  if (turns.size >= everyTurns && (everyTurns < BATCH_TURNS || pressure(view) >= NEAR)) return true
-  return history.turn >= everyTurns && planFold(view, true).action === 'digest'
+  if (turns.size >= everyTurns && (everyTurns < BATCH_TURNS || pressure(situation) >= NEAR)) return true
+  return history.turn >= everyTurns && planFold(situation, true).action === 'digest'
 }

@@ -1,23 +1,23 @@
-import { withSettings } from '../core/command.ts'
+import { withSettings } from '../core/conversation/command.ts'
 import type { Config } from '../core/config.ts'
-import { Journal } from '../core/journal.ts'
-import { limitsOf } from '../core/limits.ts'
-import { Outlook } from '../core/outlook.ts'
-import type { View } from '../core/planner.ts'
-import { RECORD_VERSION } from '../core/record.ts'
-import { lifetimeMs } from '../core/tally/lifetime.ts'
-import { rulesOf } from '../core/tally/tally.ts'
-import { describeError } from '../core/text.ts'
-import { decode } from './decode.ts'
-import { dialectOf } from './dialect.ts'
-import type { Digester } from './digester.ts'
+import { ConversationState } from '../core/conversation/state.ts'
+import { limitsOf } from '../core/conversation/limits.ts'
+import { Outlook } from '../core/conversation/outlook.ts'
+import type { Situation } from '../core/planner.ts'
+import { RECORD_VERSION } from '../core/digest/stored.ts'
+import { lifetimeMs } from '../core/cost/lifetime.ts'
+import { rulesOf } from '../core/conversation/figures.ts'
+import { describeError } from '../core/text/text.ts'
+import { decode } from './log/decode.ts'
+import { dialectOf } from './log/dialect.ts'
+import type { Digester } from './loop/digester.ts'
 import type { SessionEvent, SessionHeader } from './dsh.ts'
-import type { Sidecar } from './sidecar.ts'
+import type { Sidecar } from './storage/sidecar.ts'
 
-/** What we know of one conversation: its journal, and the little that only this process has seen. */
+/** What we know of one conversation: its state, and the little that only this process has seen. */
 export class Conversation {
   readonly header: SessionHeader
-  readonly journal: Journal
+  readonly state: ConversationState
   /** The seq of the next event to read. */
   cursor = 0
   /** Absent where we must not write: a stored log, or an unknown format. */
@@ -38,13 +38,13 @@ export class Conversation {
     this.header = header
     this.profile = config
     this.sidecar = sidecar
-    this.journal = new Journal(config, header.cwd)
-    this.outlook = new Outlook(this.journal.history)
+    this.state = new ConversationState(config, header.cwd)
+    this.outlook = new Outlook(this.state.history)
   }
 
   /** The profile's config with this conversation's settings applied. */
   get config(): Config {
-    return withSettings(this.profile, this.journal.tally.settings)
+    return withSettings(this.profile, this.state.figures.settings)
   }
 
   get digestError(): string | undefined {
@@ -52,14 +52,14 @@ export class Conversation {
   }
 
   get lifetimeMs(): number {
-    return lifetimeMs(this.config, this.journal.history.route, this.journal.tally.bill.evidence)
+    return lifetimeMs(this.config, this.state.history.route, this.state.figures.saving.evidence)
   }
 
   read(event: SessionEvent): void {
     this.cursor = event.seq + 1
     try {
       const fact = decode(event)
-      if (fact) this.journal.add(fact)
+      if (fact) this.state.add(fact)
     } catch (error) {
       this.broken = true
       this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`
@@ -72,21 +72,21 @@ export class Conversation {
     this.restored = true
     const row = this.sidecar.load(this.header)
     if (!row) return
-    this.journal.restored += this.journal.ledger.restore(row, false)
+    this.state.restored += this.state.ledger.restore(row, false)
     this.storedError = row.error
   }
 
   /** Stores what no packet holds yet. Straight after a fold that is nothing, unless digests are failing. */
   save(folded: boolean): void {
-    const { ledger } = this.journal
+    const { ledger } = this.state
     if (!folded) this.storedError = undefined
     const error = this.digestError
     this.sidecar.save(this.header, folded && !error ? undefined : { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...error && { error } })
   }
 
   /** @param incoming - estimated tokens that the coming step adds. */
-  view(incoming: number = 0): View {
-    const { history, ledger, tally } = this.journal
+  situation(incoming: number = 0): Situation {
+    const { history, ledger, figures } = this.state
     const { config } = this
     const { route, switching, window } = this.outlook
     const limits = limitsOf(config, window)
@@ -98,7 +98,7 @@ export class Conversation {
       incoming,
       limits,
       nativeStart: dialectOf(this.header.version)?.nativeStart(limits.window, history.header.replyTokens) ?? Infinity,
-      rules: rulesOf(tally, this.profile),
+      rules: rulesOf(figures, this.profile),
       cold: switching || (history.answeredAt !== undefined && Date.now() - history.answeredAt > this.lifetimeMs),
       forced: this.forced,
       digestsPaused: this.digester?.paused ?? false,

@@ -1,10 +1,10 @@
 import type { Config } from '../core/config.ts'
-import { describeError } from '../core/text.ts'
+import { describeError } from '../core/text/text.ts'
 import { Conversation } from './conversation.ts'
-import { dialectOf, eventsFrom, readStored } from './dialect.ts'
-import { Digester } from './digester.ts'
+import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
+import { Digester } from './loop/digester.ts'
 import type { Context, Session } from './dsh.ts'
-import { Sidecar } from './sidecar.ts'
+import { Sidecar } from './storage/sidecar.ts'
 
 /** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
 export class Conversations {
@@ -73,8 +73,8 @@ export class Conversations {
     const conversation = new Conversation(session.header, config, this.sidecar)
     if (!this.holds(session)) return conversation
     const dialect = dialectOf(session.header.version)
-    const { journal, outlook } = conversation
-    if (dialect) conversation.digester = new Digester({ llm, session, dialect, config, journal, outlook, settled: () => conversation.save(false) })
+    const { state, outlook } = conversation
+    if (dialect) conversation.digester = new Digester({ llm, session, dialect, config, state, outlook, settled: () => conversation.save(false) })
     this.live.set(session, conversation)
     return conversation
   }

@@ -3,7 +3,7 @@
  * Nothing is imported from the host: a linked install would get its own copy of each package.
  */
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import type { Route } from '../core/message.ts'
+import type { Route } from '../core/conversation/message.ts'
 
 export const PLUGIN = 'dsh-context-steady'
 

@@ -1,9 +1,9 @@
 import type { Config } from '../core/config.ts'
-import { describeError } from '../core/text.ts'
+import { describeError } from '../core/text/text.ts'
 import { Conversations } from './conversations.ts'
 import type { Context } from './dsh.ts'
-import { findRivals } from './rivals.ts'
-import type { Rivals } from './rivals.ts'
+import { findRivals } from './older-plugins.ts'
+import type { Rivals } from './older-plugins.ts'
 
 /** What the hooks, tools, command and route of one loaded plugin share. */
 export class Plugin {

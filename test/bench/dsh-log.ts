@@ -1,6 +1,6 @@
 import { zstdDecompressSync } from 'node:zlib'
-import { dialectOf } from '../../src/host/dialect.ts'
-import { decode } from '../../src/host/decode.ts'
+import { dialectOf } from '../../src/host/log/dialect.ts'
+import { decode } from '../../src/host/log/decode.ts'
 
 /** DSH appends one zstd frame for each batch of lines, and Node reads one frame a call. */
 export function decompress(bytes, fail) {

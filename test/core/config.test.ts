@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { Config } from '../../src/core/config.ts'
-import { limitsOf } from '../../src/core/limits.ts'
-import { tariffOf } from '../../src/core/routes.ts'
+import { limitsOf } from '../../src/core/conversation/limits.ts'
+import { tariffOf } from '../../src/core/cost/prices.ts'
 import { Host } from '../support/host.ts'
 
 const keysOf = (value, prefix = '') => Object.entries(value).flatMap(([key, item]) =>

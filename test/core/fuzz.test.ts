@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
-import { parseCommand } from '../../src/core/command.ts'
+import { parseCommand } from '../../src/core/conversation/command.ts'
 import { parseReply } from '../../src/core/digest/reply.ts'
-import { formatRef, parseRef } from '../../src/core/refs.ts'
-import { defang, imitates } from '../../src/core/text.ts'
+import { formatRef, parseRef } from '../../src/core/conversation/refs.ts'
+import { defang, imitates } from '../../src/core/text/text.ts'
 
 const RUNS = { seed: 5, numRuns: 5000 }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { test } from 'node:test'
-import { dialectOf } from '../../src/host/dialect.ts'
+import { dialectOf } from '../../src/host/log/dialect.ts'
 import { emit, open, SMALL, userMessage } from '../support/host.ts'
 import { Session } from '../support/newer/session.ts'
 

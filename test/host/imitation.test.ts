@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { emit, open, SMALL } from '../support/host.ts'
-import { layerOf } from '../support/journal.ts'
+import { layerOf } from '../support/script.ts'
 import { fillerDigester, fillerEntry, packetOf, wantedRefs } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 

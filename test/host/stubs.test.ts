@@ -199,7 +199,7 @@ test('a plugin that reroutes every request does not make the cache count as cold
   assert.deepEqual([provider.last.model, chat.stubs.length], [MODELS.pro.model, 0])
 })
 
-test('under a pinned message that alone fills the ceiling, the newest results stay', async (t) => {
+test('under an anchored message that alone fills the ceiling, the newest results stay', async (t) => {
   const { chat, provider } = await open(t, { config: { qualityWindowTokens: 20_000 }, digester: down })
   await chat.say(prose(70_000), Array.from({ length: 10 }, (_, seed) => emit({ chars: 4000, seed })))
   assert.ok(chat.stubs.length > 0 && [5, 6, 7, 8, 9].every(seed => textOf(provider.last).includes(prose(4000, seed))))

@@ -2,15 +2,15 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Config } from '../../src/core/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
-import { dialectOf } from '../../src/host/dialect.ts'
-import { writeFold, writeStubs } from '../../src/host/writer.ts'
+import { dialectOf } from '../../src/host/log/dialect.ts'
+import { writeFold, writeStubs } from '../../src/host/log/writer.ts'
 import { open } from '../support/host.ts'
 
 /** The surface is two turns of prompt, call, result and answer; the second turn is open. */
 const BAD_PLANS = {
   'a cut would part a call from its result': (target, nodes) => fold(target, [nodes.slice(0, 2)]),
   'would part a call': (target, nodes) => fold(target, [nodes.slice(2, 4)]),
-  'a run holds a pinned node': (target, nodes) => fold(target, [nodes.slice(0, 5)]),
+  'a run holds an anchored node': (target, nodes) => fold(target, [nodes.slice(0, 5)]),
   'a run is not one stretch of the surface': (target, nodes) => fold(target, [[nodes[0], nodes[3]]]),
   'not one stretch': (target, nodes) => fold(target, [nodes.slice(0, 4), nodes.slice(1, 3)]),
   'not well formed': (target, nodes) => fold(target, [nodes.slice(0, 4)], 'half \ud83d'),
@@ -31,7 +31,7 @@ for (const [problem, write] of Object.entries(BAD_PLANS)) {
     const { session } = chat
     const conversation = new Conversation(session.header, Config.parse({}), {})
     for (const event of chat.events.slice(0, -1)) conversation.read(event)
-    const { history } = conversation.journal
+    const { history } = conversation.state
     const before = session.seq
     assert.throws(() => write({ session, history, dialect: dialectOf(0), meter: host.ctx.tokenMeter }, history.surface), new RegExp(problem))
     assert.equal(session.seq, before)

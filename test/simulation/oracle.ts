@@ -30,19 +30,19 @@ export class Oracle {
     }
   }
 
-  /** Each pinned message is in the request once, unless native compaction took it. */
-  assertPinned(chat, request) {
+  /** Each anchored message is in the request once, unless native compaction took it. */
+  assertAnchored(chat, request) {
     const taken = new Set(chat.replacements.filter(event => !isOurs(event)).flatMap(event => event.sourceEventSeqs))
     const originals = originalsOf(chat)
     const open = originals.at(-1).turn
     const from = kind => originals.filter(({ message }) => (message.source.plugin ?? message.source.kind).match(kind))
     const latestByScope = new Map(from(/^agent-instructions$/).map(original => [original.message.source.changes[0].scope, original]))
     const answer = originals.findLast(({ event, message }) => event.type === 'assistant/message' && message.content.at(-1)?.type === 'text')
-    const pinned = [...from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open), ...from(/system-prompt|runtime-context/).slice(-1), ...latestByScope.values()]
-    for (const { event } of [...pinned, ...answer ? [answer] : []].filter(original => !taken.has(original.event.seq))) {
+    const anchored = [...from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open), ...from(/system-prompt|runtime-context/).slice(-1), ...latestByScope.values()]
+    for (const { event } of [...anchored, ...answer ? [answer] : []].filter(original => !taken.has(original.event.seq))) {
       const { text } = messageOf(event).content.at(-1)
-      assert.equal(request.messages.filter(message => message.content === text).length, 1, `pinned event ${event.seq} is not in the request once`)
-      if (event !== answer?.event) assert.equal(occurrences(request, text), 1, `pinned event ${event.seq} was copied`)
+      assert.equal(request.messages.filter(message => message.content === text).length, 1, `anchored event ${event.seq} is not in the request once`)
+      if (event !== answer?.event) assert.equal(occurrences(request, text), 1, `anchored event ${event.seq} was copied`)
     }
   }
 }

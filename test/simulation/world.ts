@@ -82,7 +82,7 @@ export class World {
   #checked(reply) {
     return (request) => {
       try {
-        this.#oracle.assertPinned(this.chat, request)
+        this.#oracle.assertAnchored(this.chat, request)
         assertTrueGauge(this.chat)
       } catch (error) {
         this.#violations.push(error)

@@ -55,8 +55,8 @@ export async function assertReopens(chat) {
 
   const conversation = new Conversation(header, Config.parse({}), {})
   for (const event of events) conversation.read(event)
-  assert.deepEqual([conversation.error, conversation.journal.unreadableRecords], [undefined, 0])
-  assert.deepEqual(conversation.journal.history.surface.map(node => node.handle), [...surface.nodes])
+  assert.deepEqual([conversation.error, conversation.state.unreadableRecords], [undefined, 0])
+  assert.deepEqual(conversation.state.history.surface.map(node => node.handle), [...surface.nodes])
 }
 
 /** All of the above, with no failed turn, no refusal by the provider, and no problem in status but the `expected` one. */

@@ -1,7 +1,7 @@
 import { z } from 'zod'
-import { actionsOf, describeAction, describeFailure } from '../actions.ts'
-import type { Node } from '../history.ts'
-import { inline, quote } from '../text.ts'
+import { actionsOf, describeAction, describeFailure } from '../conversation/actions.ts'
+import type { Node } from '../conversation/history.ts'
+import { inline, quote } from '../text/text.ts'
 
 const lines = z.array(z.string())
 

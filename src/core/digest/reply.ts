@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { formatRef, parseRef } from '../refs.ts'
-import { inline, parseJson } from '../text.ts'
+import { formatRef, parseRef } from '../conversation/refs.ts'
+import { inline, parseJson } from '../text/text.ts'
 import type { Notes } from './digest.ts'
 
 export const MAX_REPLY_CHARS = 200_000

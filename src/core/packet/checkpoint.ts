@@ -1,8 +1,8 @@
-import { estimate, lineCost } from '../estimate.ts'
-import type { Node } from '../history.ts'
-import type { Ledger, Span } from '../ledger.ts'
-import { cite, resultRef, turnRef } from '../refs.ts'
-import { defang, fence, head } from '../text.ts'
+import { estimate, lineCost } from '../text/estimate.ts'
+import type { Node } from '../conversation/history.ts'
+import type { Ledger, Span } from '../digest/ledger.ts'
+import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import { defang, fence, head } from '../text/text.ts'
 
 /** In the order shown. `fade` is how fast a field's lines lose their place with age; decisions never do before the rest. */
 const FIELDS = [

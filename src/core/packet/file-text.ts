@@ -1,9 +1,9 @@
-import { editsOf } from '../actions.ts'
-import { estimate } from '../estimate.ts'
-import { cite, resultRef } from '../refs.ts'
-import { fence, imitates, inline } from '../text.ts'
-import { fileViews } from './file-views.ts'
-import type { FileViews, View } from './file-views.ts'
+import { editsOf } from '../conversation/actions.ts'
+import { estimate } from '../text/estimate.ts'
+import { cite, resultRef } from '../conversation/refs.ts'
+import { fence, imitates, inline } from '../text/text.ts'
+import { knownFiles } from './excerpts.ts'
+import type { KnownFile, Excerpt } from './excerpts.ts'
 import { namesIn } from './names.ts'
 import type { Use } from './names.ts'
 import { citeCall } from './work-state.ts'
@@ -24,24 +24,24 @@ const OPEN_ITEM = /^ *(?:[-*]|\d+\.) \[ \] /m
 const HEADING = /^#{1,3} /m
 
 interface Block {
-  readonly file: FileViews
-  readonly view: View
+  readonly file: KnownFile
+  readonly excerpt: Excerpt
   readonly from: number
   readonly to: number
   readonly text: string
   score: number
 }
 
-/** A view in pieces that end at blank lines where they can. A line that cannot be shown exactly is in none. */
-function blocksOf(file: FileViews, view: View): Block[] {
+/** An excerpt in pieces that end at blank lines where they can. A line that cannot be shown exactly is in none. */
+function blocksOf(file: KnownFile, excerpt: Excerpt): Block[] {
   const blocks: Block[] = []
   let from = 0
   const cut = (to: number): void => {
-    const text = view.lines.slice(from, to).join('\n')
-    if (text.trim() !== '') blocks.push({ file, view, from, to, text, score: 0 })
+    const text = excerpt.lines.slice(from, to).join('\n')
+    if (text.trim() !== '') blocks.push({ file, excerpt, from, to, text, score: 0 })
     from = to
   }
-  view.lines.forEach((line, at) => {
+  excerpt.lines.forEach((line, at) => {
     if (line.length > MAX_LINE_CHARS || imitates(line) || !line.isWellFormed()) {
       cut(at)
       from = at + 1
@@ -49,7 +49,7 @@ function blocksOf(file: FileViews, view: View): Block[] {
       cut(at + 1)
     }
   })
-  cut(view.lines.length)
+  cut(excerpt.lines.length)
   return blocks
 }
 
@@ -65,17 +65,17 @@ function namesRemoved({ actions, steps }: Work): Set<string> {
  */
 function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
   const removed = namesRemoved(work)
-  const blocks = fileViews(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
-    .flatMap(file => file.views.filter(view => !work.stays(view.source.node)).flatMap(view => blocksOf(file, view)))
-  const openViews = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.view))
+  const blocks = knownFiles(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
+    .flatMap(file => file.excerpts.filter(excerpt => !work.stays(excerpt.source.node)).flatMap(excerpt => blocksOf(file, excerpt)))
+  const openExcerpts = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.excerpt))
   for (const block of blocks) {
-    const { file, view, text } = block
+    const { file, excerpt, text } = block
     const names = namesIn(text)
-    const fresh = 1 / (1 + ((work.steps - view.source.node.step) / FRESH_STEPS) ** 2)
-    const aimed = Math.sqrt(Math.min(1, 40 / view.lines.length))
+    const fresh = 1 / (1 + ((work.steps - excerpt.source.node.step) / FRESH_STEPS) ** 2)
+    const aimed = Math.sqrt(Math.min(1, 40 / excerpt.lines.length))
     const talk = Math.min(2, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0))) + (names.some(name => removed.has(name)) ? 2 : 0)
-    const edited = file.changed !== undefined && file.changed > view.source.node.step ? 0.5 : 1
-    const planned = file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openViews.has(view)))
+    const edited = file.changed !== undefined && file.changed > excerpt.source.node.step ? 0.5 : 1
+    const planned = file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openExcerpts.has(excerpt)))
     block.score = planned ? 1 : fresh * aimed * edited * (0.3 + talk) / 2
   }
   return blocks.sort((a, b) => b.score - a.score)
@@ -83,15 +83,15 @@ function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
 
 /** The exact text last seen of the files under active edit, so that the next edit needs no new read. */
 export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: number): string[] {
-  const chosen = new Map<View, Block[]>()
+  const chosen = new Map<Excerpt, Block[]>()
   let left = budget
   for (const block of rank(work, uses)) {
     if (left < 20) break
     if (block.score < MIN_SCORE && (block.file.changed === undefined || budget - left >= FLOOR_TOKENS)) continue
-    const cost = estimate(block.text) + 3 + (chosen.has(block.view) ? 0 : HEADING_TOKENS)
+    const cost = estimate(block.text) + 3 + (chosen.has(block.excerpt) ? 0 : HEADING_TOKENS)
     if (cost > left) continue
     left -= cost
-    chosen.set(block.view, [...chosen.get(block.view) ?? [], block])
+    chosen.set(block.excerpt, [...chosen.get(block.excerpt) ?? [], block])
   }
   const lines = [...chosen].flatMap(([{ source }, blocks]) => {
     blocks.sort((a, b) => a.from - b.from)

@@ -1,8 +1,8 @@
-import { lineCost, within } from '../estimate.ts'
-import type { Ledger, Span } from '../ledger.ts'
-import { sum } from '../message.ts'
-import { cite } from '../refs.ts'
-import { head } from '../text.ts'
+import { lineCost, within } from '../text/estimate.ts'
+import type { Ledger, Span } from '../digest/ledger.ts'
+import { sum } from '../conversation/message.ts'
+import { cite } from '../conversation/refs.ts'
+import { head } from '../text/text.ts'
 
 /** In the order shown, with the order in which they claim room. */
 const FIELDS = [

@@ -1,12 +1,12 @@
 import { z } from 'zod'
-import { actionsOf } from '../actions.ts'
-import type { Action } from '../actions.ts'
-import { estimate, lineCost, within } from '../estimate.ts'
-import type { Node } from '../history.ts'
-import { sum } from '../message.ts'
+import { actionsOf } from '../conversation/actions.ts'
+import type { Action } from '../conversation/actions.ts'
+import { estimate, lineCost, within } from '../text/estimate.ts'
+import type { Node } from '../conversation/history.ts'
+import { sum } from '../conversation/message.ts'
 import { offsetInTurn } from '../recall/transcript.ts'
-import { cite, resultRef, turnRef } from '../refs.ts'
-import { boundary, count, defang, fence, imitates, parseJson, quote } from '../text.ts'
+import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import { boundary, count, defang, fence, imitates, parseJson, quote } from '../text/text.ts'
 
 interface Said {
   readonly node: Node

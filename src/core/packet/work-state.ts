@@ -1,11 +1,11 @@
-import { asArguments, describeFailure, errorLines, pick, subjectOf } from '../actions.ts'
-import type { Action } from '../actions.ts'
-import { estimate, lineCost, within } from '../estimate.ts'
-import type { Node } from '../history.ts'
-import { sum } from '../message.ts'
+import { asArguments, describeFailure, errorLines, pick, subjectOf } from '../conversation/actions.ts'
+import type { Action } from '../conversation/actions.ts'
+import { estimate, lineCost, within } from '../text/estimate.ts'
+import type { Node } from '../conversation/history.ts'
+import { sum } from '../conversation/message.ts'
 import { offsetInTurn } from '../recall/transcript.ts'
-import { cite, resultRef, turnRef } from '../refs.ts'
-import { defang, fence, head, inline } from '../text.ts'
+import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import { defang, fence, head, inline } from '../text/text.ts'
 
 export const PLAN_TOOL = /^exit_?plan_?mode$/i
 export const TODO_TOOL = /^todo_?write$/i

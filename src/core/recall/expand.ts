@@ -1,9 +1,9 @@
-import type { History } from '../history.ts'
-import type { Ledger } from '../ledger.ts'
-import { sum } from '../message.ts'
-import { parseRef, resultRef, turnRef } from '../refs.ts'
-import type { Ref } from '../refs.ts'
-import { boundary } from '../text.ts'
+import type { History } from '../conversation/history.ts'
+import type { Ledger } from '../digest/ledger.ts'
+import { sum } from '../conversation/message.ts'
+import { parseRef, resultRef, turnRef } from '../conversation/refs.ts'
+import type { Ref } from '../conversation/refs.ts'
+import { boundary } from '../text/text.ts'
 import { render } from './transcript.ts'
 
 export interface ExpandRequest {

@@ -1,7 +1,7 @@
-import type { History, Node } from '../history.ts'
-import { sum, TOOL_PREFIX } from '../message.ts'
-import { cite, resultRef, turnRef } from '../refs.ts'
-import { boundary, inline } from '../text.ts'
+import type { History, Node } from '../conversation/history.ts'
+import { sum, TOOL_PREFIX } from '../conversation/message.ts'
+import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import { boundary, inline } from '../text/text.ts'
 import { offsetInTurn, render, speaker } from './transcript.ts'
 
 const MAX_QUERY_CHARS = 500

@@ -1,6 +1,6 @@
-import type { Node } from '../history.ts'
-import { shortHash } from '../refs.ts'
-import { inline } from '../text.ts'
+import type { Node } from '../conversation/history.ts'
+import { shortHash } from '../conversation/refs.ts'
+import { inline } from '../text/text.ts'
 
 export function speaker(node: Node): string {
   if (node.kind === 'assistant') return 'assistant'

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { priceDigest, priceFold } from '../../../src/core/fold-price.ts'
-import { Script } from '../../support/journal.ts'
+import { priceDigest, priceFold } from '../../../src/core/fold/price.ts'
+import { Script } from '../../support/script.ts'
 
 const PRICE = { hit: 1, miss: 50, output: 200 }
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { o200k } from '../../support/provider.ts'
-import { layerOf, Script } from '../../support/journal.ts'
+import { layerOf, Script } from '../../support/script.ts'
 
 function digested(turns, config) {
   const script = new Script(config)

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf } from '../../../src/core/actions.ts'
+import { actionsOf } from '../../../src/core/conversation/actions.ts'
 import { namesIn, namesInUse } from '../../../src/core/packet/names.ts'
-import { layerOf, Script } from '../../support/journal.ts'
+import { layerOf, Script } from '../../support/script.ts'
 
 const used = (script, name) => script.call('bash', { command: `run ${name}` }, 'ok')
 const shown = (script, text) => script.call('bash', { command: 'list' }, text)

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
 import { expand } from '../../../src/core/recall/expand.ts'
-import { layerOf, Script } from '../../support/journal.ts'
+import { layerOf, Script } from '../../support/script.ts'
 
 const numbered = (lines, from = 1) => `<path>a.py</path>\n<type>file</type>\n<content>\n${lines.map((line, at) => `${from + at}: ${line}`).join('\n')}\n\n(End of file)\n</content>`
 const excerpts = packet => [...layerOf(packet, 'working_set').matchAll(/^(`{3,})\n([^]*?)\n\1$/gm)].flatMap(match => match[2].split('\n⋮\n'))

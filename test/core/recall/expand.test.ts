@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
 import { expand } from '../../../src/core/recall/expand.ts'
-import { resultRef } from '../../../src/core/refs.ts'
-import { Script } from '../../support/journal.ts'
+import { resultRef } from '../../../src/core/conversation/refs.ts'
+import { Script } from '../../support/script.ts'
 
 test('pages are well formed, within the cap, and add up to the original', async () => {
   await fc.assert(fc.property(fc.string({ unit: 'binary', maxLength: 400, size: 'max' }), fc.integer({ min: 1, max: 300 }), (text, maxChars) => {

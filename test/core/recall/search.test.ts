@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { expand } from '../../../src/core/recall/expand.ts'
 import { search } from '../../../src/core/recall/search.ts'
-import { Script } from '../../support/journal.ts'
+import { Script } from '../../support/script.ts'
 import { chinese, prose } from '../../support/text.ts'
 
 const script = new Script()

@@ -1,0 +1,120 @@
+import { resolve } from 'node:path'
+import stableStringify from 'fast-json-stable-stringify'
+import type { Node } from './history.ts'
+import type { Call, InnerCall } from './message.ts'
+import { shortHash } from './refs.ts'
+import { inline, parseJson, quote } from '../text/text.ts'
+
+export type Arguments = Readonly<Record<string, unknown>>
+
+/** One finished tool call, understood by the shape of its arguments and so for any tool set. */
+export interface Action {
+  readonly tool: string
+  readonly args: Arguments
+  readonly output: string
+  readonly failed: boolean
+  readonly effect: 'read' | 'edit' | 'write' | undefined
+  /** As the model spelled it, and resolved, so that one file has one name. */
+  readonly path: string | undefined
+  readonly file: string | undefined
+  /** The logged result that holds it. */
+  readonly node: Node
+}
+
+export interface Edit {
+  readonly before: string
+  readonly after: string
+}
+
+const PATH_KEYS = ['file_path', 'path', 'filePath', 'notebook_path']
+const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'command', 'query', 'url', 'name', 'skill', 'ref', 'description']
+const EXIT_STATUS = /\[(?:exit code: [1-9]\d*|timed out after \d+ms|killed by signal: \w+)\]\s*$/
+const ERROR_LINE = /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
+
+export function asArguments(value: unknown): Arguments {
+  return typeof value === 'object' && value !== null ? value as Arguments : {}
+}
+
+export function argumentsOf(call: Call): Arguments {
+  return asArguments(parseJson(call.arguments))
+}
+
+/** The first of `keys` that holds a string. */
+export function pick(args: Arguments, keys: readonly string[]): string | undefined {
+  return keys.map(key => args[key]).find(value => typeof value === 'string')
+}
+
+/** The argument that says most about a call. */
+export function subjectOf(args: Arguments): string {
+  return pick(args, SUBJECT_KEYS) ?? pick(args, Object.keys(args)) ?? ''
+}
+
+/** Equal for calls that do the same thing, whatever their key order, spacing or caption. */
+export function callKey(tool: string, { description: _caption, ...args }: Arguments): string {
+  try {
+    return shortHash(stableStringify([tool, args]))
+  } catch {
+    // JSON.parse takes nesting that overflows the stack here.
+    return tool
+  }
+}
+
+export function editsOf(args: Arguments): Edit[] {
+  return (Array.isArray(args.edits) ? args.edits.map(asArguments) : [args]).flatMap((edit) => {
+    const before = pick(edit, ['old_string', 'oldText', 'old_str'])
+    return before ? [{ before, after: pick(edit, ['new_string', 'newText', 'new_str']) ?? '' }] : []
+  })
+}
+
+export function writtenText(args: Arguments): string | undefined {
+  return pick(args, ['content', 'file_text'])
+}
+
+function effectOf(tool: string, args: Arguments): Action['effect'] {
+  if (/^(?:read|view)(?:_?file)?$/i.test(tool) || args.command === 'view') return 'read'
+  if (writtenText(args) !== undefined) return 'write'
+  return /edit|patch|replace/i.test(tool) ? 'edit' : undefined
+}
+
+function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): Action {
+  const args = argumentsOf(call)
+  const path = pick(args, PATH_KEYS)
+  const effect = path ? effectOf(call.tool, args) : undefined
+  return { tool: call.tool, args, output: text, failed: isError || (!effect && exitedBadly(text)), effect, path, file: path && resolve(cwd, path), node }
+}
+
+/** DSH's shell reports a failed command in its text, not as an error. */
+export function exitedBadly(text: string): boolean {
+  return EXIT_STATUS.test(text.slice(-80))
+}
+
+/** The actions among `nodes`, in order, with those made inside programs. */
+export function actionsOf(nodes: readonly Node[], cwd: string = '/'): Action[] {
+  return nodes.flatMap(node => node.call
+    ? [...node.inner ?? [], { call: node.call, text: node.text, isError: node.isError }].map(inner => toAction(inner, node, cwd))
+    : [])
+}
+
+/** The first `limit` lines of `text` that report a problem. */
+export function errorLines(text: string, limit: number): string[] {
+  const found: string[] = []
+  for (let from = 0; from < text.length && found.length < limit;) {
+    const end = text.indexOf('\n', from)
+    const line = text.slice(from, Math.min(end < 0 ? text.length : end, from + 1000))
+    if (ERROR_LINE.test(line)) found.push(line)
+    from = end < 0 ? text.length : end + 1
+  }
+  return found
+}
+
+export function describeAction({ tool, args }: Pick<Action, 'tool' | 'args'>): string {
+  return `${inline(tool, 60)} ${quote(subjectOf(args), 140)}`
+}
+
+export function describeCall(call: Call): string {
+  return describeAction({ tool: call.tool, args: argumentsOf(call) })
+}
+
+export function describeFailure(action: Action): string {
+  return `${describeAction(action)} → ${quote(errorLines(action.output, 1)[0] ?? action.output, 160)}`
+}

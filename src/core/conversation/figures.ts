@@ -1,0 +1,54 @@
+import { parseCommand, withSettings } from './command.ts'
+import type { Settings } from './command.ts'
+import type { Config } from '../config.ts'
+import type { Rules } from '../stub/gates.ts'
+import type { Fact } from './message.ts'
+import { savingAfter, NO_SAVING } from '../cost/saving.ts'
+import type { Saving } from '../cost/saving.ts'
+import { NO_REFETCHES, refetchesAfter } from '../stub/refetches.ts'
+import type { Refetches } from '../stub/refetches.ts'
+
+/**
+ * The figures and settings that follow from the log alone. It is small, plain JSON and never changed
+ * in place, so that the host can keep it as a projection while the planner reads the very same thing.
+ */
+export interface Figures {
+  readonly steps: number
+  /** Goes up whenever something that the log does not show may have changed too. */
+  readonly revision: number
+  readonly settings: Settings
+  /** A command that has begun, and takes effect if it succeeds. */
+  readonly running: { readonly id: string, readonly settings: Settings } | null
+  readonly saving: Saving
+  readonly refetches: Refetches
+}
+
+export const NO_FIGURES: Figures = { steps: 0, revision: 0, settings: {}, running: null, saving: NO_SAVING, refetches: NO_REFETCHES }
+
+/** The figures after `fact`: the same object if nothing changed. */
+export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figures {
+  switch (fact.type) {
+    case 'command': {
+      const command = parseCommand(fact.input)
+      return command?.verb === 'set' ? { ...figures, running: { id: fact.id, settings: command.settings } } : figures
+    }
+    case 'command-done':
+      if (figures.running?.id !== fact.id) return figures
+      return { ...figures, running: null, revision: figures.revision + 1, settings: { ...figures.settings, ...fact.ok && figures.running.settings } }
+    case 'turn-end':
+      return { ...figures, revision: figures.revision + 1 }
+    default: {
+      const answered = Number(fact.type === 'append' && fact.message.kind === 'assistant')
+      const steps = figures.steps + answered
+      const saving = savingAfter(figures.saving, fact, steps, config)
+      const refetches = refetchesAfter(figures.refetches, fact, steps, config)
+      return saving === figures.saving && refetches === figures.refetches ? figures : { ...figures, steps, revision: figures.revision + answered, saving, refetches }
+    }
+  }
+}
+
+export function rulesOf(figures: Figures, config: Config): Rules {
+  const { keepTurns, minChars, keepErrors, neverElide } = withSettings(config, figures.settings)
+  const protectedTools = figures.refetches.tools.filter(entry => entry.protected).map(entry => entry.tool)
+  return { keepTurns, minChars, keepErrors, neverElide, protectedTools, steps: figures.steps }
+}

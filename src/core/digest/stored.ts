@@ -1,0 +1,29 @@
+import { z } from 'zod'
+import { Notes } from './digest.ts'
+import { parseJson } from '../text/text.ts'
+
+/** The stored formats, described in docs/formats.md. They name messages by id, never by position. */
+export const RECORD_VERSION = 1
+
+const amount = z.number().min(0)
+
+const SideUsage = z.object({ calls: amount, failures: amount, hit: amount, miss: amount, output: amount, cost: amount })
+export type SideUsage = z.output<typeof SideUsage>
+
+export const NO_SIDE_USAGE: SideUsage = { calls: 0, failures: 0, hit: 0, miss: 0, output: 0, cost: 0 }
+
+const StoredSpan = z.object({ ref: z.string(), first: z.string(), last: z.string(), notes: Notes.optional() })
+export type StoredSpan = z.output<typeof StoredSpan>
+
+const Stored = z.object({ version: z.literal(RECORD_VERSION), spans: z.array(StoredSpan), usage: SideUsage })
+
+export const PacketRecord = Stored.extend({ checkpoint: z.object({ spans: amount, through: z.string().nullable() }) })
+export type PacketRecord = z.output<typeof PacketRecord>
+
+export const SidecarRow = Stored.extend({ error: z.string().optional() })
+export type SidecarRow = z.output<typeof SidecarRow>
+
+/** The record in a packet's source, or undefined if it is damaged or from a later version. */
+export function parseRecord(text: string): PacketRecord | undefined {
+  return PacketRecord.safeParse(parseJson(text)).data
+}

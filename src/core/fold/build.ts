@@ -1,0 +1,49 @@
+import type { Config } from '../config.ts'
+import type { History, Node } from '../conversation/history.ts'
+import type { Ledger } from '../digest/ledger.ts'
+import { MIN_PACKET_TOKENS } from '../conversation/limits.ts'
+import { sum, tokensOf } from '../conversation/message.ts'
+import { buildPacket } from '../packet/build.ts'
+import { RECORD_VERSION } from '../digest/stored.ts'
+import type { PacketRecord } from '../digest/stored.ts'
+
+export const MARKER = '[context-steady: earlier history here is folded into the packet below]'
+
+/** A packet takes the old one's room, and at most this share of the raw history that it replaces. */
+const RAW_SHARE = 0.5
+const ATTEMPTS = 4
+
+export interface Fold {
+  /** The last run becomes the packet, and each other one a marker. */
+  readonly runs: readonly (readonly Node[])[]
+  readonly packet: string
+  readonly record: PacketRecord
+}
+
+/** The most that a packet may take in place of `nodes`. */
+export function packetRoom(nodes: readonly Node[], budget: number): number {
+  const earlier = Math.max(0, ...nodes.filter(node => node.kind === 'packet').map(node => node.tokens))
+  const room = earlier + RAW_SHARE * tokensOf(nodes.filter(node => node.kind !== 'packet'))
+  return Math.min(budget, Math.max(MIN_PACKET_TOKENS, room))
+}
+
+/**
+ * The fold of `runs`, or undefined if no packet both fits `budget` and, with its markers, is smaller than they are.
+ * @param countTokens - a real tokenizer.
+ */
+export function buildFold(history: History, ledger: Ledger, config: Config, runs: readonly (readonly Node[])[], budget: number, countTokens: (text: string) => number): Fold | undefined {
+  const removed = new Set(runs.flat())
+  const kept = history.surface.filter(node => !removed.has(node))
+  const markers = MARKER.repeat(runs.length - 1)
+  const maxTokens = Math.min(budget, 0.9 * tokensOf(removed) - countTokens(markers))
+  // The host meters by characters, and its gauge must fall too.
+  const maxChars = sum(removed, node => node.chars) - markers.length - 1
+  let room = packetRoom([...removed], budget)
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const { text, checkpoint } = buildPacket(history, ledger, config, kept, room)
+    const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
+    if (fit >= 1) return { runs, packet: text, record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage } }
+    room *= Math.max(0, fit) * (0.95 - 0.2 * attempt)
+  }
+  return undefined
+}

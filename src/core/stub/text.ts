@@ -1,0 +1,44 @@
+import { describeCall, errorLines } from '../conversation/actions.ts'
+import type { Config } from '../config.ts'
+import type { Node } from '../conversation/history.ts'
+import type { Message } from '../conversation/message.ts'
+import { cite, resultRef } from '../conversation/refs.ts'
+import { boundary, count, inline } from '../text/text.ts'
+
+const STUB_PREFIX = '[context-steady stub:'
+
+/** About what a stub takes. */
+export const STUB_TOKENS = 110
+
+const LINE_CHARS = 160
+
+function lineCount(text: string): number {
+  let lines = text.endsWith('\n') ? 0 : 1
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++
+  return lines
+}
+
+/** Whether a message that replaced another is one of our stubs. */
+export function isStubText({ kind, text }: Message): boolean {
+  return kind === 'result' && text.startsWith(STUB_PREFIX)
+}
+
+export function isStub(node: Node): boolean {
+  return node.rewritten && isStubText(node)
+}
+
+/** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
+export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
+  const ending = text.slice(boundary(text, Math.max(0, text.length - 8000))).split('\n').filter(line => line.trim() !== '')
+  const last = config.stubTailLines > 0 ? ending.slice(-config.stubTailLines) : []
+  const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
+  const quoted = (title: string, lines: readonly string[]): string[] =>
+    lines.length > 0 ? [title, ...lines.map(line => `| ${inline(line, LINE_CHARS)}`)] : []
+  const what = call ? describeCall(call) : 'a tool'
+  return [
+    `${STUB_PREFIX} the output of ${what}, ${count(text.length, 'character')} in ${count(lineCount(text), 'line')}, is out of view]`,
+    ...quoted('Error lines:', errors),
+    ...quoted('Last lines:', last),
+    `context_steady_expand returns it exactly: ${cite(resultRef(id))}`,
+  ].join('\n')
+}

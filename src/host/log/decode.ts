@@ -1,0 +1,147 @@
+import { COMMAND } from '../../core/conversation/command.ts'
+import { estimate } from '../../core/text/estimate.ts'
+import { sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
+import type { Call, Fact, Kind, Message, Usage } from '../../core/conversation/message.ts'
+import { PLUGIN, RECORD_SECTION } from '../dsh.ts'
+import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
+
+const NONE: readonly never[] = []
+const SPEAKERS = new Set(['user', 'goal', 'coordinator', 'agent-message'])
+/** Producers that format 4 renamed. */
+const RENAMED = new Map([['@deepseek-ai/dsh-system-prompt', 'runtime-context'], ['compact-checkpoint', 'compact']])
+
+const MESSAGE_TOKENS = 4
+const ATTACHMENT_TOKENS = 1000
+
+function producerOf(source: Source): string {
+  const name = source.kind === 'plugin' ? source.plugin ?? 'plugin' : source.kind.replace(/^plugin:/, '')
+  return RENAMED.get(name) ?? name
+}
+
+function recordOf(source: Source): string | undefined {
+  return producerOf(source) === PLUGIN ? source.sections?.find(section => section.name === RECORD_SECTION)?.text : undefined
+}
+
+function kindOf(type: string, { source, content }: HostMessage, replaces: boolean): Kind {
+  if (type === 'assistant/message') return 'assistant'
+  if (type === 'tool/result') return 'result'
+  if (type !== 'user/message') return 'fixed'
+  if (SPEAKERS.has(source.kind) && !replaces) return 'words'
+  if (recordOf(source) !== undefined) return 'packet'
+  if (producerOf(source) !== PLUGIN) return replaces ? 'summary' : 'context'
+  // The 0.1 plugin wrote its packets under our name, with no record.
+  return content[0]?.text?.startsWith('[context-steady') ? 'marker' : 'summary'
+}
+
+function scopesOf(source: Source): readonly string[] {
+  const producer = producerOf(source)
+  if (producer === 'runtime-context' || producer === 'skill-catalog') return [producer]
+  if (producer !== 'agent-instructions') return NONE
+  const scopes = [...source.baseline ? ['baseline'] : [], ...(source.changes ?? []).map(change => `instructions ${change.scope}`)]
+  return scopes.length > 0 ? scopes : [producer]
+}
+
+function isAttachment({ type }: Block): boolean {
+  return type !== 'text' && type !== 'reasoning' && type !== 'tool-call'
+}
+
+function textOf(blocks: readonly Block[]): string {
+  return blocks.flatMap((block) => {
+    if (!isAttachment(block)) return block.type === 'text' ? [block.text ?? ''] : []
+    const { name, mediaType, attachmentId } = block.attachment ?? {}
+    return [`[${[block.type, name, mediaType, attachmentId].filter(Boolean).join(' ')}]`]
+  }).join('\n')
+}
+
+export function decodeMessage(type: string, host: HostMessage, handle: number, replaces: boolean): Message {
+  const wrapper = host.content[0]?.type === 'tool-result' ? host.content[0] : undefined
+  const blocks = wrapper?.content ?? host.content
+  const kind = kindOf(type, host, replaces)
+  const text = textOf(blocks)
+  const reasoning = blocks.filter(block => block.type === 'reasoning').map(block => block.text).join('\n')
+  const calls = blocks.filter(block => block.type === 'tool-call')
+    .map((block): Call => ({ id: block.id ?? '', tool: block.name ?? '', arguments: block.arguments ?? '' }))
+  const attachments = kind === 'fixed' ? 0 : blocks.filter(isAttachment).length
+  return {
+    handle,
+    id: host.id,
+    kind,
+    source: producerOf(host.source),
+    text,
+    reasoning,
+    calls: calls.length > 0 ? calls : NONE,
+    callId: kind === 'result' ? host.source.callId : undefined,
+    isError: (wrapper ?? host).isError === true,
+    rich: attachments > 0,
+    scopes: kind === 'context' ? scopesOf(host.source) : NONE,
+    chars: text.length + reasoning.length + sum(calls, call => call.arguments.length),
+    tokens: MESSAGE_TOKENS + estimate(text) + estimate(reasoning) + attachments * ATTACHMENT_TOKENS
+      + sum(calls, call => MESSAGE_TOKENS + estimate(call.arguments)),
+  }
+}
+
+export function decodeUsage(usage: HostUsage): Usage {
+  return { hit: usage.cacheReadTokens ?? 0, miss: usage.inputTokens + (usage.cacheWriteTokens ?? 0), output: usage.outputTokens }
+}
+
+function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfaceOp']>): Fact {
+  const { type, seq, data, time } = event
+  const known = type === 'user/message' ? data : /^(?:assistant|system|developer)\/message$|^tool\/result$/.test(type) ? data.message : undefined
+  const host: HostMessage = known ?? { id: '', role: '', source: { kind: type }, content: [{ type: 'text', text: JSON.stringify(data) }] }
+  const message = decodeMessage(type, host, seq, op !== 'append')
+  if (op === 'append') return { type: 'append', message, time, usage: message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined }
+  return {
+    type: 'replace',
+    message,
+    start: op.startSeq ?? op.start ?? -1,
+    end: op.endSeq ?? op.end ?? -1,
+    shadowed: event.sourceEventSeqs ?? NONE,
+    record: recordOf(host.source),
+  }
+}
+
+function decodeHeader({ config, system = '', tools = NONE }: RequestHeader): Fact {
+  const schemas = JSON.stringify(tools)
+  return {
+    type: 'header',
+    route: { provider: config.provider, model: config.model },
+    chars: system.length + schemas.length,
+    tokens: estimate(system) + estimate(schemas),
+    replyTokens: config.maxTokens ?? 0,
+    ownTokens: sum(tools, tool => tool.name.startsWith(TOOL_PREFIX) ? estimate(JSON.stringify(tool)) : 0),
+  }
+}
+
+/** What an event means to the core, if anything. */
+export function decode(event: SessionEvent): Fact | undefined {
+  const { type, data, surfaceOp } = event
+  if (surfaceOp !== undefined) return decodeSurface(event, surfaceOp)
+  switch (type) {
+    case 'turn/start':
+      return { type: 'turn-start', turn: data.turn }
+    case 'turn/end':
+      return { type: 'turn-end' }
+    case 'request/header':
+      return decodeHeader(data.header)
+    case 'request/context':
+      return { type: 'window', tokens: data.contextWindow }
+    case 'compaction/prune':
+      return { type: 'shadow-price', tokens: data.shadowedTokenCount }
+    // A bracket that is still open where a resumed log ends was abandoned.
+    case 'compaction/start':
+    case 'compaction/end':
+    case 'session/end-seed':
+      return { type: 'compaction', live: type === 'compaction/start' }
+    case 'tool/code-dispatch':
+    case 'tool/ptc-dispatch': {
+      const call = { id: data.subCallId, tool: data.name, arguments: JSON.stringify(data.arguments) ?? '' }
+      return { type: 'inner-call', parentId: data.rootCallId, inner: { call, text: textOf(data.content ?? NONE), isError: data.isError === true } }
+    }
+    case 'command/run':
+      return data.name === COMMAND ? { type: 'command', id: data.commandId, input: data.args ?? '' } : undefined
+    case 'command/done':
+      return { type: 'command-done', id: data.commandId, ok: data.kind === 'success' }
+    default:
+      return undefined
+  }
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import { TOOL_PREFIX } from '../../core/conversation/message.ts'
+import { expand } from '../../core/recall/expand.ts'
+import { search } from '../../core/recall/search.ts'
+import type { Conversation } from '../conversation.ts'
+import type { Agent, Block } from '../dsh.ts'
+import type { Plugin } from '../plugin.ts'
+import { statusOf } from './status.ts'
+
+/** Models write numbers as strings, and null for an argument that they leave out. */
+const whole = (min: number): z.ZodType<number | undefined> =>
+  z.preprocess(value => typeof value === 'string' && value.trim() !== '' ? Number(value) : value ?? undefined, z.number().int().min(min).optional())
+
+interface Tool<Input> {
+  readonly name: string
+  readonly description: string
+  readonly required: Readonly<Record<string, 'string'>>
+  readonly optional: Readonly<Record<string, 'integer'>>
+  readonly input: z.ZodType<Input>
+  run(conversation: Conversation, input: Input): string
+}
+
+function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
+  const name = TOOL_PREFIX + tool.name
+  const properties = Object.fromEntries(Object.entries({ ...tool.required, ...tool.optional }).map(([key, type]) => [key, { type }]))
+  const required = Object.keys(tool.required)
+  plugin.offer(name, () => plugin.ctx.tools.register({
+    name,
+    description: tool.description,
+    parameters: { type: 'object', properties, ...required.length > 0 && { required } },
+    output: { schema: { type: 'string' }, render: (_args: unknown, text: string): Block[] => [{ type: 'text', text }] },
+    isConcurrencySafe: () => true,
+    async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
+      const input = tool.input.safeParse(args ?? {})
+      if (!input.success) throw new Error(`${name}: ${input.error.issues.map(issue => `${issue.path.join('.') || 'arguments'}: ${issue.message}`).join('; ')}`)
+      if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
+      await plugin.conversations.sidecar.ready
+      return tool.run(plugin.conversations.of(agent.session), input.data)
+    },
+  }))
+}
+
+/** The descriptions go out with every request, so they are short. */
+export function installTools(plugin: Plugin): void {
+  offerTool(plugin, {
+    name: 'status',
+    description: 'Report context size and what was folded.',
+    required: {},
+    optional: {},
+    input: z.unknown(),
+    run: conversation => JSON.stringify(statusOf(plugin, conversation)),
+  })
+  offerTool(plugin, {
+    name: 'expand',
+    description: 'Return the exact earlier text behind a dshcs: ref. If a page ends in [more: offset N], call again with that offset.',
+    required: { ref: 'string' },
+    optional: { maxChars: 'integer', offset: 'integer' },
+    input: z.object({ ref: z.string(), maxChars: whole(1), offset: whole(0) }),
+    run: ({ state }, input) => expand(state.history, state.ledger, input, plugin.config.toolExpandMaxChars),
+  })
+  offerTool(plugin, {
+    name: 'search',
+    description: 'Search this whole conversation, including text no longer in view. Returns snippets with refs to expand.',
+    required: { query: 'string' },
+    optional: { limit: 'integer' },
+    input: z.object({ query: z.string(), limit: whole(1) }),
+    run: ({ state }, { query, limit }) => search(state.history, query, limit),
+  })
+}

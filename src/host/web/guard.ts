@@ -1,0 +1,34 @@
+import type { IncomingMessage } from 'node:http'
+import { isIPv4 } from 'node:net'
+import type { Context } from '../dsh.ts'
+
+const FORBIDDEN = 403
+
+function isLoopback(hostname: string): boolean {
+  return hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'))
+}
+
+/** A trusted entry with a port admits that port alone. */
+function isTrusted(host: URL, entry: string): boolean {
+  const trusted = URL.parse(`http://${entry}`)
+  return /:\d+$/.test(entry) ? trusted?.host === host.host : trusted?.hostname === host.hostname
+}
+
+/** The rule of the host's `/api` on format 0, which does not export it. */
+function passesFence({ headers }: IncomingMessage, trustedHosts: readonly string[]): boolean {
+  const host = URL.parse(`http://${headers.host ?? ''}`)
+  if (!host || headers['sec-fetch-site'] === 'cross-site') return false
+  if (headers.origin !== undefined && URL.parse(headers.origin)?.host !== host.host) return false
+  return isLoopback(host.hostname) || trustedHosts.some(entry => isTrusted(host, entry))
+}
+
+/** The status with which the host's own API would refuse `request`, or undefined if it would admit it. Where we cannot tell, we refuse. */
+export function rejectionOf(ctx: Pick<Context, 'get'>, request: IncomingMessage): number | undefined {
+  const connection = ctx.get('connection')
+  if (connection?.admit) {
+    const verdict = connection.admit(request)
+    return 'peer' in verdict ? undefined : verdict.rejection ?? FORBIDDEN
+  }
+  if (connection?.requestRejection) return connection.requestRejection(request)
+  return connection?.trustedHosts && passesFence(request, connection.trustedHosts) ? undefined : FORBIDDEN
+}

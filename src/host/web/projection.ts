@@ -1,0 +1,45 @@
+import stableStringify from 'fast-json-stable-stringify'
+import { z } from 'zod'
+import { shortHash } from '../../core/conversation/refs.ts'
+import { footerOf } from '../../report/footer.ts'
+import { NO_FIGURES, figuresAfter } from '../../core/conversation/figures.ts'
+import type { Figures } from '../../core/conversation/figures.ts'
+import { decode } from '../log/decode.ts'
+import type { SessionEvent } from '../dsh.ts'
+import type { Plugin } from '../plugin.ts'
+
+const KEY = 'contextSteady'
+
+/** Raise it when `Figures` or the way that it is folded changes, so that the host drops the states it has cached. */
+const FIGURES_VERSION = 1
+
+const Pushed = z.object({ footer: z.string(), revision: z.number() })
+
+/** Has the host fold the figures for each session and push the footer to the browser. */
+export function installProjection(plugin: Plugin): void {
+  const { config } = plugin
+  const view = (figures: Figures): z.output<typeof Pushed> => ({ footer: footerOf(figures, config), revision: figures.revision })
+  const definition = {
+    key: KEY,
+    // The figures depends on the config, so a cached one is good only for the config that made it.
+    stateVersion: Number.parseInt(shortHash(stableStringify([FIGURES_VERSION, config])).slice(0, 7), 16),
+    init: (): Figures => NO_FIGURES,
+    apply(figures: Figures, event: SessionEvent): Figures {
+      try {
+        const fact = decode(event)
+        return fact ? figuresAfter(figures, fact, config) : figures
+      } catch {
+        // A throw would stop the host's own projections. The conversation meets the same event, and reports it.
+        return figures
+      }
+    },
+    // DSH 0.1.0 reads these two, and later hosts the two after.
+    schema: Pushed,
+    view,
+    stateSchema: z.looseObject({ revision: z.number() }),
+    wire: { viewSchema: Pushed, view, summary: false },
+  }
+  plugin.ctx.inject(['sessionProjections'], ({ sessionProjections }) => {
+    plugin.offer('the footer', () => sessionProjections.register(definition))
+  })
+}

@@ -1,0 +1,82 @@
+import { Config } from '../../src/core/config.ts'
+import { ConversationState } from '../../src/core/conversation/state.ts'
+import { limitsOf } from '../../src/core/conversation/limits.ts'
+import { buildPacket } from '../../src/core/packet/build.ts'
+import { decodeMessage } from '../../src/host/log/decode.ts'
+
+/** Builds a state by hand, for tests of the pure core. */
+export class Script {
+  #seq = 0
+
+  constructor(config = {}) {
+    this.config = Config.parse(config)
+    this.state = new ConversationState(this.config)
+    this.history = this.state.history
+    this.ledger = this.state.ledger
+  }
+
+  /** @param tokens - the message's size, in place of the estimate of its text. */
+  add(type, content, source, tokens) {
+    const message = decodeMessage(type, { id: `m${++this.#seq}`, content, source }, this.#seq, false)
+    this.state.add({ type: 'append', message: { ...message, tokens: tokens ?? message.tokens } })
+    return this
+  }
+
+  /** Opens the next turn with `text`. */
+  turn(text, source) {
+    this.state.add({ type: 'turn-start', turn: this.history.turn + 1 })
+    return this.user(text, source)
+  }
+
+  user(text, source = { kind: 'user' }) {
+    return this.add('user/message', [{ type: 'text', text }], source)
+  }
+
+  call(name, args, text, isError = false) {
+    const id = `c${this.#seq}`
+    this.add('assistant/message', [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }], { kind: 'model' })
+    return this.add('tool/result', [{ type: 'tool-result', content: [{ type: 'text', text }], isError }], { kind: 'tool', callId: id })
+  }
+
+  /** Takes `count` steps of exactly `tokens` each. */
+  steps(count, tokens, name = 'bash', args = {}) {
+    for (let step = 0; step < count; step++) {
+      const id = `c${this.#seq}`
+      this.add('assistant/message', [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }], { kind: 'model' }, 0)
+      this.add('tool/result', [{ type: 'text', text: 'ok' }], { kind: 'tool', callId: id }, tokens)
+    }
+    return this
+  }
+
+  /** Gives every span so far a model digest. */
+  digested() {
+    this.ledger.close(false)
+    const notes = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
+    for (const span of this.ledger.spans) this.ledger.authorise(span, notes)
+    return this
+  }
+
+  /** What the planner would be given before the next request to DeepSeek Flash, with a warm cache. */
+  situation(changes = {}) {
+    const { history, ledger, config } = this
+    const route = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
+    this.state.add({ type: 'header', route, chars: 0, tokens: 0, ownTokens: 0, replyTokens: 0 })
+    const limits = limitsOf(config, 1_000_000)
+    return { history, ledger, config, route, limits, nativeStart: 800_000, incoming: 0, cold: false, digestsPaused: false, ...changes }
+  }
+
+  /** Answers, and ends the turn. */
+  answer(text = 'Done.') {
+    this.add('assistant/message', [{ type: 'text', text }], { kind: 'model' })
+    this.state.add({ type: 'turn-end' })
+    return this
+  }
+
+  /** The packet that would stand for everything so far. */
+  packet(budget = 24_000) {
+    this.ledger.close(false)
+    return buildPacket(this.history, this.ledger, this.config, [], budget).text
+  }
+}
+
+export const layerOf = (packet, tag) => new RegExp(`^<${tag}>\\n([^]*?)\\n</${tag}>$`, 'm').exec(packet)?.[1] ?? ''
