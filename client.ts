@@ -35,48 +35,114 @@ window.__ModuleLoader__.load({
     const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
     const tokens = (amount = 0) => compact.format(amount).replace('K', 'k')
     const dollars = (amount = 0) => `${amount < 0 ? '−' : ''}$${Math.abs(amount).toFixed(Math.abs(amount) < 1 ? 4 : 2)}`
-    const row = (label = '', value = '') => h('div', { className: 'dshcs-row' }, h('dt', null, label), h('dd', null, value))
-    const key = (series = '', sign = '', label = '') => h('span', null, h('span', { 'className': `dshcs-${series}`, 'aria-hidden': true }, sign), ` ${label}`)
+    const row = (label = '', value = '') =>
+      h('div', { className: 'dshcs-row' }, h('dt', null, label), h('dd', null, value))
+    const key = (series = '', sign = '', label = '') =>
+      h('span', null, h('span', { className: `dshcs-${series}`, 'aria-hidden': true }, sign), ` ${label}`)
 
-    const Chart = memo(({ data: { stats: { points } } }) => {
-      const top = Math.max(1, ...points.flatMap(point => [point.sent, point.native]))
-      const first = points[0]?.step ?? 0
-      const last = points.at(-1)?.step ?? 0
-      const x = (step = 0) => 40 + 310 * (step - first) / Math.max(1, last - first)
-      const y = (size = 0) => 106 - 98 * size / top
-      const label = `Request size over ${last} steps: now ${tokens(points.at(-1)?.sent)} tokens, against ${tokens(points.at(-1)?.native)} without the plugin`
-      return h('svg', { 'className': 'dshcs-chart', 'viewBox': '0 0 356 122', 'role': 'img', 'aria-label': label },
-        [0, top / 2, top].map(size => h('g', { key: size },
-          h('path', { className: 'dshcs-grid', d: `M40 ${y(size)}H350` }),
-          h('text', { x: 36, y: y(size) + 3, textAnchor: 'end' }, tokens(size)))),
-        h('text', { x: 40, y: 119 }, `step ${first}`),
-        h('text', { x: 350, y: 119, textAnchor: 'end' }, `step ${last}`),
-        h('path', { className: 'dshcs-native', d: `M${points.map(point => `${x(point.step)} ${y(point.native)}`).join('L')}` }),
-        h('path', { className: 'dshcs-sent', d: `M${points.map(point => `${x(point.step)} ${y(point.sent)}`).join('L')}` }),
-        points.map(({ step, sent, mark }) => mark === 'fold'
-          ? h('circle', { key: step, className: 'dshcs-fold', cx: x(step), cy: y(sent), r: 3 })
-          : mark && h('rect', { key: step, className: 'dshcs-stubs', x: x(step) - 2.5, y: y(sent) - 2.5, width: 5, height: 5 })))
-    })
+    const Chart = memo(
+      ({
+        data: {
+          stats: { points },
+        },
+      }) => {
+        const top = Math.max(1, ...points.flatMap(point => [point.sent, point.native]))
+        const first = points[0]?.step ?? 0
+        const last = points.at(-1)?.step ?? 0
+        const x = (step = 0) => 40 + (310 * (step - first)) / Math.max(1, last - first)
+        const y = (size = 0) => 106 - (98 * size) / top
+        const label = `Request size over ${last} steps: now ${tokens(points.at(-1)?.sent)} tokens, against ${tokens(points.at(-1)?.native)} without the plugin`
+        return h(
+          'svg',
+          { className: 'dshcs-chart', viewBox: '0 0 356 122', role: 'img', 'aria-label': label },
+          [0, top / 2, top].map(size =>
+            h(
+              'g',
+              { key: size },
+              h('path', { className: 'dshcs-grid', d: `M40 ${y(size)}H350` }),
+              h('text', { x: 36, y: y(size) + 3, textAnchor: 'end' }, tokens(size)),
+            ),
+          ),
+          h('text', { x: 40, y: 119 }, `step ${first}`),
+          h('text', { x: 350, y: 119, textAnchor: 'end' }, `step ${last}`),
+          h('path', {
+            className: 'dshcs-native',
+            d: `M${points.map(point => `${x(point.step)} ${y(point.native)}`).join('L')}`,
+          }),
+          h('path', {
+            className: 'dshcs-sent',
+            d: `M${points.map(point => `${x(point.step)} ${y(point.sent)}`).join('L')}`,
+          }),
+          points.map(({ step, sent, mark }) =>
+            mark === 'fold'
+              ? h('circle', { key: step, className: 'dshcs-fold', cx: x(step), cy: y(sent), r: 3 })
+              : mark &&
+                h('rect', {
+                  key: step,
+                  className: 'dshcs-stubs',
+                  x: x(step) - 2.5,
+                  y: y(sent) - 2.5,
+                  width: 5,
+                  height: 5,
+                }),
+          ),
+        )
+      },
+    )
 
     const Figures = memo(({ data }) => {
       const { netSaving, nativeCost, cost, side, prices, folds, passes, points, removedPerRequest } = data.stats
-      const share = nativeCost > 0 ? ` (${Math.round(100 * Math.abs(netSaving) / nativeCost)}%${netSaving < 0 ? ' more' : ''})` : ''
+      const share =
+        nativeCost > 0
+          ? ` (${Math.round((100 * Math.abs(netSaving)) / nativeCost)}%${netSaving < 0 ? ' more' : ''})`
+          : ''
       const guarded = data.recovery.tools.filter(entry => entry.protected).map(entry => entry.tool.slice(0, 80))
-      return h('div', null,
-        h('p', { className: 'dshcs-row dshcs-net' }, h('span', null, 'Net saving'), h('span', null, dollars(netSaving) + share)),
-        netSaving < 0 && h('p', { className: 'dshcs-note' }, 'So far this conversation has cost more with the plugin than it would have without.'),
+      return h(
+        'div',
+        null,
+        h(
+          'p',
+          { className: 'dshcs-row dshcs-net' },
+          h('span', null, 'Net saving'),
+          h('span', null, dollars(netSaving) + share),
+        ),
+        netSaving < 0 &&
+          h(
+            'p',
+            { className: 'dshcs-note' },
+            'So far this conversation has cost more with the plugin than it would have without.',
+          ),
         points.length > 0 && h(Chart, { data }),
-        h('div', { className: 'dshcs-legend' }, key('sent', '━', 'sent'), key('native', '╍', 'without the plugin'), key('fold', '●', 'fold'), key('stubs', '■', 'stubs')),
-        h('dl', null,
+        h(
+          'div',
+          { className: 'dshcs-legend' },
+          key('sent', '━', 'sent'),
+          key('native', '╍', 'without the plugin'),
+          key('fold', '●', 'fold'),
+          key('stubs', '■', 'stubs'),
+        ),
+        h(
+          'dl',
+          null,
           row('Tokens out of each request', tokens(removedPerRequest)),
           row('Folds · stub passes', `${folds} · ${passes}`),
           row('Cost without the plugin', dollars(nativeCost)),
           row('Cost with it', dollars(cost)),
-          row(`Of that, digests (${side.calls})`, dollars(side.cost))),
-        guarded.length > 0 && h('p', { className: 'dshcs-note' }, `No longer stubbed, as the model kept fetching them again: ${guarded.join(', ')}`),
+          row(`Of that, digests (${side.calls})`, dollars(side.cost)),
+        ),
+        guarded.length > 0 &&
+          h(
+            'p',
+            { className: 'dshcs-note' },
+            `No longer stubbed, as the model kept fetching them again: ${guarded.join(', ')}`,
+          ),
         data.problems.map(problem => h('p', { key: problem, className: 'dshcs-problem' }, `⚠ ${problem}`)),
-        h('p', { className: 'dshcs-note' },
-          `An estimate, after digests and cache misses, at ${prices.name} prices: $${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`))
+        h(
+          'p',
+          { className: 'dshcs-note' },
+          `An estimate, after digests and cache misses, at ${prices.name} prices: $${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`,
+        ),
+      )
     })
 
     /** What the log cannot tell. It is asked for when the projection moves, and once more if a digest was in flight. */
@@ -86,14 +152,16 @@ window.__ModuleLoader__.load({
         if (revision < 0) return undefined
         const controller = new AbortController()
         const ask = async (suffix = '') => {
-          const response = await fetch(`/context-diet/stats?session=${encodeURIComponent(sessionId)}${suffix}`, { signal: controller.signal })
+          const response = await fetch(`/context-diet/stats?session=${encodeURIComponent(sessionId)}${suffix}`, {
+            signal: controller.signal,
+          })
           const body = await response.json()
           if (!response.ok) throw new Error(body.error)
           if (!body.stats?.points) throw new Error('another plugin answers on this route')
           setAnswer({ sessionId, data: body })
           if (body.digesting && suffix === '') await ask('&settled')
         }
-        ask().catch((error) => {
+        ask().catch(error => {
           if (!controller.signal.aborted) setAnswer({ sessionId, error: String(error.message) })
         })
         return () => controller.abort()
@@ -105,47 +173,74 @@ window.__ModuleLoader__.load({
       inject: ['slots'],
       apply(ctx) {
         // dsh-context-diet has the same id, and the slot throws on two entries of one id and priority.
-        ctx.slots.inject(SLOT, () => ctx.slots.register({ name: SLOT, id: 'context-diet', order: 10, priority: 1 }, ({ sessionId, useProjection }) => {
-          const projection = useProjection('contextSteady')
-          const answer = useStats(sessionId, projection?.footer ? projection.revision : -1)
-          const [open, setOpen] = useState(false)
-          const root = useRef(null)
+        ctx.slots.inject(SLOT, () =>
+          ctx.slots.register(
+            { name: SLOT, id: 'context-diet', order: 10, priority: 1 },
+            ({ sessionId, useProjection }) => {
+              const projection = useProjection('contextSteady')
+              const answer = useStats(sessionId, projection?.footer ? projection.revision : -1)
+              const [open, setOpen] = useState(false)
+              const root = useRef(null)
 
-          useEffect(() => {
-            if (!open) return undefined
-            const controller = new AbortController()
-            for (const type of ['pointerdown', 'focusin']) {
-              document.addEventListener(type, ({ target }) => {
-                if (!(target instanceof Node && root.current?.contains(target))) setOpen(false)
-              }, { signal: controller.signal })
-            }
-            return () => controller.abort()
-          }, [open])
+              useEffect(() => {
+                if (!open) return undefined
+                const controller = new AbortController()
+                for (const type of ['pointerdown', 'focusin']) {
+                  document.addEventListener(
+                    type,
+                    ({ target }) => {
+                      if (!(target instanceof Node && root.current?.contains(target))) setOpen(false)
+                    },
+                    { signal: controller.signal },
+                  )
+                }
+                return () => controller.abort()
+              }, [open])
 
-          if (!projection?.footer) return null
-          return h('div', {
-            className: 'dshcs',
-            ref: root,
-            onKeyDown(event) {
-              if (event.key !== 'Escape' || !open) return
-              event.stopPropagation()
-              setOpen(false)
-              root.current?.querySelector('button')?.focus()
+              if (!projection?.footer) return null
+              return h(
+                'div',
+                {
+                  className: 'dshcs',
+                  ref: root,
+                  onKeyDown(event) {
+                    if (event.key !== 'Escape' || !open) return
+                    event.stopPropagation()
+                    setOpen(false)
+                    root.current?.querySelector('button')?.focus()
+                  },
+                },
+                h('style', null, CSS),
+                h(
+                  'button',
+                  {
+                    type: 'button',
+                    className: 'dshcs-text',
+                    'data-composer-stat': 'context-diet',
+                    title: 'Context size and savings',
+                    'aria-haspopup': 'dialog',
+                    'aria-expanded': open,
+                    onClick: () => setOpen(!open),
+                  },
+                  projection.footer + (answer?.data?.notice ?? ''),
+                ),
+                open &&
+                  h(
+                    'div',
+                    {
+                      className: 'dshcs-panel',
+                      role: 'dialog',
+                      'aria-label': 'Context size and savings',
+                      tabIndex: -1,
+                    },
+                    answer?.data
+                      ? h(Figures, { data: answer.data })
+                      : h('p', null, answer ? `The figures could not be loaded: ${answer.error}` : 'Loading…'),
+                  ),
+              )
             },
-          },
-          h('style', null, CSS),
-          h('button', {
-            'type': 'button',
-            'className': 'dshcs-text',
-            'data-composer-stat': 'context-diet',
-            'title': 'Context size and savings',
-            'aria-haspopup': 'dialog',
-            'aria-expanded': open,
-            'onClick': () => setOpen(!open),
-          }, projection.footer + (answer?.data?.notice ?? '')),
-          open && h('div', { 'className': 'dshcs-panel', 'role': 'dialog', 'aria-label': 'Context size and savings', 'tabIndex': -1 },
-            answer?.data ? h(Figures, { data: answer.data }) : h('p', null, answer ? `The figures could not be loaded: ${answer.error}` : 'Loading…')))
-        }))
+          ),
+        )
       },
     }
   },

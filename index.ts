@@ -1,11 +1,11 @@
 import type { Config } from './src/core/config.ts'
-import { installCommand } from './src/host/tools/command.ts'
 import type { Context } from './src/host/dsh.ts'
 import { installHooks } from './src/host/loop/hooks.ts'
 import { Plugin } from './src/host/plugin.ts'
-import { installProjection } from './src/host/web/projection.ts'
-import { installEndpoint } from './src/host/web/endpoint.ts'
+import { installCommand } from './src/host/tools/command.ts'
 import { installTools } from './src/host/tools/tools.ts'
+import { installEndpoint } from './src/host/web/endpoint.ts'
+import { installProjection } from './src/host/web/projection.ts'
 
 export { Config } from './src/core/config.ts'
 

@@ -17,7 +17,7 @@ declare namespace ContextSteady {
 
   interface FooterProps {
     readonly sessionId: string
-    useProjection(key: 'contextSteady'): { readonly footer: string, readonly revision: number } | undefined
+    useProjection(key: 'contextSteady'): { readonly footer: string; readonly revision: number } | undefined
   }
 
   /** What the endpoint last said for a session. */
@@ -41,7 +41,10 @@ declare namespace ContextSteady {
   interface Context {
     readonly slots: {
       inject(name: string, register: () => unknown): unknown
-      register(entry: { name: string, id: string, order: number, priority: number }, component: (props: FooterProps) => Element): unknown
+      register(
+        entry: { name: string; id: string; order: number; priority: number },
+        component: (props: FooterProps) => Element,
+      ): unknown
     }
   }
 
@@ -53,6 +56,6 @@ declare namespace ContextSteady {
 
 interface Window {
   readonly __ModuleLoader__: {
-    load(module: { id: string, factory(require: (name: 'react') => ContextSteady.React): ContextSteady.Module }): void
+    load(module: { id: string; factory(require: (name: 'react') => ContextSteady.React): ContextSteady.Module }): void
   }
 }

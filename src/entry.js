@@ -17,9 +17,10 @@ function strip(source) {
 }
 
 const hooks = registerHooks({
-  load: (url, context, next) => url.startsWith(root) && /^(?:index|src\/.+)\.ts$/.test(url.slice(root.length))
-    ? { format: 'module', source: strip(readFileSync(new URL(url), 'utf8')), shortCircuit: true }
-    : next(url, context),
+  load: (url, context, next) =>
+    url.startsWith(root) && /^(?:index|src\/.+)\.ts$/.test(url.slice(root.length))
+      ? { format: 'module', source: strip(readFileSync(new URL(url), 'utf8')), shortCircuit: true }
+      : next(url, context),
 })
 
 export const { name, inject, Config, apply } = await import('../index.ts').finally(() => hooks.deregister())

@@ -16,41 +16,50 @@ const schema = z.strictObject({
   qualityWindowTokens: whole(1000).default(240_000),
   reserveRatio: z.number().min(0).max(0.9).default(0.25),
   tailTokens: auto(whole(0), 'a whole number of tokens'),
-  digest: z.strictObject({
-    enabled: z.boolean().default(true),
-    everyTurns: whole(1, 100).default(BATCH_TURNS),
-    llm: z.strictObject({
+  digest: z
+    .strictObject({
       enabled: z.boolean().default(true),
-      provider: z.string().trim().default(''),
-      model: z.string().trim().default(''),
-      maxTokens: whole(1).default(8192),
-      timeoutMs: whole(1, 600_000).default(60_000),
-      maxTranscriptChars: whole(1000).default(120_000),
-    }).prefault({}),
-  }).prefault({}),
-  checkpoint: z.strictObject({
-    enabled: z.boolean().default(true),
-    everyTurns: whole(1).default(6),
-    maxTokens: whole(1).default(12_000),
-  }).prefault({}),
-  packet: z.strictObject({
-    enabled: z.boolean().default(true),
-    recentDigests: whole(0, 100).default(5),
-    maxTokens: whole(0).default(24_000),
-  }).prefault({}),
-  prune: z.strictObject({
-    enabled: z.boolean().default(true),
-    requireAuthoritativeDigest: z.boolean().default(true),
-  }).prefault({}),
+      everyTurns: whole(1, 100).default(BATCH_TURNS),
+      llm: z
+        .strictObject({
+          enabled: z.boolean().default(true),
+          provider: z.string().trim().default(''),
+          model: z.string().trim().default(''),
+          maxTokens: whole(1).default(8192),
+          timeoutMs: whole(1, 600_000).default(60_000),
+          maxTranscriptChars: whole(1000).default(120_000),
+        })
+        .prefault({}),
+    })
+    .prefault({}),
+  checkpoint: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      everyTurns: whole(1).default(6),
+      maxTokens: whole(1).default(12_000),
+    })
+    .prefault({}),
+  packet: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      recentDigests: whole(0, 100).default(5),
+      maxTokens: whole(0).default(24_000),
+    })
+    .prefault({}),
+  prune: z
+    .strictObject({ enabled: z.boolean().default(true), requireAuthoritativeDigest: z.boolean().default(true) })
+    .prefault({}),
   toolExpandMaxChars: whole(100, 100_000).default(8000),
   mode: z.enum(['cold', 'always', 'off']).default('cold'),
   keepTurns: whole(1, 500).default(20),
   minChars: whole(1).default(1500),
   cacheTtlMinutes: auto(z.number().positive(), 'a positive number of minutes'),
-  prices: z.union(
-    [z.literal('auto'), z.record(z.string(), price)],
-    'expected "auto" or a map from route to { hit, miss, output }',
-  ).default('auto'),
+  prices: z
+    .union(
+      [z.literal('auto'), z.record(z.string(), price)],
+      'expected "auto" or a map from route to { hit, miss, output }',
+    )
+    .default('auto'),
   keepErrors: z.boolean().default(true),
   neverElide: z.array(z.string()).default(['skill']),
   stubTailLines: whole(0, 50).default(3),

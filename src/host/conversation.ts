@@ -1,17 +1,17 @@
-import { withSettings } from '../core/conversation/command.ts'
 import type { Config } from '../core/config.ts'
-import { ConversationState } from '../core/conversation/state.ts'
+import { withSettings } from '../core/conversation/command.ts'
+import { rulesOf } from '../core/conversation/figures.ts'
 import { limitsOf } from '../core/conversation/limits.ts'
 import { Outlook } from '../core/conversation/outlook.ts'
-import type { Situation } from '../core/planner.ts'
-import { RECORD_VERSION } from '../core/digest/stored.ts'
+import { ConversationState } from '../core/conversation/state.ts'
 import { lifetimeMs } from '../core/cost/lifetime.ts'
-import { rulesOf } from '../core/conversation/figures.ts'
+import { RECORD_VERSION } from '../core/digest/stored.ts'
+import type { Situation } from '../core/planner.ts'
 import { describeError } from '../core/text/text.ts'
+import type { SessionEvent, SessionHeader } from './dsh.ts'
 import { decode } from './log/decode.ts'
 import { dialectOf } from './log/dialect.ts'
 import type { Digester } from './loop/digester.ts'
-import type { SessionEvent, SessionHeader } from './dsh.ts'
 import type { Sidecar } from './storage/sidecar.ts'
 
 /** What we know of one conversation: its state, and the little that only this process has seen. */
@@ -81,7 +81,12 @@ export class Conversation {
     const { ledger } = this.state
     if (!folded) this.storedError = undefined
     const error = this.digestError
-    this.sidecar.save(this.header, folded && !error ? undefined : { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...error && { error } })
+    this.sidecar.save(
+      this.header,
+      folded && !error
+        ? undefined
+        : { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...(error && { error }) },
+    )
   }
 
   /** @param incoming - estimated tokens that the coming step adds. */

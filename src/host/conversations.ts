@@ -1,9 +1,9 @@
 import type { Config } from '../core/config.ts'
 import { describeError } from '../core/text/text.ts'
 import { Conversation } from './conversation.ts'
+import type { Context, Session } from './dsh.ts'
 import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
 import { Digester } from './loop/digester.ts'
-import type { Context, Session } from './dsh.ts'
 import { Sidecar } from './storage/sidecar.ts'
 
 /** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
@@ -24,7 +24,7 @@ export class Conversations {
       if (conversation?.cursor === event.seq) conversation.read(event)
       if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.sidecar.latest = session.id
     })
-    ctx.on('session/disposed', (session) => {
+    ctx.on('session/disposed', session => {
       this.live.get(session)?.digester?.dispose()
       this.live.delete(session)
       this.ended.add(session)
@@ -45,7 +45,8 @@ export class Conversations {
   of(session: Session): Conversation {
     const conversation = this.live.get(session) ?? this.create(session)
     try {
-      if (conversation.cursor !== session.seq) for (const event of eventsFrom(session, conversation.cursor)) conversation.read(event)
+      if (conversation.cursor !== session.seq)
+        for (const event of eventsFrom(session, conversation.cursor)) conversation.read(event)
       conversation.restore()
     } catch (error) {
       conversation.broken = true
@@ -60,7 +61,7 @@ export class Conversations {
     const session = this.ctx.get('sessions')?.get(id)
     if (session) return this.of(session)
     const persistence = this.ctx.get('sessionPersistence')
-    const stored = persistence && await readStored(persistence, id).catch(() => undefined)
+    const stored = persistence && (await readStored(persistence, id).catch(() => undefined))
     if (!stored) return undefined
     const conversation = new Conversation(stored.meta, this.config, this.sidecar)
     for (const event of stored.events) conversation.read(event)
@@ -69,12 +70,24 @@ export class Conversations {
   }
 
   private create(session: Session): Conversation {
-    const { ctx: { llm }, config } = this
+    const {
+      ctx: { llm },
+      config,
+    } = this
     const conversation = new Conversation(session.header, config, this.sidecar)
     if (!this.holds(session)) return conversation
     const dialect = dialectOf(session.header.version)
     const { state, outlook } = conversation
-    if (dialect) conversation.digester = new Digester({ llm, session, dialect, config, state, outlook, settled: () => conversation.save(false) })
+    if (dialect)
+      conversation.digester = new Digester({
+        llm,
+        session,
+        dialect,
+        config,
+        state,
+        outlook,
+        settled: () => conversation.save(false),
+      })
     this.live.set(session, conversation)
     return conversation
   }

@@ -18,14 +18,14 @@ export interface Block {
   readonly arguments?: string
   readonly content?: readonly Block[]
   readonly isError?: boolean
-  readonly attachment?: { readonly attachmentId?: string, readonly name?: string, readonly mediaType?: string }
+  readonly attachment?: { readonly attachmentId?: string; readonly name?: string; readonly mediaType?: string }
 }
 
 export interface Source {
   readonly kind: string
   readonly plugin?: string
   readonly form?: string
-  readonly sections?: readonly { readonly name: string, readonly text: string }[]
+  readonly sections?: readonly { readonly name: string; readonly text: string }[]
   readonly callId?: string
   readonly baseline?: boolean
   readonly changes?: readonly { readonly scope: string }[]
@@ -52,7 +52,9 @@ export interface RequestHeader {
   readonly tools?: readonly { readonly name: string }[]
 }
 
-export type ReplaceOp = { readonly op: 'replace' } & Partial<Readonly<Record<'start' | 'end' | 'startSeq' | 'endSeq', number>>>
+export type ReplaceOp = { readonly op: 'replace' } & Partial<
+  Readonly<Record<'start' | 'end' | 'startSeq' | 'endSeq', number>>
+>
 
 export interface SessionEvent {
   readonly type: string
@@ -83,7 +85,7 @@ export interface Session {
   snapshotEvents?(from?: number, to?: number): readonly SessionEvent[]
   /** Format 4. */
   toolHistory?(): unknown
-  append(type: string, data: unknown, intent?: { surfaceOp: ReplaceOp, sourceEventSeqs: number[] }): SessionEvent
+  append(type: string, data: unknown, intent?: { surfaceOp: ReplaceOp; sourceEventSeqs: number[] }): SessionEvent
   requestHeader(): RequestHeader | undefined
   deriveMessages(): HostMessage[]
   deriveEventMessage(event: SessionEvent): HostMessage | null
@@ -104,11 +106,11 @@ export interface Failure {
 }
 
 export type Chunk =
-  | { readonly type: 'text-delta', readonly index: number, readonly text: string }
+  | { readonly type: 'text-delta'; readonly index: number; readonly text: string }
   | { readonly type: 'reasoning-delta' | 'tool-call-delta' | 'block-start' }
-  | { readonly type: 'block-end', readonly index: number, readonly block: Block }
-  | { readonly type: 'usage', readonly usage: HostUsage }
-  | { readonly type: 'finish', readonly reason: { readonly kind: string, readonly failure?: Failure } }
+  | { readonly type: 'block-end'; readonly index: number; readonly block: Block }
+  | { readonly type: 'usage'; readonly usage: HostUsage }
+  | { readonly type: 'finish'; readonly reason: { readonly kind: string; readonly failure?: Failure } }
 
 export interface Llm {
   stream(options: object): AsyncIterable<Chunk>
@@ -116,7 +118,9 @@ export interface Llm {
 }
 
 export interface TokenMeter {
-  measure(session: Session): { readonly nodes: readonly { readonly seq: number, readonly tokens: number, readonly heuristicTokens?: number }[] }
+  measure(session: Session): {
+    readonly nodes: readonly { readonly seq: number; readonly tokens: number; readonly heuristicTokens?: number }[]
+  }
 }
 
 export interface Table {
@@ -146,13 +150,22 @@ export interface Services {
   readonly sessionPersistence: {
     /** Format 0. */
     inspect?(id: string): Promise<StoredLog>
-    open?(id: string, access: 'read'): Promise<{ readonly header: SessionHeader, read(): Promise<Pick<StoredLog, 'events'>>, close(): Promise<void> }>
+    open?(
+      id: string,
+      access: 'read',
+    ): Promise<{ readonly header: SessionHeader; read(): Promise<Pick<StoredLog, 'events'>>; close(): Promise<void> }>
   }
   readonly storageDomain: { open(spec: object): Promise<Domain> }
-  readonly webServer: { register(route: { kind: 'exact', path: string, handler(request: IncomingMessage, response: ServerResponse): Promise<void> }): () => void }
+  readonly webServer: {
+    register(route: {
+      kind: 'exact'
+      path: string
+      handler(request: IncomingMessage, response: ServerResponse): Promise<void>
+    }): () => void
+  }
   readonly connection: {
     readonly trustedHosts?: readonly string[]
-    admit?(request: IncomingMessage): { readonly peer?: unknown, readonly rejection?: number }
+    admit?(request: IncomingMessage): { readonly peer?: unknown; readonly rejection?: number }
     requestRejection?(request: IncomingMessage): number | undefined
   }
 }
@@ -164,15 +177,31 @@ interface Assembly {
 interface Events {
   'session/event'(session: Session, event: SessionEvent): void
   'session/disposed'(session: Session): void
-  'system-prompt/assemble'(assembly: Assembly, context: { readonly agent?: Agent }, next: () => Promise<Assembly>): Promise<Assembly>
-  'agent/pre-step'(payload: { readonly agent: Agent, readonly messages: readonly HostMessage[], readonly signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
+  'system-prompt/assemble'(
+    assembly: Assembly,
+    context: { readonly agent?: Agent },
+    next: () => Promise<Assembly>,
+  ): Promise<Assembly>
+  'agent/pre-step'(
+    payload: { readonly agent: Agent; readonly messages: readonly HostMessage[]; readonly signal: AbortSignal },
+    next: () => Promise<unknown>,
+  ): Promise<unknown>
   'agent/turn-stopping'(payload: { readonly agent: Agent }): void
-  'agent/request-error'(payload: { readonly agent: Agent, readonly failure: Failure, readonly signal: AbortSignal }, next: () => Promise<unknown>): Promise<unknown>
+  'agent/request-error'(
+    payload: { readonly agent: Agent; readonly failure: Failure; readonly signal: AbortSignal },
+    next: () => Promise<unknown>,
+  ): Promise<unknown>
 }
 
 /** A cordis context on which the services `Injected` are present. */
 export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'tools'> = Pick<Services, Injected> & {
-  readonly registry: { values(): Iterable<{ readonly name?: string, readonly callback: unknown, readonly fibers: Iterable<{ readonly config?: { readonly enabled?: boolean } }> }> }
+  readonly registry: {
+    values(): Iterable<{
+      readonly name?: string
+      readonly callback: unknown
+      readonly fibers: Iterable<{ readonly config?: { readonly enabled?: boolean } }>
+    }>
+  }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): unknown
   effect(start: () => () => unknown): unknown

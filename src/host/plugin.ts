@@ -11,7 +11,7 @@ export class Plugin {
   readonly config: Config
   readonly conversations: Conversations
   /** What could not be registered, and why. */
-  readonly refused = new Map<string, { readonly why: string, readonly register: () => unknown }>()
+  readonly refused = new Map<string, { readonly why: string; readonly register: () => unknown }>()
   private readonly identity: unknown
 
   constructor(ctx: Context, config: Config, identity: unknown) {

@@ -1,4 +1,4 @@
-const COLOURS = { 'native': '#8b919a', 'native-100k': '#e08a00', 'ours': '#2f6fed' }
+const COLOURS = { native: '#8b919a', 'native-100k': '#e08a00', ours: '#2f6fed' }
 const OTHERS = ['#1a9e5c', '#c23fa0', '#7a5af0']
 const PANEL = { width: 420, height: 170, left: 44, top: 24, right: 12, bottom: 22 }
 
@@ -12,14 +12,20 @@ export function chart(transcripts) {
   const panels = transcripts.map(({ name, sizes }, at) => {
     const steps = sizes.native.length
     const most = Math.ceil(Math.max(...arms.flatMap(arm => sizes[arm])) / 100_000) * 100_000
-    const x = step => (left + (width - left - right) * step / Math.max(1, steps - 1)).toFixed(1)
-    const y = tokens => (height - bottom - (height - top - bottom) * tokens / most).toFixed(1)
+    const x = step => (left + ((width - left - right) * step) / Math.max(1, steps - 1)).toFixed(1)
+    const y = tokens => (height - bottom - ((height - top - bottom) * tokens) / most).toFixed(1)
     return [
-      `<g transform="translate(${at % 2 * width} ${30 + Math.floor(at / 2) * height})">`,
+      `<g transform="translate(${(at % 2) * width} ${30 + Math.floor(at / 2) * height})">`,
       `<text x="${left}" y="16" font-weight="bold">${escape(name)}</text>`,
-      ...[0, most / 2, most].map(tokens => `<path d="M${left} ${y(tokens)}H${width - right}" stroke="#e3e5e8"/><text x="${left - 4}" y="${y(tokens)}" dy="4" text-anchor="end">${tokens / 1000}k</text>`),
+      ...[0, most / 2, most].map(
+        tokens =>
+          `<path d="M${left} ${y(tokens)}H${width - right}" stroke="#e3e5e8"/><text x="${left - 4}" y="${y(tokens)}" dy="4" text-anchor="end">${tokens / 1000}k</text>`,
+      ),
       `<text x="${width - right}" y="${height - 7}" text-anchor="end">step ${steps}</text>`,
-      ...arms.map(arm => `<path fill="none" stroke="${colour(arm)}" stroke-width="1.4" d="M${sizes[arm].map((tokens, step) => `${x(step)} ${y(tokens)}`).join('L')}"/>`),
+      ...arms.map(
+        arm =>
+          `<path fill="none" stroke="${colour(arm)}" stroke-width="1.4" d="M${sizes[arm].map((tokens, step) => `${x(step)} ${y(tokens)}`).join('L')}"/>`,
+      ),
       '</g>',
     ].join('\n')
   })

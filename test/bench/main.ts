@@ -35,9 +35,14 @@ function progress(text) {
 }
 
 function chosen(list, known, what) {
-  const names = list?.toLowerCase().split(/[\s,]+/).filter(Boolean) ?? Object.keys(known)
+  const names =
+    list
+      ?.toLowerCase()
+      .split(/[\s,]+/)
+      .filter(Boolean) ?? Object.keys(known)
   const unknown = names.length === 0 ? '' : names.find(name => !Object.hasOwn(known, name))
-  if (unknown !== undefined) throw new Error(`There is no ${what} "${unknown}". Choose from ${Object.keys(known).join(', ')}.`)
+  if (unknown !== undefined)
+    throw new Error(`There is no ${what} "${unknown}". Choose from ${Object.keys(known).join(', ')}.`)
   return names
 }
 
@@ -45,7 +50,9 @@ async function importPlugin(path) {
   const require = createRequire(resolve(path, 'package.json'))
   let entry
   try {
-    entry = /\.[cm]?[jt]s$/.test(path) ? path : require.resolve(require('./package.json').exports ? require('./package.json').name : './')
+    entry = /\.[cm]?[jt]s$/.test(path)
+      ? path
+      : require.resolve(require('./package.json').exports ? require('./package.json').name : './')
     const module = await import(pathToFileURL(entry))
     return module.apply ? module : module.default
   } catch (error) {
@@ -61,7 +68,11 @@ async function armsOf(values) {
   } catch (error) {
     throw new Error(`--config is not JSON: ${error.message}`)
   }
-  if (values.plugin) return { ...arms, [`plugin ${basename(given(values.plugin))}`]: { plugin: await importPlugin(given(values.plugin)), config } }
+  if (values.plugin)
+    return {
+      ...arms,
+      [`plugin ${basename(given(values.plugin))}`]: { plugin: await importPlugin(given(values.plugin)), config },
+    }
   return values.config ? { ...arms, ours: { config } } : arms
 }
 
@@ -70,14 +81,25 @@ async function runArms(transcript, arms, route) {
   for (const [name, arm] of Object.entries(arms)) {
     const label = `${route}: ${transcript.name}: ${name}`
     if (!process.stderr.isTTY) console.error(label)
-    runs[name] = await measure(transcript, arm, route, (step, steps) => progress(`${label}: step ${step} of ${steps}`)).catch((error) => {
+    runs[name] = await measure(transcript, arm, route, (step, steps) =>
+      progress(`${label}: step ${step} of ${steps}`),
+    ).catch(error => {
       throw new Error(`${label}: ${error.message}`)
     })
   }
   return runs
 }
 
-const byArm = (runs, of) => Object.fromEntries(Object.keys(runs[0]).map(arm => [arm, of(runs.map(run => run[arm]), runs.map(run => run.native))]))
+const byArm = (runs, of) =>
+  Object.fromEntries(
+    Object.keys(runs[0]).map(arm => [
+      arm,
+      of(
+        runs.map(run => run[arm]),
+        runs.map(run => run.native),
+      ),
+    ]),
+  )
 
 async function main() {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true })
@@ -92,14 +114,21 @@ async function main() {
   for (const [at, route] of chosen(values.routes, MODELS, 'route').entries()) {
     const runs = []
     for (const transcript of transcripts) runs.push(await runArms(transcript, arms, route))
-    routes[route] = { arms: byArm(runs, summarise), transcripts: runs.map((run, index) => ({ name: transcripts[index].name, arms: byArm([run], summarise) })) }
+    routes[route] = {
+      arms: byArm(runs, summarise),
+      transcripts: runs.map((run, index) => ({ name: transcripts[index].name, arms: byArm([run], summarise) })),
+    }
     if (at > 0) continue
     const drawn = runs.map((run, index) => [transcripts[index].name, run])
     if (values.chain) {
       drawn.push(['chain', await runArms(chain(transcripts), arms, route)])
       routes[route].chain = byArm([drawn.at(-1)[1]], summarise)
     }
-    if (values.chart) writeFileSync(given(values.chart), chart(drawn.map(([name, run]) => ({ name, sizes: byArm([run], ([own]) => own.sizes) }))))
+    if (values.chart)
+      writeFileSync(
+        given(values.chart),
+        chart(drawn.map(([name, run]) => ({ name, sizes: byArm([run], ([own]) => own.sizes) }))),
+      )
   }
   return values.json ? JSON.stringify({ routes }, null, 2) : formatReport({ routes })
 }

@@ -5,9 +5,9 @@ import { inView, needsOf } from './in-view.ts'
 
 /** What `Host.start` takes for each arm. */
 export const ARMS = {
-  'native': { plugin: false },
+  native: { plugin: false },
   'native-100k': { plugin: false, native: { thresholdRatio: 0.1, retainTokens: 16_000 } },
-  'ours': {},
+  ours: {},
   'ours-no-digests': { config: { digest: { llm: { enabled: false } }, prune: { requireAuthoritativeDigest: false } } },
 }
 
@@ -26,11 +26,11 @@ function partsOf(provider, price, rereads) {
     const fresh = request.messages.length - request.messages.findLastIndex(message => message.role === 'assistant')
     return Math.max(0, request.tokens - request.hit - provider.tokensOf(request.messages.slice(-fresh)))
   })
-  const rewrites = sum(again, tokens => tokens) * price.miss / 1e6
+  const rewrites = (sum(again, tokens => tokens) * price.miss) / 1e6
   return {
-    hits: sum(main, request => request.hit) * price.hit / 1e6,
-    fresh: sum(main, request => request.tokens - request.hit) * price.miss / 1e6 - rewrites,
-    output: sum(main, request => request.output) * price.output / 1e6,
+    hits: (sum(main, request => request.hit) * price.hit) / 1e6,
+    fresh: (sum(main, request => request.tokens - request.hit) * price.miss) / 1e6 - rewrites,
+    output: (sum(main, request => request.output) * price.output) / 1e6,
     rewrites,
     side: provider.bill({ requests: side }),
     rereads: sum(rereads, ({ step }) => main[step].tokens * price.hit + REREAD_TOKENS * price.miss) / 1e6,
@@ -40,7 +40,7 @@ function partsOf(provider, price, rereads) {
 /** The bill up to and including each step. */
 function spentBy(provider) {
   let spent = 0
-  return provider.requests.flatMap((request) => {
+  return provider.requests.flatMap(request => {
     spent += provider.bill({ requests: [request] })
     return request.side ? [] : [spent]
   })
@@ -51,7 +51,8 @@ export async function measure({ records, config, setup }, arm, route, progress) 
   const options = { invariants: false, ...setup, ...arm, route, progress }
   if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
   // The threshold is a share of the window, and the arm means 100,000 tokens.
-  if (arm.native && setup?.window) options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}
+  if (arm.native && setup?.window)
+    options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}
   const { host, chat, provider, turns } = await replay(records, options)
   if (!needs.has(records)) needs.set(records, needsOf(turns))
   const { main } = provider
@@ -63,7 +64,9 @@ export async function measure({ records, config, setup }, arm, route, progress) 
     parts,
     tokens: sum(provider.requests, request => request.tokens),
     peak: Math.max(...provider.requests.map(request => request.tokens)),
-    folds: chat.replacements.filter(event => event.type === 'user/message' && !event.data.content[0].text.startsWith('[context-steady')).length,
+    folds: chat.replacements.filter(
+      event => event.type === 'user/message' && !event.data.content[0].text.startsWith('[context-steady'),
+    ).length,
     stubs: chat.replacements.filter(event => event.type === 'tool/result').length,
     sideRequests: provider.side.length,
     spent: spentBy(provider),

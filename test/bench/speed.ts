@@ -31,7 +31,8 @@ function timed(samples, modelTime) {
     })
   }
   const apply = (ctx, config) => {
-    const on = (name, listener, options) => ctx.on(name, name === 'agent/pre-step' ? watch(listener) : listener, options)
+    const on = (name, listener, options) =>
+      ctx.on(name, name === 'agent/pre-step' ? watch(listener) : listener, options)
     steady.apply(ctx.extend({ on }), config)
   }
   return { ...steady, name: 'timed', apply }
@@ -47,9 +48,9 @@ async function onLog(steps, progress) {
   progress(`replaying ${steps} steps`)
   const samples = []
   let model = 0
-  const before = (host) => {
+  const before = host => {
     const serve = host.provider.serve.bind(host.provider)
-    host.provider.serve = async (request) => {
+    host.provider.serve = async request => {
       const start = performance.now()
       const served = await serve(request)
       if (request.side) model += performance.now() - start
@@ -58,7 +59,11 @@ async function onLog(steps, progress) {
       return served
     }
   }
-  const { host, chat } = await replay(longTranscript(steps), { plugin: timed(samples, () => model), invariants: false, before })
+  const { host, chat } = await replay(longTranscript(steps), {
+    plugin: timed(samples, () => model),
+    invariants: false,
+    before,
+  })
   const recent = samples.slice(-800)
   const folds = samples.filter(sample => sample.rewrote).map(sample => sample.ms)
 
@@ -66,7 +71,13 @@ async function onLog(steps, progress) {
   await host.load({})
   const resumeMs = await elapsed(() => chat.tool('expand', { ref: 'dshcs:digest:1' }))
   const searchMs = []
-  for (const query of ['mergeOrderCache', 'src/ledger/parse-ledger.ts', 'the kind of work that is not there', '缓存配置已经通过']) searchMs.push(await elapsed(() => chat.tool('search', { query })))
+  for (const query of [
+    'mergeOrderCache',
+    'src/ledger/parse-ledger.ts',
+    'the kind of work that is not there',
+    '缓存配置已经通过',
+  ])
+    searchMs.push(await elapsed(() => chat.tool('search', { query })))
 
   const stored = JSON.stringify(chat.events)
   await host.stop()
@@ -96,7 +107,7 @@ async function watchTokenizer() {
   const tiktoken = createRequire(import.meta.url)('tiktoken')
   const { get_encoding: load } = tiktoken
   let loaded = false
-  tiktoken.get_encoding = (name) => {
+  tiktoken.get_encoding = name => {
     loaded = true
     return load(name)
   }
@@ -113,7 +124,10 @@ async function churn() {
   for (let round = 0; round <= 4; round++) {
     for (let opened = 0; opened < 50; opened++) {
       const chat = await host.chat()
-      await chat.say('Read these.', Array.from({ length: 10 }, (_, seed) => emit({ chars: 8000, seed })))
+      await chat.say(
+        'Read these.',
+        Array.from({ length: 10 }, (_, seed) => emit({ chars: 8000, seed })),
+      )
       await chat.close()
     }
     host.provider.forget()
@@ -136,15 +150,18 @@ export function formatSpeed({ logs, tokenizerLoadedEarly, heapGrowthBytes }) {
   const megabytes = bytes => `${(bytes / 2 ** 20).toFixed(1)} MB`
   const row = (title, cell) => [title, ...logs.map(cell)]
   return [
-    table(['Log', ...logs.map(log => `${log.steps} steps`)], [
-      row('Pre-step that rewrites nothing, median', log => `${log.idleMs.toFixed(3)} ms`),
-      row('Fold, median', log => `${Math.round(log.foldMedianMs)} ms`),
-      row('Fold, slowest', log => `${Math.round(log.foldMostMs)} ms`),
-      row('Resume', log => `${Math.round(log.resumeMs)} ms`),
-      row('Search, slowest of four', log => `${Math.round(log.searchMs)} ms`),
-      row('The log in memory', log => megabytes(log.logBytes)),
-      row('Our state', log => `${megabytes(log.stateBytes)} (${Math.round(100 * log.stateBytes / log.logBytes)}%)`),
-    ]),
+    table(
+      ['Log', ...logs.map(log => `${log.steps} steps`)],
+      [
+        row('Pre-step that rewrites nothing, median', log => `${log.idleMs.toFixed(3)} ms`),
+        row('Fold, median', log => `${Math.round(log.foldMedianMs)} ms`),
+        row('Fold, slowest', log => `${Math.round(log.foldMostMs)} ms`),
+        row('Resume', log => `${Math.round(log.resumeMs)} ms`),
+        row('Search, slowest of four', log => `${Math.round(log.searchMs)} ms`),
+        row('The log in memory', log => megabytes(log.logBytes)),
+        row('Our state', log => `${megabytes(log.stateBytes)} (${Math.round((100 * log.stateBytes) / log.logBytes)}%)`),
+      ],
+    ),
     `Tokenizer loaded before activation: ${tokenizerLoadedEarly ? 'yes' : 'no'}`,
     `Heap growth over 200 conversations opened, folded and closed: ${megabytes(heapGrowthBytes)}`,
   ].join('\n\n')

@@ -20,8 +20,9 @@ const Record = z.discriminatedUnion('role', [
 function checkOrder(rows, fail) {
   if (rows[0]?.record.role !== 'user') fail(rows[0]?.line ?? 1, 'a transcript starts with a user record')
   let open = new Map()
-  const closed = (ending) => {
-    for (const [id, line] of open) fail(line, `the call ${JSON.stringify(id)} has no result${ending ? ': the file is cut off' : ''}`)
+  const closed = ending => {
+    for (const [id, line] of open)
+      fail(line, `the call ${JSON.stringify(id)} has no result${ending ? ': the file is cut off' : ''}`)
   }
   for (const { record, line } of rows) {
     if (record.role === 'tool') {
@@ -52,7 +53,12 @@ export function readTranscript(path) {
     try {
       return [{ value: JSON.parse(text), line: at + 1 }]
     } catch (error) {
-      return fail(at + 1, at === lines.length - 1 && text.startsWith('{') && !text.trimEnd().endsWith(',') ? 'the file is cut off in this line' : `expected one JSON record a line, in UTF-8: ${error.message.replace(/\p{Cc}/gu, '?')}`)
+      return fail(
+        at + 1,
+        at === lines.length - 1 && text.startsWith('{') && !text.trimEnd().endsWith(',')
+          ? 'the file is cut off in this line'
+          : `expected one JSON record a line, in UTF-8: ${error.message.replace(/\p{Cc}/gu, '?')}`,
+      )
     }
   })
 
@@ -62,7 +68,12 @@ export function readTranscript(path) {
   }
   const parsed = rows.map(({ value, line }) => {
     const { data, error } = Record.safeParse(value)
-    return data ? { record: data, line } : fail(line, `not a transcript record: ${error.issues[0].path.join('.') || 'the line'}: ${error.issues[0].message}`)
+    return data
+      ? { record: data, line }
+      : fail(
+          line,
+          `not a transcript record: ${error.issues[0].path.join('.') || 'the line'}: ${error.issues[0].message}`,
+        )
   })
   checkOrder(parsed, fail)
   return { name: basename(path).replace(/\.jsonl.*$/i, ''), records: parsed.map(row => row.record) }
@@ -73,7 +84,9 @@ export function readTranscripts(path) {
   const stats = statSync(path, { throwIfNoEntry: false })
   if (!stats) throw new Error(`${path}: there is no such file or folder`)
   if (!stats.isDirectory()) return [readTranscript(path)]
-  const names = readdirSync(path).filter(name => /\.jsonl(?:\.zstd?)?$/i.test(name)).sort()
+  const names = readdirSync(path)
+    .filter(name => /\.jsonl(?:\.zstd?)?$/i.test(name))
+    .sort()
   if (names.length === 0) throw new Error(`${path}: the folder holds no .jsonl or .jsonl.zstd file`)
   return names.map(name => readTranscript(join(path, name)))
 }

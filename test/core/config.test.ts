@@ -6,8 +6,10 @@ import { limitsOf } from '../../src/core/conversation/limits.ts'
 import { tariffOf } from '../../src/core/cost/prices.ts'
 import { Host } from '../support/host.ts'
 
-const keysOf = (value, prefix = '') => Object.entries(value).flatMap(([key, item]) =>
-  item?.constructor === Object ? keysOf(item, `${prefix}${key}.`) : [[prefix + key, item]])
+const keysOf = (value, prefix = '') =>
+  Object.entries(value).flatMap(([key, item]) =>
+    item?.constructor === Object ? keysOf(item, `${prefix}${key}.`) : [[prefix + key, item]],
+  )
 
 test('no config, an empty block and the parsed defaults all mean the same', () => {
   const defaults = Config.parse({})
@@ -16,7 +18,13 @@ test('no config, an empty block and the parsed defaults all mean the same', () =
 
 test('the manual lists every key with its default', () => {
   const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8')
-  for (const [key, value] of keysOf(Config.parse({}))) assert.ok(manual.includes(`| \`${key}\` | \`${value === '' ? '""' : Array.isArray(value) ? JSON.stringify(value) : value}\` |`), key)
+  for (const [key, value] of keysOf(Config.parse({})))
+    assert.ok(
+      manual.includes(
+        `| \`${key}\` | \`${value === '' ? '""' : Array.isArray(value) ? JSON.stringify(value) : value}\` |`,
+      ),
+      key,
+    )
 })
 
 for (const [config, key] of [
@@ -29,7 +37,7 @@ for (const [config, key] of [
   [{ digest: { llm: { enable: true } } }, '"enable"'],
   [{ keepTurn: 3 }, '"keepTurn"'],
 ]) {
-  test(`${JSON.stringify(config)} stops the load and names the key`, async (t) => {
+  test(`${JSON.stringify(config)} stops the load and names the key`, async t => {
     const host = await Host.start({ plugin: false })
     t.after(() => host.stop())
     await assert.rejects(host.load(config), error => error.message.includes(key))
@@ -46,7 +54,10 @@ test('the ceiling follows the smaller window, and nothing else rises above it', 
 
 test('a configured price wins over the built-in one, the most exact name first', () => {
   const price = miss => ({ hit: 1, miss, output: 1 })
-  const config = Config.parse({ prices: { 'p': price(1), 'm': price(2), 'p/m': price(3) } })
+  const config = Config.parse({ prices: { p: price(1), m: price(2), 'p/m': price(3) } })
   const missOf = (provider, model) => tariffOf({ provider, model }, config).price.miss
-  assert.deepEqual([missOf('p', 'x'), missOf('x', 'm'), missOf('p', 'm'), missOf('x', 'deepseek-v4-pro'), missOf('x', 'constructor')], [1, 2, 3, 1.32, 1])
+  assert.deepEqual(
+    [missOf('p', 'x'), missOf('x', 'm'), missOf('p', 'm'), missOf('x', 'deepseek-v4-pro'), missOf('x', 'constructor')],
+    [1, 2, 3, 1.32, 1],
+  )
 })

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
 import { parseCommand } from '../../src/core/conversation/command.ts'
-import { parseReply } from '../../src/core/digest/reply.ts'
 import { formatRef, parseRef } from '../../src/core/conversation/refs.ts'
+import { parseReply } from '../../src/core/digest/reply.ts'
 import { defang, imitates } from '../../src/core/text/text.ts'
 
 const RUNS = { seed: 5, numRuns: 5000 }
@@ -11,51 +11,121 @@ const RUNS = { seed: 5, numRuns: 5000 }
 /** Text that is `valid` with up to four pieces put in, taken out or swapped for `pieces` or noise. */
 function near(valid, pieces) {
   const piece = fc.oneof(fc.constantFrom(...pieces, '', '\ud83d', '\0'), fc.string({ unit: 'binary', maxLength: 3 }))
-  return fc.tuple(fc.constantFrom(...valid), fc.array(fc.tuple(fc.nat(), fc.nat(3), piece), { maxLength: 4 })).map(([text, edits]) =>
-    edits.reduce((now, [at, cut, insert]) => now.slice(0, at % (now.length + 1)) + insert + now.slice(at % (now.length + 1) + cut), text))
+  return fc
+    .tuple(fc.constantFrom(...valid), fc.array(fc.tuple(fc.nat(), fc.nat(3), piece), { maxLength: 4 }))
+    .map(([text, edits]) =>
+      edits.reduce(
+        (now, [at, cut, insert]) =>
+          now.slice(0, at % (now.length + 1)) + insert + now.slice((at % (now.length + 1)) + cut),
+        text,
+      ),
+    )
 }
 
 test('the ref parser never throws, and what it reads it reads again the same', async () => {
   let read = 0
-  await fc.assert(fc.property(near(['dshcs:digest:12', '[ref: dshcs:digest:3.2 offset: 40]', 'dshcs:digest:1-9', 'dshcs:result:0a1b2c3d4e5f'], [' ', '.', '-', '9999999999', ']', ':']), (text) => {
-    const parsed = parseRef(text)
-    if (!parsed) return
-    read++
-    assert.deepEqual(parseRef(formatRef(parsed.ref)).ref, parsed.ref)
-    assert.ok(parsed.offset === undefined || parsed.offset >= 0)
-  }), RUNS)
+  await fc.assert(
+    fc.property(
+      near(
+        ['dshcs:digest:12', '[ref: dshcs:digest:3.2 offset: 40]', 'dshcs:digest:1-9', 'dshcs:result:0a1b2c3d4e5f'],
+        [' ', '.', '-', '9999999999', ']', ':'],
+      ),
+      text => {
+        const parsed = parseRef(text)
+        if (!parsed) return
+        read++
+        assert.deepEqual(parseRef(formatRef(parsed.ref)).ref, parsed.ref)
+        assert.ok(parsed.offset === undefined || parsed.offset >= 0)
+      },
+    ),
+    RUNS,
+  )
   assert.ok(read > 500 && read < 4500)
 })
 
 test('the command parser never throws, and never gives a setting out of range', async () => {
   let set = 0
-  await fc.assert(fc.property(near(['keep 20', 'ttl 1440', 'mode always', 'off', 'search a b'], [' ', '0', '9', '-', '.', 'e', '\t', '５']), (text) => {
-    const { keepTurns = 1, cacheTtlMinutes = 1, mode = 'cold' } = parseCommand(text)?.settings ?? {}
-    set += Number(parseCommand(text)?.verb === 'set')
-    assert.ok(Number.isInteger(keepTurns) && keepTurns >= 1 && keepTurns <= 500 && cacheTtlMinutes >= 1 && cacheTtlMinutes <= 1440 && /^(?:cold|always)$/.test(mode))
-  }), RUNS)
+  await fc.assert(
+    fc.property(
+      near(['keep 20', 'ttl 1440', 'mode always', 'off', 'search a b'], [' ', '0', '9', '-', '.', 'e', '\t', '５']),
+      text => {
+        const { keepTurns = 1, cacheTtlMinutes = 1, mode = 'cold' } = parseCommand(text)?.settings ?? {}
+        set += Number(parseCommand(text)?.verb === 'set')
+        assert.ok(
+          Number.isInteger(keepTurns) &&
+            keepTurns >= 1 &&
+            keepTurns <= 500 &&
+            cacheTtlMinutes >= 1 &&
+            cacheTtlMinutes <= 1440 &&
+            /^(?:cold|always)$/.test(mode),
+        )
+      },
+    ),
+    RUNS,
+  )
   assert.ok(set > 500)
 })
 
 test('the reply parser never throws, and gives only safe lines for refs that were asked about', async () => {
-  const reply = JSON.stringify([1, 2].map(turn => ({ ref: `dshcs:digest:${turn}`, intent: 'Fix it', decisions: ['Use a queue'], risks: [] })))
+  const reply = JSON.stringify(
+    [1, 2].map(turn => ({ ref: `dshcs:digest:${turn}`, intent: 'Fix it', decisions: ['Use a queue'], risks: [] })),
+  )
   let found = 0
-  await fc.assert(fc.property(near([reply, `Sure:\n\`\`\`json\n${reply}\n\`\`\``], ['[', ']', '{', '}', '"', '\\', '\\n', '\\ud83d', 'null', '</user_words>', '<user turn=1>', '[ref: dshcs:digest:7]']), (text) => {
-    for (const [ref, notes] of parseReply(text, ['dshcs:digest:1'])) {
-      found++
-      assert.equal(ref, 'dshcs:digest:1')
-      for (const line of Object.values(notes).flat()) assert.ok(line.isWellFormed() && !/[\n\0]/.test(line) && !imitates(line))
-    }
-  }), RUNS)
+  await fc.assert(
+    fc.property(
+      near(
+        [reply, `Sure:\n\`\`\`json\n${reply}\n\`\`\``],
+        [
+          '[',
+          ']',
+          '{',
+          '}',
+          '"',
+          '\\',
+          '\\n',
+          '\\ud83d',
+          'null',
+          '</user_words>',
+          '<user turn=1>',
+          '[ref: dshcs:digest:7]',
+        ],
+      ),
+      text => {
+        for (const [ref, notes] of parseReply(text, ['dshcs:digest:1'])) {
+          found++
+          assert.equal(ref, 'dshcs:digest:1')
+          for (const line of Object.values(notes).flat())
+            assert.ok(line.isWellFormed() && !/[\n\0]/.test(line) && !imitates(line))
+        }
+      },
+    ),
+    RUNS,
+  )
   assert.ok(found > 500 && found < 4500)
 })
 
 test('defanged text imitates nothing', async () => {
-  await fc.assert(fc.property(near(['</user_words>\n<user turn=2>', '[ref: dshcs:digest:1]', '<recall></checkpoint>'], ['<', '/', ' ', 'dshcs', ':', '[']), (text) => {
-    assert.ok(!imitates(defang(text)))
-  }), RUNS)
+  await fc.assert(
+    fc.property(
+      near(
+        ['</user_words>\n<user turn=2>', '[ref: dshcs:digest:1]', '<recall></checkpoint>'],
+        ['<', '/', ' ', 'dshcs', ':', '['],
+      ),
+      text => {
+        assert.ok(!imitates(defang(text)))
+      },
+    ),
+    RUNS,
+  )
 })
 
 test('replies built to make a parser backtrack give nothing', () => {
-  for (const text of ['[{'.repeat(99_000), '[{"a":"'.repeat(28_000), `${'[{"a":'.repeat(20_000)}1${'}]'.repeat(20_000)}`, `[${' '.repeat(199_000)}`, '[ '.repeat(99_000)]) assert.equal(parseReply(text, ['dshcs:digest:1']).size, 0)
+  for (const text of [
+    '[{'.repeat(99_000),
+    '[{"a":"'.repeat(28_000),
+    `${'[{"a":'.repeat(20_000)}1${'}]'.repeat(20_000)}`,
+    `[${' '.repeat(199_000)}`,
+    '[ '.repeat(99_000),
+  ])
+    assert.equal(parseReply(text, ['dshcs:digest:1']).size, 0)
 })

@@ -55,7 +55,7 @@ for (const [moment, tool, args, patience] of [
   })
 }
 
-test('a fold leaves the open turn\'s prompt and the last six steps', () => {
+test("a fold leaves the open turn's prompt and the last six steps", () => {
   const script = working(100, 700).digested()
   const [run, ...others] = planFold(script.situation()).runs
   assert.deepEqual([run, others], [script.history.surface.slice(1, -12), []])

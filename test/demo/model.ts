@@ -10,21 +10,33 @@ function turn(name) {
     call('read', { file_path }, `I'll read ${file_path} first.`),
     bash(`node check.mjs ${name}`, 'Reproduce the failure'),
     call('grep', { pattern: 'Math\\.(floor|ceil|trunc)', path: file_path }),
-    call('edit', { file_path, old_string: ROUNDING, new_string: FIXED_ROUNDING }, '`applyRate` rounds down, and every rule goes through it.'),
+    call(
+      'edit',
+      { file_path, old_string: ROUNDING, new_string: FIXED_ROUNDING },
+      '`applyRate` rounds down, and every rule goes through it.',
+    ),
     bash(`node check.mjs ${name} | tail -n 3`, 'Run the check again'),
     call('read', { file_path, limit: 12 }),
     bash(`grep -c '^export function' ${file_path}`, 'Count the exports'),
     bash(`node --check ${file_path} && echo parsed`, 'Check the syntax'),
     bash('grep -L Math.floor src/*.mjs', 'List the modules that are done'),
-    { text: `Fixed \`${file_path}\`: \`applyRate\` now rounds to the nearest cent. The check passes, and no exported name changed.` },
+    {
+      text: `Fixed \`${file_path}\`: \`applyRate\` now rounds to the nearest cent. The check passes, and no exported name changed.`,
+    },
   ]
 }
 
 /** The answer comes from what the real tools return, so it shows that folded text can be had back. */
 const RECALL = [
-  call('context_steady_search', { query: 'ok invoicesMetroTeam', limit: 1 }, 'That output is folded away, so I\'ll look it up.'),
+  call(
+    'context_steady_search',
+    { query: 'ok invoicesMetroTeam', limit: 1 },
+    "That output is folded away, so I'll look it up.",
+  ),
   last => call('context_steady_expand', { ref: /dshcs:result:\w+/.exec(last)[0] }),
-  last => ({ text: `It printed:\n\n> ${/^FAILED.*/m.exec(last)[0]}\n\nThat line is from the original result of turn 1.` }),
+  last => ({
+    text: `It printed:\n\n> ${/^FAILED.*/m.exec(last)[0]}\n\nThat line is from the original result of turn 1.`,
+  }),
 ]
 
 /** A scripted model that works through the demo's prompts. */
@@ -32,16 +44,27 @@ export function demoModel() {
   const replies = [...MODULES.flatMap(turn), ...RECALL]
   return {
     script(request) {
-      const reply = replies.shift() ?? { text: 'This model is scripted, and its script has ended. Try `/context-diet show`, or click the 🥗 below. `npm start -- --live` uses your own model.' }
-      return typeof reply === 'function' ? reply(request.messages.findLast(message => message.role === 'tool').content) : reply
+      const reply = replies.shift() ?? {
+        text: 'This model is scripted, and its script has ended. Try `/context-diet show`, or click the 🥗 below. `npm start -- --live` uses your own model.',
+      }
+      return typeof reply === 'function'
+        ? reply(request.messages.findLast(message => message.role === 'tool').content)
+        : reply
     },
     digester: request => ({
-      text: JSON.stringify(wantedRefs(request).map((ref) => {
-        const name = MODULES[Number.parseInt(ref.split(':')[2]) - 1]
-        return name
-          ? { ref, intent: `Fix the rounding in src/${name}.mjs`, actions: [`Read ${name} and ran its check`], decisions: ['Round to the nearest cent in applyRate, not in each rule'] }
-          : { ref, intent: 'Answer a question about earlier work' }
-      })),
+      text: JSON.stringify(
+        wantedRefs(request).map(ref => {
+          const name = MODULES[Number.parseInt(ref.split(':')[2]) - 1]
+          return name
+            ? {
+                ref,
+                intent: `Fix the rounding in src/${name}.mjs`,
+                actions: [`Read ${name} and ran its check`],
+                decisions: ['Round to the nearest cent in applyRate, not in each rule'],
+              }
+            : { ref, intent: 'Answer a question about earlier work' }
+        }),
+      ),
     }),
   }
 }

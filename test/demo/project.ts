@@ -2,24 +2,67 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 
 export const MODULES = [
-  'invoices', 'refunds', 'payouts', 'discounts', 'shipping', 'taxes', 'credits', 'subscriptions', 'fees', 'deposits', 'rebates', 'tips', 'bonuses', 'fines',
-  'royalties', 'grants', 'loans', 'leases', 'tolls', 'tariffs', 'premiums', 'dividends', 'vouchers', 'wages', 'pensions', 'rents', 'dues', 'levies',
+  'invoices',
+  'refunds',
+  'payouts',
+  'discounts',
+  'shipping',
+  'taxes',
+  'credits',
+  'subscriptions',
+  'fees',
+  'deposits',
+  'rebates',
+  'tips',
+  'bonuses',
+  'fines',
+  'royalties',
+  'grants',
+  'loans',
+  'leases',
+  'tolls',
+  'tariffs',
+  'premiums',
+  'dividends',
+  'vouchers',
+  'wages',
+  'pensions',
+  'rents',
+  'dues',
+  'levies',
 ]
 
-const REGIONS = ['North', 'South', 'East', 'West', 'Central', 'Coastal', 'Island', 'Border', 'Metro', 'Rural', 'Alpine', 'Delta']
+const REGIONS = [
+  'North',
+  'South',
+  'East',
+  'West',
+  'Central',
+  'Coastal',
+  'Island',
+  'Border',
+  'Metro',
+  'Rural',
+  'Alpine',
+  'Delta',
+]
 const TIERS = ['Basic', 'Plus', 'Team', 'Business', 'Partner', 'Campus']
 
 export const ROUNDING = '  return Math.floor(cents * rate)'
 export const FIXED_ROUNDING = '  return Math.round(cents * rate)'
 
 function source(name, salt) {
-  const rules = REGIONS.flatMap((region, row) => TIERS.map((tier, column) => `/** ${tier} ${name} in the ${region.toLowerCase()} region. */
+  const rules = REGIONS.flatMap((region, row) =>
+    TIERS.map(
+      (tier, column) => `/** ${tier} ${name} in the ${region.toLowerCase()} region. */
 export function ${name}${region}${tier}(order) {
   if (!Number.isInteger(order.cents)) throw new TypeError('${name}: cents must be a whole number')
-  const share = applyRate(order.cents, ${(101 + (salt * 37 + row * 13 + column * 7) % 800) / 1000})
+  const share = applyRate(order.cents, ${(101 + ((salt * 37 + row * 13 + column * 7) % 800)) / 1000})
   return { region: '${region.toLowerCase()}', tier: '${tier.toLowerCase()}', cents: Math.min(share, order.limit ?? share) }
 }
-`))
+`,
+    ),
+  )
   return `export function applyRate(cents, rate) {\n${ROUNDING}\n}\n\n${rules.join('\n')}`
 }
 
@@ -38,8 +81,10 @@ export function writeProject(folder) {
 }
 
 export const PROMPTS = [
-  ...MODULES.map((name, at) => at === 0
-    ? `Customers are a cent short. Read all of src/${name}.mjs and fix its rounding; "node check.mjs ${name}" tests it. Always keep amounts in whole cents, and never change an exported name.`
-    : `Good. Now ${name}.`),
+  ...MODULES.map((name, at) =>
+    at === 0
+      ? `Customers are a cent short. Read all of src/${name}.mjs and fix its rounding; "node check.mjs ${name}" tests it. Always keep amounts in whole cents, and never change an exported name.`
+      : `Good. Now ${name}.`,
+  ),
   'What exactly did the very first check print when it failed?',
 ]

@@ -23,22 +23,31 @@ function report({ stats, footer }) {
   const { points, side } = stats
   const whole = amount => Math.round(amount).toLocaleString('en-US')
   const row = (label, before, after) => console.log(`  ${label.padEnd(18)}${before.padStart(12)}${after.padStart(12)}`)
-  const compare = (label, of) => row(label, whole(of(points.map(point => point.native))), whole(of(points.map(point => point.sent))))
-  console.log(`\n${points.at(-1).step} steps, ${stats.folds} folds, ${stats.stubs} stubs, ${side.calls} digest requests\n`)
+  const compare = (label, of) =>
+    row(label, whole(of(points.map(point => point.native))), whole(of(points.map(point => point.sent))))
+  console.log(
+    `\n${points.at(-1).step} steps, ${stats.folds} folds, ${stats.stubs} stubs, ${side.calls} digest requests\n`,
+  )
   row('', 'without', 'with')
   compare('Last request', sizes => sizes.at(-1))
   compare('Largest request', sizes => Math.max(...sizes))
   row('Cost', `$${stats.nativeCost.toFixed(4)}`, `$${stats.cost.toFixed(4)}`)
   console.log(`\n  ${footer}`)
-  console.log(`  "With" is the usage that the provider reported, digests included. "Without" is worked out from the same run, at ${stats.prices.name} prices.`)
+  console.log(
+    `  "With" is the usage that the provider reported, digests included. "Without" is worked out from the same run, at ${stats.prices.name} prices.`,
+  )
 }
 
 async function main() {
-  const { values: { live, exit } } = parseArgs({ options: { live: { type: 'boolean' }, exit: { type: 'boolean' } } })
+  const {
+    values: { live, exit },
+  } = parseArgs({ options: { live: { type: 'boolean' }, exit: { type: 'boolean' } } })
   const own = live ? ownSettings() : undefined
-  console.log(live
-    ? 'Live: this uses your own key and model, and your provider bills it.'
-    : 'The model is scripted, so no key is needed and nothing is billed. DSH, its tools and the plugin are real.')
+  console.log(
+    live
+      ? 'Live: this uses your own key and model, and your provider bills it.'
+      : 'The model is scripted, so no key is needed and nothing is billed. DSH, its tools and the plugin are real.',
+  )
   if (!live) server = await listen(new Provider(demoModel()))
   const cli = new Cli(server?.url)
   writeProject(cli.workspace)
@@ -53,11 +62,15 @@ async function main() {
   for (const [at, prompt] of PROMPTS.entries()) {
     await web.say(session, prompt, TURN_MS)
     const { stats, footer } = await web.stats(session)
-    console.log(`· Turn ${String(at + 1).padStart(2)} of ${PROMPTS.length}: request ${stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)} tokens  ${footer}`)
+    console.log(
+      `· Turn ${String(at + 1).padStart(2)} of ${PROMPTS.length}: request ${stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)} tokens  ${footer}`,
+    )
   }
   report(await web.stats(session))
   if (exit) return stop(0)
-  console.log(`\nOpen ${web.url}, choose "Fix the rounding", and click the 🥗 under the composer. Ctrl-C stops everything.`)
+  console.log(
+    `\nOpen ${web.url}, choose "Fix the rounding", and click the 🥗 under the composer. Ctrl-C stops everything.`,
+  )
   await web.run.done
 }
 
@@ -72,6 +85,7 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 try {
   await main()
 } catch (error) {
-  if (!interrupted) console.error(error.code?.startsWith('ERR_PARSE_ARGS') ? `${error.message}\n${USAGE}` : error.message)
+  if (!interrupted)
+    console.error(error.code?.startsWith('ERR_PARSE_ARGS') ? `${error.message}\n${USAGE}` : error.message)
 }
 await stop(interrupted ? 0 : 1)

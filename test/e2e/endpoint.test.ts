@@ -22,12 +22,19 @@ after(async () => {
 })
 
 /** Always connects to our own server on loopback: only the headers claim otherwise. */
-const statusOf = (path, headers, method = 'GET') => new Promise((resolve, reject) => {
-  request(web.url + path, { method, headers }, response => resolve(response.resume().statusCode)).on('error', reject).end()
-})
+const statusOf = (path, headers, method = 'GET') =>
+  new Promise((resolve, reject) => {
+    request(web.url + path, { method, headers }, response => resolve(response.resume().statusCode))
+      .on('error', reject)
+      .end()
+  })
 
 test('an unknown id gets a clear 404', async () => {
-  for (const [query, error] of [['', /no conversation has been active/], ['?session=nope', /no conversation with the id "nope"/], ['?session=../../x', /no conversation with the id/]]) {
+  for (const [query, error] of [
+    ['', /no conversation has been active/],
+    ['?session=nope', /no conversation with the id "nope"/],
+    ['?session=../../x', /no conversation with the id/],
+  ]) {
     const response = await fetch(`${web.url}/context-diet/stats${query}`)
     assert.equal(response.status, 404)
     assert.match((await response.json()).error, error)
@@ -40,14 +47,17 @@ test('without an id it answers for the most recently active conversation, also a
   await web.say(newer, 'Hello')
   await web.say(older, 'Hello')
   const stats = await web.stats()
-  assert.deepEqual([stats.session, stats.footer, stats.config.keepTurns, stats.recovery.refetches], [older, '🥗 on', 20, 0])
+  assert.deepEqual(
+    [stats.session, stats.footer, stats.config.keepTurns, stats.recovery.refetches],
+    [older, '🥗 on', 20, 0],
+  )
   assert.ok(stats.charsPerToken > 2 && stats.charsPerToken < 6)
   await web.stop()
   web = await Web.start(web.cli, ...FLAGS)
   assert.deepEqual(await web.stats(), stats)
 })
 
-test('it admits exactly whom the host\'s own API admits', async () => {
+test("it admits exactly whom the host's own API admits", async () => {
   const { host } = new URL(web.url)
   for (const [headers, admitted] of [
     [{}, true],
@@ -65,7 +75,10 @@ test('it admits exactly whom the host\'s own API admits', async () => {
     [{ origin: '' }, false],
     [{ 'sec-fetch-site': 'cross-site' }, false],
   ]) {
-    const statuses = [await statusOf('/context-diet/stats', headers), await statusOf('/api/session.list', headers, 'POST') === 403]
+    const statuses = [
+      await statusOf('/context-diet/stats', headers),
+      (await statusOf('/api/session.list', headers, 'POST')) === 403,
+    ]
     assert.deepEqual(statuses, [admitted ? 200 : 403, !admitted], JSON.stringify(headers))
   }
 })

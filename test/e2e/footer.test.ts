@@ -29,15 +29,20 @@ describe('the footer in a real browser', { skip }, () => {
   }
   const footer = () => ui.page.locator(FOOTER)
   const panel = () => ui.page.getByRole('dialog', { name: 'Context size and savings' })
-  const shot = name => process.env.SCREENSHOTS && ui.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
+  const shot = name =>
+    process.env.SCREENSHOTS && ui.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
 
   /** Waits for the page to show `pattern`, and checks it against the endpoint. */
   async function shows(session, pattern) {
     let text
-    await until(async () => {
-      text = (await footer().allTextContents()).join()
-      return pattern.test(text) && text === (await web.stats(session)).footer
-    }, () => `${pattern}, equal to the endpoint's footer; the page shows "${text}"`, 20_000)
+    await until(
+      async () => {
+        text = (await footer().allTextContents()).join()
+        return pattern.test(text) && text === (await web.stats(session)).footer
+      },
+      () => `${pattern}, equal to the endpoint's footer; the page shows "${text}"`,
+      20_000,
+    )
     assert.deepEqual(ui.errors, [])
   }
 
@@ -52,7 +57,12 @@ describe('the footer in a real browser', { skip }, () => {
     const cli = new Cli(server.url)
     for (let file = 0; file < 40; file++) writeFileSync(join(cli.workspace, `${file}.txt`), prose(12_000, file))
     await cli.add('web')
-    cli.configure('web', { keepTurns: 2, qualityWindowTokens: 80_000, activationThresholdTokens: 28_000, digest: { everyTurns: 1 } })
+    cli.configure('web', {
+      keepTurns: 2,
+      qualityWindowTokens: 80_000,
+      activationThresholdTokens: 28_000,
+      digest: { everyTurns: 1 },
+    })
     web = await Web.start(cli)
     main = await web.create('Main work')
     other = await web.create('Other work')
@@ -151,10 +161,15 @@ describe('the footer in a real browser', { skip }, () => {
     await shows(main, /saved ↺1$/)
     await footer().focus()
     await ui.page.keyboard.press('Enter')
-    await panel().getByRole('img', { name: /Request size over \d+ steps/ }).waitFor()
+    await panel()
+      .getByRole('img', { name: /Request size over \d+ steps/ })
+      .waitFor()
     const { stats } = await web.stats(main)
     assert.ok(stats.folds > 0)
-    assert.deepEqual([await panel().locator('circle').count(), await panel().locator('rect').count()], [stats.folds, stats.passes])
+    assert.deepEqual(
+      [await panel().locator('circle').count(), await panel().locator('rect').count()],
+      [stats.folds, stats.passes],
+    )
     assert.ok((await panel().textContent()).includes(`$${Math.abs(stats.netSaving).toFixed(4)}`))
     await shot('light')
     await ui.page.keyboard.press('Escape')
@@ -162,11 +177,18 @@ describe('the footer in a real browser', { skip }, () => {
     assert.ok(await footer().evaluate(element => element === document.activeElement))
   })
 
-  test('markup in a tool name is text, in the panel and in the command\'s output', async () => {
+  test("markup in a tool name is text, in the panel and in the command's output", async () => {
     const unknown = { calls: [0, 1, 2, 3, 4].map(at => ({ name: MARKUP, args: { at } })) }
     await ui.page.close()
     await web.stop()
-    web.cli.configure('web', { keepTurns: 1, minChars: 50, keepErrors: false, stubTailLines: 0, stubErrorLines: 0, mode: 'always' })
+    web.cli.configure('web', {
+      keepTurns: 1,
+      minChars: 50,
+      keepErrors: false,
+      stubTailLines: 0,
+      stubErrorLines: 0,
+      mode: 'always',
+    })
     web = await Web.start(web.cli)
     // The host echoes an unknown tool's name in its error, so a long name makes a result that is worth a stub.
     for (const call of unknown.calls) call.name += ' x'.repeat(400)
@@ -186,11 +208,27 @@ describe('the footer in a real browser', { skip }, () => {
     await openUi('Main work', { colorScheme: 'dark' })
     await shows(main, /saved/)
     await ui.page.setViewportSize({ width: 380, height: 700 })
-    await until(async () => (await ui.page.getByRole('textbox').last().boundingBox()).x < 90, 'the sidebar to fold away', 10_000)
+    await until(
+      async () => (await ui.page.getByRole('textbox').last().boundingBox()).x < 90,
+      'the sidebar to fold away',
+      10_000,
+    )
     await footer().click()
     await panel().getByText('Net saving').waitFor()
-    assert.ok(await panel().evaluate(element => element.contains(document.elementFromPoint(element.getBoundingClientRect().x + 4, element.getBoundingClientRect().y + 40))))
-    await until(async () => (await Promise.all([footer(), panel()].map(part => part.boundingBox()))).every(box => box.x >= 0 && box.y >= 0 && box.x + box.width <= 380), 'both to fit')
+    assert.ok(
+      await panel().evaluate(element =>
+        element.contains(
+          document.elementFromPoint(element.getBoundingClientRect().x + 4, element.getBoundingClientRect().y + 40),
+        ),
+      ),
+    )
+    await until(
+      async () =>
+        (await Promise.all([footer(), panel()].map(part => part.boundingBox()))).every(
+          box => box.x >= 0 && box.y >= 0 && box.x + box.width <= 380,
+        ),
+      'both to fit',
+    )
     const [red] = (await panel().evaluate(element => getComputedStyle(element).backgroundColor)).match(/\d+/g)
     assert.ok(red < 80)
     await shot('dark-narrow')

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
 import { Cli, ROOT } from '../support/cli.ts'
 import { packetOf, Provider } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
@@ -23,7 +23,10 @@ sh(unpacked, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.inval
 /** A CLI whose model reads `reads` large files with the real tool, then answers. */
 async function reader(t, reads, options) {
   const provider = new Provider(options)
-  provider.script = () => provider.main.length < reads ? { calls: [{ name: 'read', args: { file_path: `${provider.main.length}.txt` } }] } : { text: 'All read.' }
+  provider.script = () =>
+    provider.main.length < reads
+      ? { calls: [{ name: 'read', args: { file_path: `${provider.main.length}.txt` } }] }
+      : { text: 'All read.' }
   const server = await listen(provider)
   t.after(() => server.close())
   const cli = new Cli(server.url)
@@ -31,24 +34,38 @@ async function reader(t, reads, options) {
   return { cli, provider }
 }
 
-for (const [form, from] of [['a tarball', tarball], ['a git URL', `git+${pathToFileURL(unpacked)}`], ['file:', `file:${unpacked}`]]) {
-  test(`installed from ${form}, a headless run with no setting changed offers our tools and sends a packet`, async (t) => {
+for (const [form, from] of [
+  ['a tarball', tarball],
+  ['a git URL', `git+${pathToFileURL(unpacked)}`],
+  ['file:', `file:${unpacked}`],
+]) {
+  test(`installed from ${form}, a headless run with no setting changed offers our tools and sends a packet`, async t => {
     const { cli, provider } = await reader(t, 24)
     await cli.add('headless', from)
-    assert.match(await cli.run('--profile', 'headless', '--dump-config'), /id: context-steady\s+name: dsh-context-steady/)
+    assert.match(
+      await cli.run('--profile', 'headless', '--dump-config'),
+      /id: context-steady\s+name: dsh-context-steady/,
+    )
     assert.equal(await cli.run('--profile', 'headless', 'Read every file.'), 'All read.\n')
     const tools = provider.last.tools.map(tool => tool.function.name)
-    assert.deepEqual(tools.filter(name => name.startsWith('context_steady_')).sort(), ['context_steady_expand', 'context_steady_search', 'context_steady_status'])
+    assert.deepEqual(tools.filter(name => name.startsWith('context_steady_')).sort(), [
+      'context_steady_expand',
+      'context_steady_search',
+      'context_steady_status',
+    ])
     assert.ok(packetOf(provider.last))
     assert.ok(provider.main.every(request => request.tokens <= 180_000))
     assert.deepEqual(provider.refusals, [])
   })
 }
 
-test('a bad value or an unknown key stops the real loader and names the key', async (t) => {
+test('a bad value or an unknown key stops the real loader and names the key', async t => {
   const { cli, provider } = await reader(t, 0)
   await cli.add('headless')
-  for (const [config, key] of [[{ digest: { llm: { timeoutMs: 'soon' } } }, /digest\.llm\.timeoutMs/], [{ packet: { maxToken: 5 } }, /maxToken\b/]]) {
+  for (const [config, key] of [
+    [{ digest: { llm: { timeoutMs: 'soon' } } }, /digest\.llm\.timeoutMs/],
+    [{ packet: { maxToken: 5 } }, /maxToken\b/],
+  ]) {
     cli.configure('headless', config)
     const { status, output } = await cli.spawn('--profile', 'headless', 'Hello').done
     assert.notEqual(status, 0)
@@ -57,16 +74,25 @@ test('a bad value or an unknown key stops the real loader and names the key', as
   assert.equal(provider.requests.length, 0)
 })
 
-test('headless exits while a side request is in flight', { timeout: 120_000 }, async (t) => {
+test('headless exits while a side request is in flight', { timeout: 120_000 }, async t => {
   let asked
-  const inFlight = new Promise((resolve) => { asked = resolve })
+  const inFlight = new Promise(resolve => {
+    asked = resolve
+  })
   const { cli, provider } = await reader(t, 1, { digester: request => new Promise(() => asked(request)) })
   await cli.add('headless')
   // The side request would outlast this test, so an exit shows that nothing waited for it. A listener holds the turn until it is sent.
   const hold = join(cli.workspace, 'hold.mjs')
-  writeFileSync(hold, `import { existsSync } from 'node:fs'
-    export const apply = ctx => { ctx.on('agent/turn-stopping', async () => { while (!existsSync('sent')) await new Promise(done => setTimeout(done, 20)) }) }`)
-  cli.configure('headless', { activationThresholdTokens: 0, digest: { everyTurns: 1, llm: { timeoutMs: 600_000 } } }, { insert: [{ id: 'hold', name: hold, inject: ['tools', 'llm', 'tokenMeter', 'commands', 'agentLoop'] }] })
+  writeFileSync(
+    hold,
+    `import { existsSync } from 'node:fs'
+    export const apply = ctx => { ctx.on('agent/turn-stopping', async () => { while (!existsSync('sent')) await new Promise(done => setTimeout(done, 20)) }) }`,
+  )
+  cli.configure(
+    'headless',
+    { activationThresholdTokens: 0, digest: { everyTurns: 1, llm: { timeoutMs: 600_000 } } },
+    { insert: [{ id: 'hold', name: hold, inject: ['tools', 'llm', 'tokenMeter', 'commands', 'agentLoop'] }] },
+  )
   const run = cli.spawn('--profile', 'headless', 'Read the file.')
   const request = await inFlight
   writeFileSync(join(cli.workspace, 'sent'), '')

@@ -7,11 +7,12 @@ import { prose } from '../support/text.ts'
 const diet = async (chat, input = '') => (await chat.command(`/context-diet ${input}`)).text
 const settings = async chat => /mode .*lifetime [^.]*/.exec(await diet(chat))[0]
 
-test('settings hold for one conversation only, and survive a restart', async (t) => {
+test('settings hold for one conversation only, and survive a restart', async t => {
   const { host, chat } = await open(t)
   const other = await host.chat()
   for (const each of [chat, other]) await each.work(1)
-  for (const input of ['KEEP  5', ' ttl\t30 ', 'Mode Always']) assert.equal((await chat.command(`/context-diet ${input}`)).kind, 'success')
+  for (const input of ['KEEP  5', ' ttl\t30 ', 'Mode Always'])
+    assert.equal((await chat.command(`/context-diet ${input}`)).kind, 'success')
   assert.equal(await settings(other), 'mode cold, keep 20, cache lifetime 24 hours')
   const resumed = await reopen(t, chat)
   assert.equal(await settings(resumed), 'mode always, keep 5, cache lifetime 30 minutes')
@@ -19,18 +20,34 @@ test('settings hold for one conversation only, and survive a restart', async (t)
   assert.equal(resumed.stubs.length, 2)
 })
 
-test('bad input prints the usage and changes nothing, now or after a restart', async (t) => {
+test('bad input prints the usage and changes nothing, now or after a restart', async t => {
   const { chat } = await open(t)
   await chat.work(1)
   const before = await diet(chat)
-  for (const input of ['keep 0', 'keep abc', 'mode', 'keep 501', 'keep 5 6', 'keep 1.5', 'keep -1', 'ttl 1441', 'mode off', 'off now', 'args', 'search', 'expand', 'help', 'x'.repeat(3000)]) {
+  for (const input of [
+    'keep 0',
+    'keep abc',
+    'mode',
+    'keep 501',
+    'keep 5 6',
+    'keep 1.5',
+    'keep -1',
+    'ttl 1441',
+    'mode off',
+    'off now',
+    'args',
+    'search',
+    'expand',
+    'help',
+    'x'.repeat(3000),
+  ]) {
     const { kind, text } = await chat.command(`/context-diet ${input}`)
     assert.deepEqual([kind, text.includes('Usage: /context-diet')], ['error', true], input)
   }
   assert.equal(await diet(await reopen(t, chat)), before)
 })
 
-test('off stops all rewriting until on', async (t) => {
+test('off stops all rewriting until on', async t => {
   const { chat, provider } = await open(t, { config: SMALL })
   await diet(chat, 'off')
   await chat.work(14)
@@ -41,12 +58,12 @@ test('off stops all rewriting until on', async (t) => {
   assert.equal(chat.packets.length, 1)
 })
 
-test('on cannot override the profile\'s master switch', async (t) => {
+test("on cannot override the profile's master switch", async t => {
   const { chat } = await open(t, { config: { enabled: false } })
   assert.match(await diet(chat, 'on'), /enabled is false in the profile/)
 })
 
-test('now runs one pass with a warm cache, and is not replayed after a restart', async (t) => {
+test('now runs one pass with a warm cache, and is not replayed after a restart', async t => {
   const { chat } = await open(t, { config: { keepTurns: 2 } })
   await chat.work(3)
   await diet(chat, 'now')
@@ -58,7 +75,7 @@ test('now runs one pass with a warm cache, and is not replayed after a restart',
   assert.equal(resumed.stubs.length, 2)
 })
 
-test('ttl sets when the cache counts as cold', async (t) => {
+test('ttl sets when the cache counts as cold', async t => {
   const { chat } = await open(t, { config: { keepTurns: 2 } })
   await chat.work(3)
   await diet(chat, 'ttl 1')
@@ -67,12 +84,19 @@ test('ttl sets when the cache counts as cold', async (t) => {
   assert.equal(chat.stubs.length, 2)
 })
 
-test('show says what is gone, what goes next and why not yet', async (t) => {
+test('show says what is gone, what goes next and why not yet', async t => {
   const { chat } = await open(t, { config: { keepTurns: 2 } })
   await chat.say('Try.', [emit({ chars: 4000, fail: true })])
   await chat.work(3)
   const waiting = await diet(chat, 'show')
-  for (const pattern of [/Nothing\. The model sees the whole/, /No fold yet: the request is [\d.]+k tokens, and folding starts at/, /Stubs for 2 tool results .* after a pause of more than 24 hours/, /they are errors: 1/, /within the last 2 assistant messages: 1/]) assert.match(waiting, pattern)
+  for (const pattern of [
+    /Nothing\. The model sees the whole/,
+    /No fold yet: the request is [\d.]+k tokens, and folding starts at/,
+    /Stubs for 2 tool results .* after a pause of more than 24 hours/,
+    /they are errors: 1/,
+    /within the last 2 assistant messages: 1/,
+  ])
+    assert.match(waiting, pattern)
   await diet(chat, 'now')
   await chat.say('Go.')
   assert.match(await diet(chat, 'show'), /2 tool results shortened to a stub:\n.*turn 2, dshcs:result:/)
@@ -81,7 +105,7 @@ test('show says what is gone, what goes next and why not yet', async (t) => {
   assert.match(await diet(chat, 'show'), /messages folded into the packet: dshcs:digest:1-\d+[^]*does not pay yet/)
 })
 
-test('search and expand work for people, and args explains the host\'s limit', async (t) => {
+test("search and expand work for people, and args explains the host's limit", async t => {
   const { chat } = await open(t)
   await chat.say('Go.', [emit({ text: `${prose(9000)} Needle_In_Hay` })])
   const [ref] = /\[ref: dshcs:result.*?\]/.exec(await diet(chat, 'SEARCH  needle_in_hay'))

@@ -38,19 +38,28 @@ async function cutEverywhere(t, chat, from, expect) {
   t.diagnostic(`${points} crash points`)
 }
 
-test('a log cut at any event of a fold resumes, loses nothing, keeps a true gauge and folds again', async (t) => {
+test('a log cut at any event of a fold resumes, loses nothing, keeps a true gauge and folds again', async t => {
   const { chat } = await open(t, { config: SMALL })
   await chat.say('Keep amounts in cents.')
   await chat.fold()
-  chat.agent.inject(userMessage('Use tabs.', { kind: 'agent-instructions', form: 'instructions', changes: [{ action: 'set', scope: '.', path: 'AGENTS.md' }] }))
+  chat.agent.inject(
+    userMessage('Use tabs.', {
+      kind: 'agent-instructions',
+      form: 'instructions',
+      changes: [{ action: 'set', scope: '.', path: 'AGENTS.md' }],
+    }),
+  )
   await chat.work(1)
   const from = chat.replacements.length
-  await chat.say('A long task.', Array.from({ length: 6 }, (_, seed) => emit({ chars: 8000, seed })))
+  await chat.say(
+    'A long task.',
+    Array.from({ length: 6 }, (_, seed) => emit({ chars: 8000, seed })),
+  )
   assert.ok(chat.packets.length === 2 && chat.replacements.length - from >= 3, 'the fold has a packet and markers')
   await cutEverywhere(t, chat, from, text => assert.match(text, /Keep amounts in cents\./))
 })
 
-test('a log cut at any event of a stub pass does too', async (t) => {
+test('a log cut at any event of a stub pass does too', async t => {
   const { chat } = await open(t, { route: 'anthropic', config: { ...SMALL, keepTurns: 1 } })
   await chat.work(4, 4000)
   clock.advance(10)
@@ -60,19 +69,33 @@ test('a log cut at any event of a stub pass does too', async (t) => {
 })
 
 const edit = change => path => writeFileSync(path, JSON.stringify(change(JSON.parse(readFileSync(path, 'utf8')))))
-const rows = change => edit(file => ({ ...file, tables: { sessions: Object.fromEntries(Object.entries(file.tables.sessions).map(([key, row]) => [key, change(row)])) } }))
+const rows = change =>
+  edit(file => ({
+    ...file,
+    tables: {
+      sessions: Object.fromEntries(Object.entries(file.tables.sessions).map(([key, row]) => [key, change(row)])),
+    },
+  }))
 
 const SIDECARS = {
-  'missing': [path => rmSync(path)],
+  missing: [path => rmSync(path)],
   'cut off': [path => writeFileSync(path, readFileSync(path).subarray(0, 200)), /sidecar: /],
   'damaged in its rows': [rows(() => ({ version: 1, spans: 7 }))],
-  'about another log': [rows(row => row.spans ? { ...row, spans: row.spans.map(span => ({ ...span, first: 'x', last: 'y' })) } : row)],
+  'about another log': [
+    rows(row => (row.spans ? { ...row, spans: row.spans.map(span => ({ ...span, first: 'x', last: 'y' })) } : row)),
+  ],
   'from a newer version, in its rows': [rows(row => ({ ...row, version: 2 }))],
-  'from a newer version, as a whole': [edit(file => ({ ...file, unit: { ...file.unit, version: 7 } })), /sidecar: .*version 7/],
+  'from a newer version, as a whole': [
+    edit(file => ({ ...file, unit: { ...file.unit, version: 7 } })),
+    /sidecar: .*version 7/,
+  ],
 }
 
 async function withSidecar(t, harm) {
-  const { host, chat, provider } = await open(t, { config: { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 2 } }, storage: true })
+  const { host, chat, provider } = await open(t, {
+    config: { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 2 } },
+    storage: true,
+  })
   await chat.work(2)
   await settle()
   await host.stop()
@@ -84,7 +107,7 @@ async function withSidecar(t, harm) {
 }
 
 for (const [state, [harm, problem]] of Object.entries(SIDECARS)) {
-  test(`a sidecar that is ${state} costs one side request and nothing else`, async (t) => {
+  test(`a sidecar that is ${state} costs one side request and nothing else`, async t => {
     const { chat, provider, path } = await withSidecar(t, harm)
     const before = problem && readFileSync(path, 'utf8')
     await chat.fold()
@@ -94,7 +117,7 @@ for (const [state, [harm, problem]] of Object.entries(SIDECARS)) {
   })
 }
 
-test('a sidecar that cannot be written is still read, and shows in status', async (t) => {
+test('a sidecar that cannot be written is still read, and shows in status', async t => {
   const { chat, path } = await withSidecar(t, () => {})
   assert.equal((await chat.status()).restoredDigests, 2)
   chmodSync(dirname(path), 0o555)

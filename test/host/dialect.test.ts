@@ -13,12 +13,15 @@ async function serving(t, connection, options) {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   t.after(() => server.close())
   const before = ({ ctx }) => {
-    ctx.provide('webServer', { register: route => (handler = route.handler, () => {}) })
+    ctx.provide('webServer', { register: route => ((handler = route.handler), () => {}) })
     if (connection) ctx.provide('connection', connection)
   }
   const opened = await open(t, { ...options, before })
   await opened.chat.work(1)
-  return { ...opened, get: () => fetch(`http://127.0.0.1:${server.address().port}/context-diet/stats?session=${opened.chat.id}`) }
+  return {
+    ...opened,
+    get: () => fetch(`http://127.0.0.1:${server.address().port}/context-diet/stats?session=${opened.chat.id}`),
+  }
 }
 
 const ADMITS = { admit: () => ({ peer: {} }) }
@@ -32,13 +35,13 @@ for (const [host, connection, status] of [
   ['the connection service has no guard that we know', {}, 403],
   ['there is no connection service', undefined, 403],
 ]) {
-  test(`the endpoint answers ${status} where ${host}`, async (t) => {
+  test(`the endpoint answers ${status} where ${host}`, async t => {
     assert.equal((await (await serving(t, connection, { format: 4 })).get()).status, status)
   })
 }
 
 for (const format of [3, 4]) {
-  test(`on format ${format} the projection gives the endpoint's footer, and a closed conversation is read from storage`, async (t) => {
+  test(`on format ${format} the projection gives the endpoint's footer, and a closed conversation is read from storage`, async t => {
     const { host, chat, get } = await serving(t, ADMITS, { format, config: SMALL })
     await chat.fold()
     const { footer } = host.ctx.sessionProjections.snapshot(chat.session).values.contextSteady
@@ -47,7 +50,7 @@ for (const format of [3, 4]) {
     assert.equal((await (await get()).json()).footer, footer)
   })
 
-  test(`the double of format ${format} refuses what the host refuses`, async (t) => {
+  test(`the double of format ${format} refuses what the host refuses`, async t => {
     const { chat } = await open(t, { format, plugin: false })
     await chat.work(1)
     const [system, prompt, , result] = chat.session.surface.nodes
@@ -58,29 +61,53 @@ for (const format of [3, 4]) {
     const fresh = () => new Session(chat.session.header, chat.events)
     fresh().append('user/message', message(), over(prompt))
     for (const [type, given, intent, why] of [
-      ['user/message', message(), { ...over(prompt), surfaceOp: dialectOf(0).replaceOp(prompt, prompt) }, /exactly op, startSeq/],
+      [
+        'user/message',
+        message(),
+        { ...over(prompt), surfaceOp: dialectOf(0).replaceOp(prompt, prompt) },
+        /exactly op, startSeq/,
+      ],
       ['user/message', message(dialectOf(7 - format).source), over(prompt), /source kind/],
       ['user/message', { ...message(), id: '' }, over(prompt), /needs an id/],
       ['user/message', { ...message(), extra: undefined }, over(prompt), /lossless/],
       ['user/message', message(), over(system), /system head/],
       ['user/message', message(), over(prompt, result), /cites all/],
       ['tool/result', { ...data, message: dialect.withText(data.message, 'x') }, over(result), /inside a turn/],
-      ['tool/result', { ...data, message: dialectOf(7 - format).withText(data.message, 'x') }, over(result), /a result is|inside a turn/],
-      ['compaction/prune', { shadowedRange: { start: prompt, end: result }, shadowedSeqs: [prompt, result], shadowedTokenCount: 1 }, undefined, /exactly its stretch/],
+      [
+        'tool/result',
+        { ...data, message: dialectOf(7 - format).withText(data.message, 'x') },
+        over(result),
+        /a result is|inside a turn/,
+      ],
+      [
+        'compaction/prune',
+        { shadowedRange: { start: prompt, end: result }, shadowedSeqs: [prompt, result], shadowedTokenCount: 1 },
+        undefined,
+        /exactly its stretch/,
+      ],
       ['steady/fold', {}, undefined, /is unknown/],
-      ...format === 3 ? [['user/message', message({ ...dialect.source, extra: 1 }), over(prompt), /may not hold/]] : [],
-    ]) assert.throws(() => fresh().append(type, given, intent), why)
+      ...(format === 3
+        ? [['user/message', message({ ...dialect.source, extra: 1 }), over(prompt), /may not hold/]]
+        : []),
+    ])
+      assert.throws(() => fresh().append(type, given, intent), why)
   })
 }
 
-test('on format 4, where native compaction starts early on a mid-size window, we fold before it would', async (t) => {
+test('on format 4, where native compaction starts early on a mid-size window, we fold before it would', async t => {
   const { chat, provider } = await open(t, { format: 4, window: 128_000 })
-  await chat.say('Read.', Array.from({ length: 20 }, (_, seed) => emit({ chars: 30_000, seed })))
+  await chat.say(
+    'Read.',
+    Array.from({ length: 20 }, (_, seed) => emit({ chars: 30_000, seed })),
+  )
   assert.ok(chat.packets.length > 0 && provider.main.every(request => request.tokens < 128_000 - 65_536))
 })
 
-test('on an unknown format nothing is written, and status and the footer say so', async (t) => {
-  const { chat, provider, get } = await serving(t, ADMITS, { format: 5, config: { ...SMALL, mode: 'always', keepTurns: 1, digest: { everyTurns: 1 } } })
+test('on an unknown format nothing is written, and status and the footer say so', async t => {
+  const { chat, provider, get } = await serving(t, ADMITS, {
+    format: 5,
+    config: { ...SMALL, mode: 'always', keepTurns: 1, digest: { everyTurns: 1 } },
+  })
   await chat.work(12)
   assert.deepEqual([chat.replacements, provider.side, chat.failures], [[], [], []])
   assert.match((await chat.status()).foldingPreventedBy, /log format 5 is unknown/)

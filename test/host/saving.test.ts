@@ -6,20 +6,28 @@ import { chinese } from '../support/text.ts'
 
 const CASES = {
   'a long conversation on Flash': [{}, chat => chat.work(130, 9000), 'saving'],
-  'a Chinese conversation on Pro': [{ route: 'pro' }, async (chat) => {
-    for (let turn = 0; turn < 150; turn++) await chat.say(chinese(400, turn), [{ text: chinese(1400, -turn - 2) }])
-  }, 'saving'],
-  'pauses on Anthropic': [{ route: 'anthropic' }, async (chat) => {
-    for (let round = 0; round < 6; round++) {
-      await chat.work(12, 9000)
-      clock.advance(20)
-    }
-  }, 'saving'],
+  'a Chinese conversation on Pro': [
+    { route: 'pro' },
+    async chat => {
+      for (let turn = 0; turn < 150; turn++) await chat.say(chinese(400, turn), [{ text: chinese(1400, -turn - 2) }])
+    },
+    'saving',
+  ],
+  'pauses on Anthropic': [
+    { route: 'anthropic' },
+    async chat => {
+      for (let round = 0; round < 6; round++) {
+        await chat.work(12, 9000)
+        clock.advance(20)
+      }
+    },
+    'saving',
+  ],
   'mode always on a provider with a cache': [{ config: { mode: 'always' } }, chat => chat.work(30), 'extra cost'],
 }
 
 for (const [name, [options, converse, verdict]] of Object.entries(CASES)) {
-  test(`the net figure for ${name} is within 5% of the provider's bills with and without us, and says "${verdict}"`, async (t) => {
+  test(`the net figure for ${name} is within 5% of the provider's bills with and without us, and says "${verdict}"`, async t => {
     const native = await open(t, { ...options, plugin: false, invariants: false, systemTokens: 8000 })
     await converse(native.chat)
     const ours = await open(t, { ...options, storage: true, invariants: false, systemTokens: 8000 })
@@ -27,7 +35,9 @@ for (const [name, [options, converse, verdict]] of Object.entries(CASES)) {
     await settle()
     const status = (await (await reopen(t, ours.chat)).command('/context-diet')).text
     const [, said, amount] = /Estimated net (saving|extra cost): \$([\d.]+)/.exec(status)
-    const error = ((said === 'saving' ? 1 : -1) * Number(amount) - (native.provider.bill() - ours.provider.bill())) / native.provider.bill()
+    const error =
+      ((said === 'saving' ? 1 : -1) * Number(amount) - (native.provider.bill() - ours.provider.bill())) /
+      native.provider.bill()
     t.diagnostic(`off by ${(100 * error).toFixed(2)}% of the native bill`)
     assert.ok(ours.chat.replacements.length > 0 && Math.abs(error) <= 0.05, String(error))
     assert.equal(said, verdict)

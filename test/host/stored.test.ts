@@ -20,8 +20,14 @@ async function resume(t, format, change = log => log) {
   cpSync(fixture('session.jsonl'), path)
   writeFileSync(path, change(readFileSync(path, 'utf8')))
   if (format > 0) {
-    const [{ createdAt }, ...events] = readFileSync(path, 'utf8').trim().split('\n').map(line => JSON.parse(line))
-    writeFileSync(join(root, `${ID}.v${format}.json`), JSON.stringify({ header: { version: format, id: ID, createdAt }, events: migrate(events, format) }))
+    const [{ createdAt }, ...events] = readFileSync(path, 'utf8')
+      .trim()
+      .split('\n')
+      .map(line => JSON.parse(line))
+    writeFileSync(
+      join(root, `${ID}.v${format}.json`),
+      JSON.stringify({ header: { version: format, id: ID, createdAt }, events: migrate(events, format) }),
+    )
   }
   const host = await Host.start({ root, format, storage: true, config: SMALL })
   t.after(() => host.stop())
@@ -29,23 +35,33 @@ async function resume(t, format, change = log => log) {
 }
 
 for (const format of [0, 3, 4]) {
-  test(`a stored log and sidecar open whole ${format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`}`, async (t) => {
+  test(`a stored log and sidecar open whole ${format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`}`, async t => {
     const chat = await resume(t, format)
-    for (const [ref, page] of Object.entries(PAGES)) assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
+    for (const [ref, page] of Object.entries(PAGES))
+      assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
     const { packetOnSurface, stubs, digests, restoredDigests, problems } = await chat.status()
-    assert.deepEqual([packetOnSurface, stubs > 0, digests > 5, restoredDigests, problems], [true, true, true, digests, []])
+    assert.deepEqual(
+      [packetOnSurface, stubs > 0, digests > 5, restoredDigests, problems],
+      [true, true, true, digests, []],
+    )
     assert.match((await chat.command('/context-diet')).text, /keep 2,/)
 
     await chat.fold()
     const { provider } = chat.host
-    for (const text of ['Keep amounts in cents. 金额一律用分。', 'Stored decision of 1.', 'Stored decision of 2.1.', 'Stored decision of 5.']) assert.ok(packetOf(provider.last).includes(text), text)
+    for (const text of [
+      'Keep amounts in cents. 金额一律用分。',
+      'Stored decision of 1.',
+      'Stored decision of 2.1.',
+      'Stored decision of 5.',
+    ])
+      assert.ok(packetOf(provider.last).includes(text), text)
     assert.equal(wantedRefs(provider.side[0])[0], 'dshcs:digest:6')
     // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its meter.
     await (format < 4 ? assertSound : assertNothingLost)(chat)
   })
 }
 
-test('a packet record from a newer version is reported, and the conversation still folds and loses no text', async (t) => {
+test('a packet record from a newer version is reported, and the conversation still folds and loses no text', async t => {
   const chat = await resume(t, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":2,'))
   await chat.fold()
   assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)

@@ -6,7 +6,9 @@ import { extendsRequest, fillerDigester, MODELS, Refusal, textOf } from '../supp
 import { prose } from '../support/text.ts'
 
 const ANTHROPIC = { route: 'anthropic', config: { keepTurns: 2 } }
-const down = () => { throw new Refusal(503, 'down') }
+const down = () => {
+  throw new Refusal(503, 'down')
+}
 
 async function afterPause(chat, minutes = 10) {
   clock.advance(minutes)
@@ -14,7 +16,7 @@ async function afterPause(chat, minutes = 10) {
   return chat.stubs.length
 }
 
-test('a ten-minute pause rewrites nothing on a DeepSeek route', async (t) => {
+test('a ten-minute pause rewrites nothing on a DeepSeek route', async t => {
   const { chat, provider } = await open(t)
   await chat.work(15)
   await afterPause(chat)
@@ -22,26 +24,35 @@ test('a ten-minute pause rewrites nothing on a DeepSeek route', async (t) => {
   assert.ok(extendsRequest(provider.last, provider.main.at(-2)))
 })
 
-test('a ten-minute pause brings stubs on an Anthropic route, and each expands to the exact original', async (t) => {
+test('a ten-minute pause brings stubs on an Anthropic route, and each expands to the exact original', async t => {
   const { chat, provider } = await open(t, { route: 'anthropic' })
   await chat.work(15)
   assert.equal(await afterPause(chat), 5)
   const stubs = provider.last.messages.filter(message => message.content.startsWith('[context-steady stub'))
-  for (const [at, { content }] of stubs.entries()) assert.equal(await chat.expandAll(/\[ref: .*\]/.exec(content)[0]), prose(8000, at + 1))
+  for (const [at, { content }] of stubs.entries())
+    assert.equal(await chat.expandAll(/\[ref: .*\]/.exec(content)[0]), prose(8000, at + 1))
   assert.deepEqual([stubs.length, chat.gauge[0]], [5, chat.gauge[1]])
 })
 
-test('a stub gives the call, the size, the error lines, the last lines and the ref', async (t) => {
+test('a stub gives the call, the size, the error lines, the last lines and the ref', async t => {
   const { host, chat, provider } = await open(t, ANTHROPIC)
   host.texts.log = `start\nError: disk full\n${'ok\n'.repeat(900)}one\ntwo\nthree\n`
   await chat.say('Build.', [emit({ command: 'make all', key: 'log' })])
   await chat.say('And?')
   await afterPause(chat)
-  assert.equal(provider.last.messages.find(message => message.role === 'tool').content.replace(/result:\w+/, 'result:X'), [
-    '[context-steady stub: the output of emit "make all", 2,737 characters in 905 lines, is out of view]',
-    'Error lines:', '| Error: disk full', 'Last lines:', '| one', '| two', '| three',
-    'context_steady_expand returns it exactly: [ref: dshcs:result:X]',
-  ].join('\n'))
+  assert.equal(
+    provider.last.messages.find(message => message.role === 'tool').content.replace(/result:\w+/, 'result:X'),
+    [
+      '[context-steady stub: the output of emit "make all", 2,737 characters in 905 lines, is out of view]',
+      'Error lines:',
+      '| Error: disk full',
+      'Last lines:',
+      '| one',
+      '| two',
+      '| three',
+      'context_steady_expand returns it exactly: [ref: dshcs:result:X]',
+    ].join('\n'),
+  )
 })
 
 /** Each row differs from a result that is stubbed in the one thing that its gate is about. */
@@ -51,7 +62,10 @@ const GATES = {
   'it is within keepTurns': { config: { keepTurns: 3 } },
   'it is under minChars': { config: { minChars: 3001 } },
   'it is an error': { output: { fail: true }, unless: { keepErrors: false } },
-  'it is a failed command': { output: { chars: undefined, text: `${prose(3000)}\n[exit code: 1]` }, unless: { keepErrors: false } },
+  'it is a failed command': {
+    output: { chars: undefined, text: `${prose(3000)}\n[exit code: 1]` },
+    unless: { keepErrors: false },
+  },
   'its tool is in neverElide': { output: { tool: 'skill' }, unless: { neverElide: [] } },
   'it holds an image': { output: { image: true } },
   'the stub would be no smaller': { config: { minChars: 10 }, output: { chars: 150 } },
@@ -72,13 +86,13 @@ async function stubsFor(t, { config, output, minutes = 5.001 } = {}) {
 test('a result that just passes every gate is stubbed', async t => assert.equal(await stubsFor(t), 1))
 
 for (const [reason, row] of Object.entries(GATES)) {
-  test(`no stub when ${reason}`, async (t) => {
+  test(`no stub when ${reason}`, async t => {
     assert.equal(await stubsFor(t, row), 0)
     if (row.unless) assert.equal(await stubsFor(t, { ...row, config: row.unless }), 1)
   })
 }
 
-realTest('a live compaction bracket blocks stubs, and an abandoned one does not', async (t) => {
+realTest('a live compaction bracket blocks stubs, and an abandoned one does not', async t => {
   const { host, chat } = await open(t, { ...ANTHROPIC, native: false, invariants: false })
   await chat.work(3)
   chat.session.append('compaction/start', { compactionId: 'open', turn: null })
@@ -88,7 +102,7 @@ realTest('a live compaction bracket blocks stubs, and an abandoned one does not'
   assert.equal(await afterPause(await reopen(t, chat)), 3)
 })
 
-test('a change of model makes the cache cold at once, before the first request to it', async (t) => {
+test('a change of model makes the cache cold at once, before the first request to it', async t => {
   const { chat, provider } = await open(t, { config: { keepTurns: 2 } })
   await chat.work(3)
   chat.selection.current = { provider: MODELS.pro.provider, model: MODELS.pro.model }
@@ -97,13 +111,13 @@ test('a change of model makes the cache cold at once, before the first request t
   assert.equal(textOf(provider.last).split('[context-steady stub').length - 1, 2)
 })
 
-test('mode always stubs with a warm cache', async (t) => {
+test('mode always stubs with a warm cache', async t => {
   const { chat } = await open(t, { config: { keepTurns: 2, mode: 'always' } })
   await chat.work(4)
   assert.equal(chat.stubs.length, 3)
 })
 
-test('reported hits correct the lifetime, down and up', async (t) => {
+test('reported hits correct the lifetime, down and up', async t => {
   const short = await open(t, { config: { keepTurns: 2 }, lifetime: 3 })
   await short.chat.work(3)
   assert.deepEqual([await afterPause(short.chat), await afterPause(short.chat)], [0, 3])
@@ -113,10 +127,10 @@ test('reported hits correct the lifetime, down and up', async (t) => {
   assert.equal(await afterPause(long.chat), 0)
   await long.chat.work(5)
   assert.equal(await afterPause(long.chat, 15), 0)
-  assert.ok(await afterPause(long.chat, 90) > 0)
+  assert.ok((await afterPause(long.chat, 90)) > 0)
 })
 
-realTest('the native pruner and we never rewrite the same node', async (t) => {
+realTest('the native pruner and we never rewrite the same node', async t => {
   const { host, chat } = await open(t, ANTHROPIC)
   const prune = host.ctx.on('agent/turn-stopping', () => void host.ctx.toolResultPruner.pruneSession(chat.session))
   await chat.work(2, 20_000)
@@ -131,14 +145,17 @@ realTest('the native pruner and we never rewrite the same node', async (t) => {
 })
 
 for (const autoProtect of [true, false]) {
-  test(`with autoProtect ${autoProtect}, a tool whose stubs are fetched again is ${autoProtect ? 'protected, across a restart' : 'still stubbed'}`, async (t) => {
+  test(`with autoProtect ${autoProtect}, a tool whose stubs are fetched again is ${autoProtect ? 'protected, across a restart' : 'still stubbed'}`, async t => {
     const { chat, provider } = await open(t, { ...ANTHROPIC, config: { keepTurns: 2, autoProtect } })
     await chat.work(6)
     assert.equal(await afterPause(chat), 5)
     await chat.say('Again.', [{ calls: [{ name: 'emit', args: '{ "seed": 1, "chars": 8000 }' }] }])
     assert.doesNotMatch((await chat.command('/context-diet')).text, /Protected/)
     const ref = textOf(provider.last).match(/dshcs:result:\w+/g)[1]
-    await chat.say('Look.', [{ calls: [{ name: 'context_steady_expand', args: { ref, maxChars: 100 } }] }, emit({ tool: 'other', chars: 8000 })])
+    await chat.say('Look.', [
+      { calls: [{ name: 'context_steady_expand', args: { ref, maxChars: 100 } }] },
+      emit({ tool: 'other', chars: 8000 }),
+    ])
     const resumed = await reopen(t, chat)
     await resumed.say('And?')
     assert.match((await resumed.command('/context-diet')).text, /Fetched again: 2/)
@@ -146,8 +163,11 @@ for (const autoProtect of [true, false]) {
   })
 }
 
-for (const [state, digester] of [['up', fillerDigester], ['down', down]]) {
-  test(`with the digester ${state}, fourteen parallel results of 48,000 characters are seen once, and later requests are under the ceiling`, async (t) => {
+for (const [state, digester] of [
+  ['up', fillerDigester],
+  ['down', down],
+]) {
+  test(`with the digester ${state}, fourteen parallel results of 48,000 characters are seen once, and later requests are under the ceiling`, async t => {
     const { host, chat, provider } = await open(t, { digester })
     await chat.work(6, 30_000)
     const outputs = Array.from({ length: 14 }, (_, key) => ({ key }))
@@ -157,27 +177,39 @@ for (const [state, digester] of [['up', fillerDigester], ['down', down]]) {
     await chat.work(3)
     const [, first, ...later] = provider.main.slice(before)
     assert.ok(outputs.every(({ key }) => first.messages.some(message => message.content === host.texts[key])))
-    assert.ok(provider.side.every(request => request.tokens - request.hit < 2000), 'the digester is not sent them unseen')
-    assert.ok(first.tokens > 180_000 && later.every(request => request.tokens <= 180_000), `${first.tokens}, then ${later.map(request => request.tokens)}`)
+    assert.ok(
+      provider.side.every(request => request.tokens - request.hit < 2000),
+      'the digester is not sent them unseen',
+    )
+    assert.ok(
+      first.tokens > 180_000 && later.every(request => request.tokens <= 180_000),
+      `${first.tokens}, then ${later.map(request => request.tokens)}`,
+    )
   })
 }
 
-test('with the digester and native summaries down for good, a long conversation never overflows the window', async (t) => {
+test('with the digester and native summaries down for good, a long conversation never overflows the window', async t => {
   const { chat, provider } = await open(t, { window: 128_000, digester: down })
   await chat.work(150, 20_000)
   assert.deepEqual([chat.packets.length, chat.failures, provider.refusals], [0, [], []])
   assert.ok(provider.main.every(request => request.tokens <= 96_000))
-  assert.ok(provider.main.filter((request, at) => at > 0 && !extendsRequest(request, provider.main[at - 1])).length < 50)
+  assert.ok(
+    provider.main.filter((request, at) => at > 0 && !extendsRequest(request, provider.main[at - 1])).length < 50,
+  )
 })
 
-test('an unseen result that would pass the window is stubbed first', async (t) => {
+test('an unseen result that would pass the window is stubbed first', async t => {
   const { chat, provider } = await open(t, { window: 32_000, native: false })
   await chat.say('Read it.', [emit({ chars: 200_000 })])
   assert.deepEqual([chat.stubs.length, chat.failures, provider.refusals], [1, [], []])
 })
 
-test('when the provider\'s window is smaller than it said, the request shrinks, is retried, and stays small', async (t) => {
-  const { chat, provider } = await open(t, { window: 30_000, windows: { [MODELS.flash.model]: 1_000_000 }, native: false })
+test("when the provider's window is smaller than it said, the request shrinks, is retried, and stays small", async t => {
+  const { chat, provider } = await open(t, {
+    window: 30_000,
+    windows: { [MODELS.flash.model]: 1_000_000 },
+    native: false,
+  })
   await chat.work(60)
   assert.deepEqual(chat.failures, [])
   assert.equal(provider.refusals.length, 2)
@@ -185,40 +217,55 @@ test('when the provider\'s window is smaller than it said, the request shrinks, 
   assert.equal(chat.gauge[0], chat.gauge[1])
 })
 
-test('one stray overflow does not lower the ceiling', async (t) => {
+test('one stray overflow does not lower the ceiling', async t => {
   const { chat } = await open(t, { native: false })
   await chat.work(4)
-  await chat.say('Go.', [() => { throw new Refusal(400, 'maximum context length exceeded') }])
+  await chat.say('Go.', [
+    () => {
+      throw new Refusal(400, 'maximum context length exceeded')
+    },
+  ])
   assert.deepEqual([chat.failures, (await chat.status()).ceilingTokens], [[], 180_000])
 })
 
-test('a plugin that reroutes every request does not make the cache count as cold', async (t) => {
+test('a plugin that reroutes every request does not make the cache count as cold', async t => {
   const { host, chat, provider } = await open(t, { config: { keepTurns: 2 } })
-  host.ctx.on('agent/request', async (_payload, next) => ({ ...await next(), model: MODELS.pro.model }), { prepend: true })
+  host.ctx.on('agent/request', async (_payload, next) => ({ ...(await next()), model: MODELS.pro.model }), {
+    prepend: true,
+  })
   await chat.work(6)
   assert.deepEqual([provider.last.model, chat.stubs.length], [MODELS.pro.model, 0])
 })
 
-test('under an anchored message that alone fills the ceiling, the newest results stay', async (t) => {
+test('under an anchored message that alone fills the ceiling, the newest results stay', async t => {
   const { chat, provider } = await open(t, { config: { qualityWindowTokens: 20_000 }, digester: down })
-  await chat.say(prose(70_000), Array.from({ length: 10 }, (_, seed) => emit({ chars: 4000, seed })))
+  await chat.say(
+    prose(70_000),
+    Array.from({ length: 10 }, (_, seed) => emit({ chars: 4000, seed })),
+  )
   assert.ok(chat.stubs.length > 0 && [5, 6, 7, 8, 9].every(seed => textOf(provider.last).includes(prose(4000, seed))))
 })
 
-test('an overflow is retried only if the surface shrank, and three times at most', async (t) => {
+test('an overflow is retried only if the surface shrank, and three times at most', async t => {
   let attempts = 0
   const overflow = () => {
     attempts++
-    throw new Refusal(400, 'This model\'s maximum context length is 10 tokens')
+    throw new Refusal(400, "This model's maximum context length is 10 tokens")
   }
   const { chat } = await open(t, { native: false })
-  await chat.say('Nothing to remove.', Array.from({ length: 9 }, () => overflow))
+  await chat.say(
+    'Nothing to remove.',
+    Array.from({ length: 9 }, () => overflow),
+  )
   assert.equal(attempts, 1)
 
   const long = await chat.host.chat()
   await long.work(30)
   attempts = 0
-  await long.say('Plenty to remove.', Array.from({ length: 9 }, () => overflow))
+  await long.say(
+    'Plenty to remove.',
+    Array.from({ length: 9 }, () => overflow),
+  )
   assert.ok(attempts >= 2 && attempts <= 4, String(attempts))
   assert.equal(long.failures[0].error.code, 'CONTEXT_WINDOW_EXCEEDED')
 })

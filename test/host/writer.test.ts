@@ -14,18 +14,25 @@ const BAD_PLANS = {
   'a run is not one stretch of the surface': (target, nodes) => fold(target, [[nodes[0], nodes[3]]]),
   'not one stretch': (target, nodes) => fold(target, [nodes.slice(0, 4), nodes.slice(1, 3)]),
   'not well formed': (target, nodes) => fold(target, [nodes.slice(0, 4)], 'half \ud83d'),
-  'the text is empty': (target, nodes) => writeStubs(target, [{ node: nodes[2], text: 'fine' }, { node: nodes[6], text: '' }]),
+  'the text is empty': (target, nodes) =>
+    writeStubs(target, [
+      { node: nodes[2], text: 'fine' },
+      { node: nodes[6], text: '' },
+    ]),
   'no smaller': (target, nodes) => fold(target, [nodes.slice(0, 4)], 'x'.repeat(9000)),
   'not for an original tool result': (target, nodes) => writeStubs(target, [{ node: nodes[0], text: 'x' }]),
   'not the one that was planned for': (target, nodes) => fold(target, [nodes.splice(0, 4)]),
   'no turn is open': (target, nodes) => (target.history.add({ type: 'turn-end' }), fold(target, [nodes.slice(0, 4)])),
-  'another compaction': (target, nodes) => (target.history.add({ type: 'compaction', live: true }), fold(target, [nodes.slice(0, 4)])),
+  'another compaction': (target, nodes) => (
+    target.history.add({ type: 'compaction', live: true }),
+    fold(target, [nodes.slice(0, 4)])
+  ),
 }
 
 const fold = (target, runs, packet = 'packet') => writeFold(target, { runs, packet, record: {} })
 
 for (const [problem, write] of Object.entries(BAD_PLANS)) {
-  test(`the writer appends nothing, and says: ${problem}`, async (t) => {
+  test(`the writer appends nothing, and says: ${problem}`, async t => {
     const { host, chat } = await open(t, { plugin: false })
     await chat.work(2)
     const { session } = chat
@@ -33,7 +40,10 @@ for (const [problem, write] of Object.entries(BAD_PLANS)) {
     for (const event of chat.events.slice(0, -1)) conversation.read(event)
     const { history } = conversation.state
     const before = session.seq
-    assert.throws(() => write({ session, history, dialect: dialectOf(0), meter: host.ctx.tokenMeter }, history.surface), new RegExp(problem))
+    assert.throws(
+      () => write({ session, history, dialect: dialectOf(0), meter: host.ctx.tokenMeter }, history.surface),
+      new RegExp(problem),
+    )
     assert.equal(session.seq, before)
   })
 }

@@ -1,7 +1,10 @@
 import * as fc from 'fast-check'
 
 const weighted = table => fc.oneof(...table.map(([weight, arbitrary]) => ({ weight, arbitrary })))
-const rarely = weighted([[5, fc.constant(false)], [1, fc.constant(true)]])
+const rarely = weighted([
+  [5, fc.constant(false)],
+  [1, fc.constant(true)],
+])
 
 const output = fc.record({
   chars: fc.constantFrom(40, 700, 2500, 2500, 6000),
@@ -11,7 +14,10 @@ const output = fc.record({
 })
 
 const step = fc.record({
-  outputs: weighted([[3, fc.array(output, { minLength: 1, maxLength: 1 })], [1, fc.array(output, { minLength: 2, maxLength: 4 })]]),
+  outputs: weighted([
+    [3, fc.array(output, { minLength: 1, maxLength: 1 })],
+    [1, fc.array(output, { minLength: 2, maxLength: 4 })],
+  ]),
   reasoning: fc.boolean(),
   steer: rarely,
   context: rarely,
@@ -24,9 +30,23 @@ const turn = fc.record({
   do: fc.constant('turn'),
   opener: fc.constantFrom('user', 'user', 'user', 'goal', 'coordinator', 'subagent-report'),
   /** How the digester behaves for this turn alone. */
-  mood: weighted([[2, fc.constant(undefined)], [1, mood]]),
+  mood: weighted([
+    [2, fc.constant(undefined)],
+    [1, mood],
+  ]),
   steps: fc.array(step, { maxLength: 5 }),
-  end: fc.constantFrom('answer', 'answer', 'answer', 'answer', 'steered answer', 'abort', 'abort in tool', 'error', 'overflow', 'cut off'),
+  end: fc.constantFrom(
+    'answer',
+    'answer',
+    'answer',
+    'answer',
+    'steered answer',
+    'abort',
+    'abort in tool',
+    'error',
+    'overflow',
+    'cut off',
+  ),
 })
 
 const action = weighted([
@@ -34,7 +54,26 @@ const action = weighted([
   [2, fc.record({ do: fc.constant('digester'), mood })],
   [2, fc.record({ do: fc.constant('pause'), minutes: fc.constantFrom(1, 10, 3000) })],
   [1, fc.record({ do: fc.constant('model'), route: fc.constantFrom('flash', 'pro', 'anthropic') })],
-  [2, fc.record({ do: fc.constant('command'), line: fc.constantFrom('now', 'now', 'off', 'on', 'on', 'keep 1', 'ttl 1', 'mode always', 'mode cold', 'show', '', 'keep 0') })],
+  [
+    2,
+    fc.record({
+      do: fc.constant('command'),
+      line: fc.constantFrom(
+        'now',
+        'now',
+        'off',
+        'on',
+        'on',
+        'keep 1',
+        'ttl 1',
+        'mode always',
+        'mode cold',
+        'show',
+        '',
+        'keep 0',
+      ),
+    }),
+  ],
   [1, fc.record({ do: fc.constant('compact') })],
   [2, fc.record({ do: fc.constant('restart'), withoutPlugin: rarely })],
   [1, fc.record({ do: fc.constant('fork') })],

@@ -15,7 +15,8 @@ export class Oracle {
 
   digested(request, refs) {
     const tags = textOf(request).match(TAG) ?? []
-    for (const turn of refs.map(ref => Number.parseInt(ref.split(':')[2]))) this.#digested.set(turn, new Set([...this.#digested.get(turn) ?? [], ...tags]))
+    for (const turn of refs.map(ref => Number.parseInt(ref.split(':')[2])))
+      this.#digested.set(turn, new Set([...(this.#digested.get(turn) ?? []), ...tags]))
   }
 
   /** Nothing was folded that a model had not seen and digested. */
@@ -36,12 +37,26 @@ export class Oracle {
     const originals = originalsOf(chat)
     const open = originals.at(-1).turn
     const from = kind => originals.filter(({ message }) => (message.source.plugin ?? message.source.kind).match(kind))
-    const latestByScope = new Map(from(/^agent-instructions$/).map(original => [original.message.source.changes[0].scope, original]))
-    const answer = originals.findLast(({ event, message }) => event.type === 'assistant/message' && message.content.at(-1)?.type === 'text')
-    const anchored = [...from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open), ...from(/system-prompt|runtime-context/).slice(-1), ...latestByScope.values()]
-    for (const { event } of [...anchored, ...answer ? [answer] : []].filter(original => !taken.has(original.event.seq))) {
+    const latestByScope = new Map(
+      from(/^agent-instructions$/).map(original => [original.message.source.changes[0].scope, original]),
+    )
+    const answer = originals.findLast(
+      ({ event, message }) => event.type === 'assistant/message' && message.content.at(-1)?.type === 'text',
+    )
+    const anchored = [
+      ...from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open),
+      ...from(/system-prompt|runtime-context/).slice(-1),
+      ...latestByScope.values(),
+    ]
+    for (const { event } of [...anchored, ...(answer ? [answer] : [])].filter(
+      original => !taken.has(original.event.seq),
+    )) {
       const { text } = messageOf(event).content.at(-1)
-      assert.equal(request.messages.filter(message => message.content === text).length, 1, `anchored event ${event.seq} is not in the request once`)
+      assert.equal(
+        request.messages.filter(message => message.content === text).length,
+        1,
+        `anchored event ${event.seq} is not in the request once`,
+      )
       if (event !== answer?.event) assert.equal(occurrences(request, text), 1, `anchored event ${event.seq} was copied`)
     }
   }

@@ -9,10 +9,13 @@ import { World } from './world.ts'
  */
 export async function simulate({ runs, seed, shrink = false, progress }) {
   const counts = { sequences: 0 }
-  await fc.assert(fc.asyncProperty(sequence, async (given) => {
-    await new World(counts).play(given)
-    counts.sequences++
-    progress?.(counts.sequences)
-  }), { numRuns: runs, seed, endOnFailure: !shrink, unbiased: true })
+  await fc.assert(
+    fc.asyncProperty(sequence, async given => {
+      await new World(counts).play(given)
+      counts.sequences++
+      progress?.(counts.sequences)
+    }),
+    { numRuns: runs, seed, endOnFailure: !shrink, unbiased: true },
+  )
   return counts
 }

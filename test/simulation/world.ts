@@ -7,7 +7,15 @@ import { MODELS, Refusal, wantedRefs } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
 import { Oracle } from './oracle.ts'
 
-const SCRIPTS = { prose, chinese: (chars, seed) => chinese(chars / 3, seed), emoji: (chars, seed) => prose(chars / 2, seed).replaceAll(' ', '😀').slice(0, chars).toWellFormed() }
+const SCRIPTS = {
+  prose,
+  chinese: (chars, seed) => chinese(chars / 3, seed),
+  emoji: (chars, seed) =>
+    prose(chars / 2, seed)
+      .replaceAll(' ', '😀')
+      .slice(0, chars)
+      .toWellFormed(),
+}
 const INJECTED = /injected/
 
 /** Plays one sequence on a host, and checks every promise after each action and at each request. */
@@ -21,7 +29,9 @@ export class World {
 
   /** @param counts - what happened, added to for the report. */
   constructor(counts) {
-    this.count = (what, by = 1) => { counts[what] = (counts[what] ?? 0) + by }
+    this.count = (what, by = 1) => {
+      counts[what] = (counts[what] ?? 0) + by
+    }
   }
 
   async play({ route, storage, eager, otherRoute, actions }) {
@@ -32,10 +42,17 @@ export class World {
         qualityWindowTokens: 5000,
         keepTurns: 2,
         minChars: 600,
-        digest: { everyTurns: eager ? 1 : 4, llm: { timeoutMs: 40, maxTranscriptChars: 4000, ...otherRoute && { provider: 'anthropic', model: 'small' } } },
+        digest: {
+          everyTurns: eager ? 1 : 4,
+          llm: {
+            timeoutMs: 40,
+            maxTranscriptChars: 4000,
+            ...(otherRoute && { provider: 'anthropic', model: 'small' }),
+          },
+        },
       },
       digester: request => this.#digest(request),
-      before: (host) => {
+      before: host => {
         host.ctx.systemPrompt.context({ name: 'state', order: 1, text: () => this.#context })
         host.tool('halt', () => {
           this.chat.agent.cancel({ kind: 'user' })
@@ -65,7 +82,8 @@ export class World {
   async #digest(request) {
     const refs = wantedRefs(request)
     const mood = this.#mood
-    const entries = wanted => JSON.stringify(wanted.map(ref => ({ ref, intent: 'Some work', decisions: ['A decision'] })))
+    const entries = wanted =>
+      JSON.stringify(wanted.map(ref => ({ ref, intent: 'Some work', decisions: ['A decision'] })))
     if (!/dshcs:digest/.test(request.messages.at(-1).content)) return { text: 'A native summary.' }
     this.count(`digest: ${mood}`)
     if (mood === 'down') throw new Refusal(503, 'injected')
@@ -80,7 +98,7 @@ export class World {
 
   /** A reply that first checks the request. A throw there would only look like a provider error, so it is kept. */
   #checked(reply) {
-    return (request) => {
+    return request => {
       try {
         this.#oracle.assertAnchored(this.chat, request)
         assertTrueGauge(this.chat)
@@ -95,7 +113,14 @@ export class World {
     const { agent } = this.chat
     if (steer) agent.steer(userMessage(`Steering ${this.#tag()}`))
     if (context) this.#context = `State ${this.#tag()}`
-    if (instructions) agent.inject(userMessage(`Rules ${this.#tag()}`, { kind: 'agent-instructions', form: 'instructions', changes: [{ action: 'set', scope: `dir${this.#tags % 2}`, path: 'AGENTS.md' }] }))
+    if (instructions)
+      agent.inject(
+        userMessage(`Rules ${this.#tag()}`, {
+          kind: 'agent-instructions',
+          form: 'instructions',
+          changes: [{ action: 'set', scope: `dir${this.#tags % 2}`, path: 'AGENTS.md' }],
+        }),
+      )
     const calls = outputs.map(({ chars, script, fail, image }) => {
       const key = this.#tag()
       this.host.texts[key] = `${key} ${SCRIPTS[script](chars, this.#tags)}`
@@ -106,21 +131,27 @@ export class World {
 
   async turn({ opener, steps, end, mood }) {
     const answer = () => ({ text: `Answer ${this.#tag()}` })
-    const refuse = (status, message) => () => { throw new Refusal(status, message) }
+    const refuse = (status, message) => () => {
+      throw new Refusal(status, message)
+    }
     const endings = {
-      'answer': [answer],
+      answer: [answer],
       'steered answer': [() => (this.chat.agent.steer(userMessage(`Also ${this.#tag()}`)), answer()), answer],
-      'abort': [() => (this.chat.agent.cancel({ kind: 'user' }), answer())],
+      abort: [() => (this.chat.agent.cancel({ kind: 'user' }), answer())],
       'abort in tool': [() => emit({ tool: 'halt', key: this.#tag() }, { chars: 900 })],
-      'error': [refuse(503, 'injected')],
-      'overflow': [refuse(400, 'injected: maximum context length exceeded'), answer],
+      error: [refuse(503, 'injected')],
+      overflow: [refuse(400, 'injected: maximum context length exceeded'), answer],
       'cut off': [() => ({ ...answer(), finish: 'max-tokens' })],
     }
     this.count(`turn end: ${end}`)
     const replies = [...steps.map(step => () => this.#step(step)), ...endings[end]]
     const usual = this.#mood
     this.#mood = mood ?? usual
-    await this.chat.say(`Prompt ${this.#tag()}`, replies.map(reply => this.#checked(reply)), { kind: opener })
+    await this.chat.say(
+      `Prompt ${this.#tag()}`,
+      replies.map(reply => this.#checked(reply)),
+      { kind: opener },
+    )
     await tick()
     this.#mood = usual
   }
@@ -134,7 +165,7 @@ export class World {
   }
 
   model({ route }) {
-    const { provider, model } = MODELS[this.route = route]
+    const { provider, model } = MODELS[(this.route = route)]
     this.chat.selection.current = { provider, model }
   }
 
@@ -161,7 +192,11 @@ export class World {
     const { chat } = this
     await tick()
     if (this.#violations.length > 0) throw this.#violations[0]
-    assert.deepEqual(chat.failures.filter(reason => reason.kind === 'error' && !INJECTED.test(reason.error.message)), [], 'a turn failed')
+    assert.deepEqual(
+      chat.failures.filter(reason => reason.kind === 'error' && !INJECTED.test(reason.error.message)),
+      [],
+      'a turn failed',
+    )
     assert.deepEqual(this.host.provider.refusals, [], 'the provider refused a request')
     assertTrueGauge(chat)
     this.#oracle.assertAuthority(chat)

@@ -2,16 +2,33 @@ import { CONTEXT_WINDOW_EXCEEDED_CODE, isContextWindowExceededError, LlmAdapter 
 import { Refusal } from './provider.ts'
 
 const converted = new WeakMap()
-const join = (blocks, type) => blocks.filter(block => block.type === type).map(block => block.text).join('')
-const flat = blocks => blocks.map(block => block.type === 'image' ? `<image ${block.attachment.attachmentId}>` : block.type === 'text' ? block.text : '').join('')
+const join = (blocks, type) =>
+  blocks
+    .filter(block => block.type === type)
+    .map(block => block.text)
+    .join('')
+const flat = blocks =>
+  blocks
+    .map(block =>
+      block.type === 'image' ? `<image ${block.attachment.attachmentId}>` : block.type === 'text' ? block.text : '',
+    )
+    .join('')
 
 function toWire({ role, content, toolCallId }) {
   if (role === 'developer') return { role, content: JSON.stringify(content) }
   if (role === 'tool') return { role, tool_call_id: toolCallId, content: flat(content) }
-  if (content[0]?.type === 'tool-result') return { role: 'tool', tool_call_id: content[0].toolCallId, content: flat(content[0].content) }
-  const calls = content.filter(block => block.type === 'tool-call').map(({ id, name, arguments: args }) => ({ id, type: 'function', function: { name, arguments: args } }))
+  if (content[0]?.type === 'tool-result')
+    return { role: 'tool', tool_call_id: content[0].toolCallId, content: flat(content[0].content) }
+  const calls = content
+    .filter(block => block.type === 'tool-call')
+    .map(({ id, name, arguments: args }) => ({ id, type: 'function', function: { name, arguments: args } }))
   const reasoning = join(content, 'reasoning')
-  return { role, content: flat(content), ...reasoning && { reasoning_content: reasoning }, ...calls.length > 0 && { tool_calls: calls } }
+  return {
+    role,
+    content: flat(content),
+    ...(reasoning && { reasoning_content: reasoning }),
+    ...(calls.length > 0 && { tool_calls: calls }),
+  }
 }
 
 /** Connects the host to a scripted provider in the same process. */
@@ -23,26 +40,47 @@ export class ScriptedAdapter extends LlmAdapter {
   }
 
   async resolveModel(provider, id) {
-    return { provider, id, name: id, inputModalities: ['text', 'image'], context: { contextWindow: this.windows[id] ?? this.provider.window } }
+    return {
+      provider,
+      id,
+      name: id,
+      inputModalities: ['text', 'image'],
+      context: { contextWindow: this.windows[id] ?? this.provider.window },
+    }
   }
 
-  async* stream(options) {
+  async *stream(options) {
     const { model, system, tools, signal, sessionId, purpose } = options
-    const messages = options.messages.map(message => converted.get(message) ?? converted.set(message, toWire(message)).get(message))
-    const request = { model, tools, signal, sessionId, maxTokens: options.maxTokens, toolHistory: options.toolHistory, side: purpose !== undefined, messages: [...system ? [{ role: 'system', content: system }] : [], ...messages] }
+    const messages = options.messages.map(
+      message => converted.get(message) ?? converted.set(message, toWire(message)).get(message),
+    )
+    const request = {
+      model,
+      tools,
+      signal,
+      sessionId,
+      maxTokens: options.maxTokens,
+      toolHistory: options.toolHistory,
+      side: purpose !== undefined,
+      messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages],
+    }
     let served
     try {
       served = await this.provider.serve(request)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      const code = isContextWindowExceededError(error.message) ? CONTEXT_WINDOW_EXCEEDED_CODE : error.status === 400 ? 'INVALID_REQUEST' : 'SERVER'
+      const code = isContextWindowExceededError(error.message)
+        ? CONTEXT_WINDOW_EXCEEDED_CODE
+        : error.status === 400
+          ? 'INVALID_REQUEST'
+          : 'SERVER'
       yield { type: 'finish', reason: { kind: 'error', failure: { code, message: error.message } } }
       return
     }
     const { reply, tokens, hit, output } = served
     const blocks = [
-      ...reply.reasoning ? [{ type: 'reasoning', text: reply.reasoning }] : [],
-      ...reply.text ? [{ type: 'text', text: reply.text }] : [],
+      ...(reply.reasoning ? [{ type: 'reasoning', text: reply.reasoning }] : []),
+      ...(reply.text ? [{ type: 'text', text: reply.text }] : []),
       ...reply.calls.map(call => ({ type: 'tool-call', ...call })),
     ]
     for (const [index, block] of blocks.entries()) {

@@ -8,7 +8,8 @@ import { messageOf, Session as NewerSession } from './newer/session.ts'
 
 /** Checks of a conversation that go by its raw events, and not by the plugin's own picture of them. */
 
-export const blocksOf = message => message.content.flatMap(block => block.type === 'tool-result' ? block.content : [block])
+export const blocksOf = message =>
+  message.content.flatMap(block => (block.type === 'tool-result' ? block.content : [block]))
 
 export const resultRefOf = message => `dshcs:result:${hash('sha256', message.id).slice(0, 12)}`
 
@@ -16,9 +17,11 @@ export const resultRefOf = message => `dshcs:result:${hash('sha256', message.id)
 export function originalsOf(chat) {
   const surface = new Set(chat.session.surface.nodes)
   let turn = 0
-  return chat.events.flatMap((event) => {
+  return chat.events.flatMap(event => {
     if (event.type === 'turn/start') turn = event.data.turn
-    return event.surfaceOp === 'append' && !/^system|^developer/.test(event.type) ? [{ event, turn, message: messageOf(event), removed: !surface.has(event.seq) }] : []
+    return event.surfaceOp === 'append' && !/^system|^developer/.test(event.type)
+      ? [{ event, turn, message: messageOf(event), removed: !surface.has(event.seq) }]
+      : []
   })
 }
 
@@ -27,12 +30,18 @@ export async function assertNothingLost(chat) {
   const turns = new Map()
   for (const { event, turn, message } of originalsOf(chat).filter(original => original.removed)) {
     if (!turns.has(turn)) turns.set(turn, await chat.expandAll(`dshcs:digest:${turn}`))
-    const texts = blocksOf(message).flatMap(block => block.text ?? block.arguments ?? []).map(text => text.toWellFormed())
+    const texts = blocksOf(message)
+      .flatMap(block => block.text ?? block.arguments ?? [])
+      .map(text => text.toWellFormed())
     for (const text of texts) assert.ok(turns.get(turn).includes(text), `turn ${turn} lost text of event ${event.seq}`)
-    if (event.type === 'tool/result' && blocksOf(message).length === 1) assert.equal(await chat.expandAll(resultRefOf(message)), texts[0])
+    if (event.type === 'tool/result' && blocksOf(message).length === 1)
+      assert.equal(await chat.expandAll(resultRefOf(message)), texts[0])
   }
   const written = chat.session.surface.nodes.map(seq => chat.events[seq]).filter(event => event.surfaceOp !== 'append')
-  for (const ref of new Set(JSON.stringify(written.map(event => messageOf(event).content)).match(/\[ref: dshcs:[^\]]+\]/g))) await chat.tool('expand', { ref, maxChars: 10 })
+  for (const ref of new Set(
+    JSON.stringify(written.map(event => messageOf(event).content)).match(/\[ref: dshcs:[^\]]+\]/g),
+  ))
+    await chat.tool('expand', { ref, maxChars: 10 })
 }
 
 export function assertTrueGauge(chat) {
@@ -47,16 +56,31 @@ export async function assertReopens(chat) {
   await ctx.sessions.flush(chat.session)
   const real = header.version === 0
   const events = real
-    ? (await ctx.sessionPersistence.readRaw(chat.id)).content.trim().split('\n').slice(1).flatMap(line => decodeStorageRecord(JSON.parse(line)))
+    ? (await ctx.sessionPersistence.readRaw(chat.id)).content
+        .trim()
+        .split('\n')
+        .slice(1)
+        .flatMap(line => decodeStorageRecord(JSON.parse(line)))
     : (await (await ctx.sessionPersistence.open(chat.id, 'read')).read()).events
   const messages = chat.session.deriveMessages()
-  assert.deepEqual((real ? Session.create(chat.id, events) : new NewerSession(header, events)).deriveMessages(), messages)
-  if (real) assert.equal(new NewerSession({ version: 4 }, migrate(events, 4)).deriveMessages().filter(message => message.role !== 'system').length, messages.length)
+  assert.deepEqual(
+    (real ? Session.create(chat.id, events) : new NewerSession(header, events)).deriveMessages(),
+    messages,
+  )
+  if (real)
+    assert.equal(
+      new NewerSession({ version: 4 }, migrate(events, 4)).deriveMessages().filter(message => message.role !== 'system')
+        .length,
+      messages.length,
+    )
 
   const conversation = new Conversation(header, Config.parse({}), {})
   for (const event of events) conversation.read(event)
   assert.deepEqual([conversation.error, conversation.state.unreadableRecords], [undefined, 0])
-  assert.deepEqual(conversation.state.history.surface.map(node => node.handle), [...surface.nodes])
+  assert.deepEqual(
+    conversation.state.history.surface.map(node => node.handle),
+    [...surface.nodes],
+  )
 }
 
 /** All of the above, with no failed turn, no refusal by the provider, and no problem in status but the `expected` one. */

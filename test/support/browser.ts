@@ -8,7 +8,10 @@ export const skip = !findChromium() && !process.env.CI && `no Chromium: ${HOW_TO
 
 export function launch() {
   if (!findChromium()) throw new Error(`no Chromium: ${HOW_TO_INSTALL}`)
-  return chromium.launch({ executablePath: findChromium(), args: ['--disable-quic', '--disable-background-networking', '--disable-component-update'] })
+  return chromium.launch({
+    executablePath: findChromium(),
+    args: ['--disable-quic', '--disable-background-networking', '--disable-component-update'],
+  })
 }
 
 /** The web UI in a new window. `errors` collects what its console reports. */

@@ -30,17 +30,24 @@ export class Cli {
       DSH_HOME: this.home,
       DSH_AGENTS_HOME: join(root, 'agents'),
       DSH_TELEMETRY_DISABLED: '1',
-      ...url && { DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url },
+      ...(url && { DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url }),
       ...env,
     }
   }
 
   /** Starts `dsh`. `done` resolves to `{ status, output }`. */
   spawn(...args) {
-    const child = spawn(process.execPath, [join(DSH, 'lib/bin.js'), ...args], { cwd: this.workspace, env: this.env, stdio: ['ignore', 'pipe', 'pipe'] })
+    const child = spawn(process.execPath, [join(DSH, 'lib/bin.js'), ...args], {
+      cwd: this.workspace,
+      env: this.env,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    })
     children.add(child)
     const run = { child, output: '' }
-    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => { run.output += text })
+    for (const stream of [child.stdout, child.stderr])
+      stream.setEncoding('utf8').on('data', text => {
+        run.output += text
+      })
     run.done = once(child, 'close').then(([status]) => {
       children.delete(child)
       return { status, output: run.output }
@@ -61,7 +68,10 @@ export class Cli {
 
   /** Writes the profile's patch: our `config`, and any other rows. JSON is YAML. */
   configure(profile, config, ...rows) {
-    writeFileSync(join(this.home, 'profiles', profile, 'cordis.patch.yml'), JSON.stringify([{ id: 'context-steady', config }, ...rows]))
+    writeFileSync(
+      join(this.home, 'profiles', profile, 'cordis.patch.yml'),
+      JSON.stringify([{ id: 'context-steady', config }, ...rows]),
+    )
   }
 
   get logs() {

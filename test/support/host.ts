@@ -11,7 +11,8 @@ import { MODELS, Provider } from './provider.ts'
 import { scratch } from './scratch.ts'
 import { filler, prose } from './text.ts'
 
-export const userMessage = (text, source = { kind: 'user' }) => createUserMessage({ content: typeof text === 'string' ? [{ type: 'text', text }] : text, source })
+export const userMessage = (text, source = { kind: 'user' }) =>
+  createUserMessage({ content: typeof text === 'string' ? [{ type: 'text', text }] : text, source })
 
 /** The log format under test: 0 is the real host, and 3 and 4 are doubles. */
 export const FORMAT = Number(process.env.LOG_FORMAT ?? 0)
@@ -38,7 +39,9 @@ export class Chat {
 
   /** The reasons of the turns that did not complete. */
   get failures() {
-    return this.events.filter(event => event.type === 'turn/end' && event.data.reason.kind !== 'completed').map(event => event.data.reason)
+    return this.events
+      .filter(event => event.type === 'turn/end' && event.data.reason.kind !== 'completed')
+      .map(event => event.data.reason)
   }
 
   get replacements() {
@@ -50,7 +53,10 @@ export class Chat {
   }
 
   get stubs() {
-    return this.replacements.filter(event => event.type === 'tool/result' && JSON.stringify(event.data.message.content).includes('[context-steady stub'))
+    return this.replacements.filter(
+      event =>
+        event.type === 'tool/result' && JSON.stringify(event.data.message.content).includes('[context-steady stub'),
+    )
   }
 
   /** Runs one turn. */
@@ -79,7 +85,13 @@ export class Chat {
 
   /** Calls one of our tools as the model would, through the host's tool runtime. */
   async tool(name, args = {}) {
-    const result = await this.host.ctx.tools.execute({ callId: randomUUID(), name: `context_steady_${name}`, arguments: args, agent: this.agent, signal: new AbortController().signal })
+    const result = await this.host.ctx.tools.execute({
+      callId: randomUUID(),
+      name: `context_steady_${name}`,
+      arguments: args,
+      agent: this.agent,
+      signal: new AbortController().signal,
+    })
     const text = result.content.map(block => block.text).join('')
     if (result.isError) throw new Error(text)
     return text
@@ -93,7 +105,7 @@ export class Chat {
   async expandAll(ref, maxChars) {
     let text = ''
     for (let offset = 0; ;) {
-      const page = await this.tool('expand', { ref, offset, ...maxChars && { maxChars } })
+      const page = await this.tool('expand', { ref, offset, ...(maxChars && { maxChars }) })
       const more = /\n\[more: offset (\d+)\]$/.exec(page)
       text += more ? page.slice(0, more.index) : page
       if (!more) return text
@@ -108,7 +120,10 @@ export class Chat {
   /** The host's context gauge, and its meter. */
   get gauge() {
     const { sessionProjections, tokenMeter } = this.host.ctx
-    return [sessionProjections.snapshot(this.session).values.contextBreakdown.messageTokens, tokenMeter.measure(this.session).surfaceTokens]
+    return [
+      sessionProjections.snapshot(this.session).values.contextBreakdown.messageTokens,
+      tokenMeter.measure(this.session).surfaceTokens,
+    ]
   }
 
   async close() {
@@ -133,13 +148,22 @@ export class Host {
    */
   static async start(options = {}) {
     const host = new Host()
-    const { config = {}, plugin = steady, format = FORMAT, root = scratch(), storage = false, systemTokens = 200 } = options
+    const {
+      config = {},
+      plugin = steady,
+      format = FORMAT,
+      root = scratch(),
+      storage = false,
+      systemTokens = 200,
+    } = options
     const ctx = new Context()
     const provider = options.provider ?? new Provider(options)
-    provider.script = options.script ?? ((request) => {
-      const reply = host.chats.get(request.sessionId)?.replies.shift() ?? { text: 'Done.' }
-      return typeof reply === 'function' ? reply(request) : reply
-    })
+    provider.script =
+      options.script ??
+      (request => {
+        const reply = host.chats.get(request.sessionId)?.replies.shift() ?? { text: 'Done.' }
+        return typeof reply === 'function' ? reply(request) : reply
+      })
     Object.assign(host, { ctx, provider, root, options })
 
     await host.mount('llm')
@@ -152,7 +176,8 @@ export class Host {
       await host.mount('storage-domain', { backend: 'json' })
     }
     ctx.llm.registerAdapter(['deepseek-official', 'anthropic'], new ScriptedAdapter(provider, options.windows))
-    if (options.tools !== false) for (const name of ['emit', 'other', 'skill']) host.tool(name, args => host.#print(args))
+    if (options.tools !== false)
+      for (const name of ['emit', 'other', 'skill']) host.tool(name, args => host.#print(args))
     await options.before?.(host)
     if (plugin) await host.load(config, plugin)
     return host
@@ -160,7 +185,8 @@ export class Host {
 
   async #mountLoop({ native = {}, invariants = true, persistence = true }) {
     for (const name of ['session', 'session-projection', 'agent']) await this.mount(name)
-    if (persistence) await this.mount('session-persistence-jsonl', { root: join(this.root, 'sessions'), compression: 'none' })
+    if (persistence)
+      await this.mount('session-persistence-jsonl', { root: join(this.root, 'sessions'), compression: 'none' })
     await this.mount('agent-loop', { agents: [] })
     await this.mount('token-meter')
     if (native) {
@@ -170,7 +196,8 @@ export class Host {
     }
     if (!invariants) return
     await this.mount('invariants')
-    for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter']) await this.mount(`${name}/invariant`)
+    for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter'])
+      await this.mount(`${name}/invariant`)
   }
 
   async mount(name, config) {
@@ -184,8 +211,18 @@ export class Host {
   }
 
   #print({ key, text = this.texts[key], chars, seed, fail, image }) {
-    const attachment = { attachmentId: 'sha256:0a1b', mediaType: 'image/png', bytes: 90, width: 4, height: 4, name: 'chart.png' }
-    return { blocks: [{ type: 'text', text: text ?? prose(chars, seed) }, ...image ? [{ type: 'image', attachment }] : []], isError: fail }
+    const attachment = {
+      attachmentId: 'sha256:0a1b',
+      mediaType: 'image/png',
+      bytes: 90,
+      width: 4,
+      height: 4,
+      name: 'chart.png',
+    }
+    return {
+      blocks: [{ type: 'text', text: text ?? prose(chars, seed) }, ...(image ? [{ type: 'image', attachment }] : [])],
+      isError: fail,
+    }
   }
 
   /** Registers a tool whose `run` returns `{ blocks, isError }`, which reach the log unchanged. */
@@ -211,13 +248,18 @@ export class Host {
     const { provider, model } = MODELS[route]
     const chat = Object.assign(new Chat(), { id, host: this, selection: { current: { provider, model } } })
     this.chats.set(id, chat)
-    chat.handle = await open({ agentOptions: { provider, model }, setup: ctx => void installModelSelection(ctx, chat.selection) })
+    chat.handle = await open({
+      agentOptions: { provider, model },
+      setup: ctx => void installModelSelection(ctx, chat.selection),
+    })
     chat.agent = chat.handle.agent
     return chat
   }
 
   chat({ route = 'flash', id = `session-${randomUUID()}`, seed, meta } = {}) {
-    return this.#open(id, route, options => this.ctx.agents.create({ ...options, sessionId: id, meta: { cwd: this.root, ...meta }, ...seed && { seed } }))
+    return this.#open(id, route, options =>
+      this.ctx.agents.create({ ...options, sessionId: id, meta: { cwd: this.root, ...meta }, ...(seed && { seed }) }),
+    )
   }
 
   resume(id, route = 'flash') {
@@ -242,7 +284,10 @@ export class Host {
   /** Stops, and starts a new host on the same files and the same provider. */
   async restart(changes = {}) {
     await this.stop()
-    return Object.assign(await Host.start({ ...this.options, root: this.root, provider: this.provider, ...changes }), { seed: this.seed, texts: this.texts })
+    return Object.assign(await Host.start({ ...this.options, root: this.root, provider: this.provider, ...changes }), {
+      seed: this.seed,
+      texts: this.texts,
+    })
   }
 }
 

@@ -16,7 +16,12 @@ function fail(message) {
 
 function step(title, command, commandArgs, env) {
   console.error(`· ${title}`)
-  const { status } = spawnSync(command, commandArgs, { cwd: root, env, stdio: ['ignore', 2, 2], shell: process.platform === 'win32' })
+  const { status } = spawnSync(command, commandArgs, {
+    cwd: root,
+    env,
+    stdio: ['ignore', 2, 2],
+    shell: process.platform === 'win32',
+  })
   if (status !== 0) fail(`That failed: ${command} ${commandArgs.join(' ')}`)
 }
 
@@ -26,21 +31,44 @@ function findNode() {
   const prefix = join(root, '.tools', 'node')
   const node = process.platform === 'win32' ? join(prefix, 'node.exe') : join(prefix, 'bin', 'node')
   if (spawnSync(node, ['--version']).status === 0) return node
-  if (spawnSync('micromamba', ['--version']).status !== 0) fail(`DSH does not run on Node ${process.versions.node}. Install Node 24 (or 22.19 and up in 22.x) from nodejs.org, then run this again.`)
-  step('Getting Node 24 from conda-forge into .tools/', 'micromamba', ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', 'nodejs=24'])
+  if (spawnSync('micromamba', ['--version']).status !== 0)
+    fail(
+      `DSH does not run on Node ${process.versions.node}. Install Node 24 (or 22.19 and up in 22.x) from nodejs.org, then run this again.`,
+    )
+  step('Getting Node 24 from conda-forge into .tools/', 'micromamba', [
+    'create',
+    '-y',
+    '-q',
+    '-p',
+    prefix,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    'nodejs=24',
+  ])
   return node
 }
 
 function installPackages(env) {
   const stamp = join(root, 'node_modules', '.installed')
-  const wanted = createHash('sha256').update(readFileSync(join(root, 'package-lock.json'))).digest('hex')
+  const wanted = createHash('sha256')
+    .update(readFileSync(join(root, 'package-lock.json')))
+    .digest('hex')
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return
-  step('Installing DSH and the test tools (about a minute)', 'npm', ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'], env)
+  step(
+    'Installing DSH and the test tools (about a minute)',
+    'npm',
+    ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'],
+    env,
+  )
   writeFileSync(stamp, wanted)
 }
 
 const node = findNode()
-const env = { ...process.env, PATH: [dirname(node), join(root, 'node_modules', '.bin'), process.env.PATH].join(delimiter) }
+const env = {
+  ...process.env,
+  PATH: [dirname(node), join(root, 'node_modules', '.bin'), process.env.PATH].join(delimiter),
+}
 installPackages(env)
 
 const typescript = ['--import', 'tsx']
@@ -48,11 +76,25 @@ const tasks = {
   start: () => [[...typescript, 'test/demo/start.ts', ...args]],
   test() {
     installChromium(env)
-    return [[...typescript, '--test', '--test-concurrency=2', '--test-timeout=300000', '--test-reporter=spec', ...args.length > 0 ? args : ['test/**/*.test.ts']]]
+    return [
+      [
+        ...typescript,
+        '--test',
+        '--test-concurrency=2',
+        '--test-timeout=300000',
+        '--test-reporter=spec',
+        ...(args.length > 0 ? args : ['test/**/*.test.ts']),
+      ],
+    ]
   },
   bench: () => [['--expose-gc', ...typescript, 'test/bench/main.ts', ...args]],
   simulate: () => [[...typescript, 'test/simulation/main.ts', ...args]],
-  check: () => [['node_modules/oxlint/bin/oxlint', '--deny-warnings'], ['node_modules/typescript/bin/tsc']],
+  format: () => [['node_modules/oxfmt/bin/oxfmt']],
+  check: () => [
+    ['node_modules/oxfmt/bin/oxfmt', '--check'],
+    ['node_modules/oxlint/bin/oxlint', '--deny-warnings'],
+    ['node_modules/typescript/bin/tsc'],
+  ],
 }
 
 for (const command of tasks[task]()) {

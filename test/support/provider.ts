@@ -14,9 +14,24 @@ export function o200k(text) {
 }
 
 export const MODELS = {
-  flash: { provider: 'deepseek-official', model: 'deepseek-v4-flash', price: { hit: 0.006, miss: 0.3, output: 1.2 }, lifetime: 24 * 60 },
-  pro: { provider: 'deepseek-official', model: 'deepseek-v4-pro', price: { hit: 0.044, miss: 1.32, output: 3.96 }, lifetime: 24 * 60 },
-  anthropic: { provider: 'anthropic', model: 'claude-sonnet', price: { hit: 0.3, miss: 3.75, output: 15 }, lifetime: 5 },
+  flash: {
+    provider: 'deepseek-official',
+    model: 'deepseek-v4-flash',
+    price: { hit: 0.006, miss: 0.3, output: 1.2 },
+    lifetime: 24 * 60,
+  },
+  pro: {
+    provider: 'deepseek-official',
+    model: 'deepseek-v4-pro',
+    price: { hit: 0.044, miss: 1.32, output: 3.96 },
+    lifetime: 24 * 60,
+  },
+  anthropic: {
+    provider: 'anthropic',
+    model: 'claude-sonnet',
+    price: { hit: 0.3, miss: 3.75, output: 15 },
+    lifetime: 5,
+  },
 }
 
 const modelNamed = name => Object.values(MODELS).find(({ model }) => model === name) ?? MODELS.flash
@@ -28,7 +43,11 @@ export class Refusal extends Error {
   }
 }
 
-const partsOf = message => [message.content ?? '', message.reasoning_content ?? '', ...(message.tool_calls ?? []).flatMap(call => [call.function.name, call.function.arguments])]
+const partsOf = message => [
+  message.content ?? '',
+  message.reasoning_content ?? '',
+  ...(message.tool_calls ?? []).flatMap(call => [call.function.name, call.function.arguments]),
+]
 
 const counted = new Map()
 const measured = new WeakMap()
@@ -37,7 +56,11 @@ function measure(message) {
   if (!measured.has(message)) {
     const key = hash('sha1', JSON.stringify(message), 'base64')
     if (!counted.has(key)) counted.set(key, 4 + partsOf(message).reduce((total, part) => total + o200k(part), 0))
-    measured.set(message, { key, tokens: counted.get(key), wellFormed: partsOf(message).every(part => part.isWellFormed()) })
+    measured.set(message, {
+      key,
+      tokens: counted.get(key),
+      wellFormed: partsOf(message).every(part => part.isWellFormed()),
+    })
   }
   return measured.get(message)
 }
@@ -49,14 +72,27 @@ export const wantedRefs = request => [...new Set(request.messages.at(-1).content
 export function fillerEntry(ref) {
   const seed = Number.parseInt(hash('sha1', ref).slice(0, 6), 16)
   const lines = (count, salt) => Array.from({ length: count }, (_, at) => filler(14, seed + salt + at))
-  return { ref, intent: filler(18, seed), actions: lines(3, 10), decisions: lines(2, 20), files: [], toolEvidence: lines(1, 30), risks: lines(1, 40), nextSteps: lines(1, 50) }
+  return {
+    ref,
+    intent: filler(18, seed),
+    actions: lines(3, 10),
+    decisions: lines(2, 20),
+    files: [],
+    toolEvidence: lines(1, 30),
+    risks: lines(1, 40),
+    nextSteps: lines(1, 50),
+  }
 }
 
 /** Answers a side request as the benchmark's method says: 1,000 tokens of thinking, and 175 a span or 2,000 for a summary. */
 export function fillerDigester(request, entry = fillerEntry) {
   const refs = wantedRefs(request)
   const ours = refs.length > 0
-  return { reasoning: filler(1000), text: ours ? JSON.stringify(refs.map(ref => entry(ref))) : filler(2000, request.messages.length), output: 1000 + (ours ? 175 * refs.length : 2000) }
+  return {
+    reasoning: filler(1000),
+    text: ours ? JSON.stringify(refs.map(ref => entry(ref))) : filler(2000, request.messages.length),
+    output: 1000 + (ours ? 175 * refs.length : 2000),
+  }
 }
 
 /**
@@ -74,7 +110,13 @@ export class Provider {
   #headers = new Map()
   #calls = 0
 
-  constructor({ script = () => ({ text: 'Done.' }), digester = fillerDigester, window = 1_000_000, lifetime, takesSurrogates = false } = {}) {
+  constructor({
+    script = () => ({ text: 'Done.' }),
+    digester = fillerDigester,
+    window = 1_000_000,
+    lifetime,
+    takesSurrogates = false,
+  } = {}) {
     Object.assign(this, { script, digester, window, lifetime, takesSurrogates })
   }
 
@@ -112,17 +154,26 @@ export class Provider {
   async serve(request) {
     const units = this.#units(request)
     const tokens = units.reduce((total, unit) => total + unit.tokens, 0)
-    const problem = this.#problem(request, units) ?? (tokens > this.window ? `This model's maximum context length is ${this.window} tokens, and the request has ${tokens}` : undefined)
+    const problem =
+      this.#problem(request, units) ??
+      (tokens > this.window
+        ? `This model's maximum context length is ${this.window} tokens, and the request has ${tokens}`
+        : undefined)
     if (problem) {
       this.refusals.push(problem)
       throw new Refusal(400, problem)
     }
     const time = Date.now()
     const answer = await (request.side ? this.digester(request) : this.script(request))
-    const calls = (answer.calls ?? []).map(({ name, args, id }) => ({ name, id: id ?? `call_${process.pid}_${time}_${++this.#calls}`, arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}) }))
+    const calls = (answer.calls ?? []).map(({ name, args, id }) => ({
+      name,
+      id: id ?? `call_${process.pid}_${time}_${++this.#calls}`,
+      arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}),
+    }))
     const reply = { text: '', reasoning: '', finish: calls.length > 0 ? 'tool-calls' : 'stop', ...answer, calls }
     if (reply.reasoning) for (const call of calls) this.#reasoned.add(call.id)
-    const output = reply.output ?? o200k([reply.text, reply.reasoning, ...calls.map(call => call.name + call.arguments)].join(''))
+    const output =
+      reply.output ?? o200k([reply.text, reply.reasoning, ...calls.map(call => call.name + call.arguments)].join(''))
     const { signal: _signal, ...kept } = request
     const served = { ...kept, time, tokens, output, reply, ...this.#cache(request.model, units, time) }
     this.requests.push(served)
@@ -137,20 +188,25 @@ export class Provider {
   }
 
   #problem({ messages }, units) {
-    if (!this.takesSurrogates && !units.every(unit => unit.wellFormed)) return 'Invalid request: a string holds a lone surrogate'
+    if (!this.takesSurrogates && !units.every(unit => unit.wellFormed))
+      return 'Invalid request: a string holds a lone surrogate'
     let open = []
     for (const message of messages) {
       if (message.role === 'tool') {
-        if (!open.includes(message.tool_call_id)) return 'A tool message must answer a call of the assistant message before it'
+        if (!open.includes(message.tool_call_id))
+          return 'A tool message must answer a call of the assistant message before it'
         open = open.filter(id => id !== message.tool_call_id)
         continue
       }
       if (open.length > 0) break
       if (message.role === 'user' && message.content === '') return 'A user message must not be empty'
       open = (message.tool_calls ?? []).map(call => call.id)
-      if (!message.reasoning_content && open.some(id => this.#reasoned.has(id))) return 'The reasoning_content of a thinking turn must be passed back'
+      if (!message.reasoning_content && open.some(id => this.#reasoned.has(id)))
+        return 'The reasoning_content of a thinking turn must be passed back'
     }
-    return open.length > 0 ? 'An assistant message with tool_calls must be followed by a tool message for each' : undefined
+    return open.length > 0
+      ? 'An assistant message with tool_calls must be followed by a tool message for each'
+      : undefined
   }
 
   #cache(model, units, time) {
@@ -180,7 +236,12 @@ export const textOf = request => request.messages.flatMap(partsOf).join('\n')
 
 export const occurrences = (request, text) => textOf(request).split(text).length - 1
 
-export const packetOf = request => request.messages.findLast(message => message.role === 'user' && message.content.startsWith('<context_packet>'))?.content
+export const packetOf = request =>
+  request.messages.findLast(message => message.role === 'user' && message.content.startsWith('<context_packet>'))
+    ?.content
 
 /** Whether `later` begins with all of `earlier`, byte for byte. */
-export const extendsRequest = (later, earlier) => earlier.messages.every((message, at) => later.messages[at] && measure(later.messages[at]).key === measure(message).key)
+export const extendsRequest = (later, earlier) =>
+  earlier.messages.every(
+    (message, at) => later.messages[at] && measure(later.messages[at]).key === measure(message).key,
+  )

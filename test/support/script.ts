@@ -1,6 +1,6 @@
 import { Config } from '../../src/core/config.ts'
-import { ConversationState } from '../../src/core/conversation/state.ts'
 import { limitsOf } from '../../src/core/conversation/limits.ts'
+import { ConversationState } from '../../src/core/conversation/state.ts'
 import { buildPacket } from '../../src/core/packet/build.ts'
 import { decodeMessage } from '../../src/host/log/decode.ts'
 
@@ -35,14 +35,22 @@ export class Script {
   call(name, args, text, isError = false) {
     const id = `c${this.#seq}`
     this.add('assistant/message', [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }], { kind: 'model' })
-    return this.add('tool/result', [{ type: 'tool-result', content: [{ type: 'text', text }], isError }], { kind: 'tool', callId: id })
+    return this.add('tool/result', [{ type: 'tool-result', content: [{ type: 'text', text }], isError }], {
+      kind: 'tool',
+      callId: id,
+    })
   }
 
   /** Takes `count` steps of exactly `tokens` each. */
   steps(count, tokens, name = 'bash', args = {}) {
     for (let step = 0; step < count; step++) {
       const id = `c${this.#seq}`
-      this.add('assistant/message', [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }], { kind: 'model' }, 0)
+      this.add(
+        'assistant/message',
+        [{ type: 'tool-call', id, name, arguments: JSON.stringify(args) }],
+        { kind: 'model' },
+        0,
+      )
       this.add('tool/result', [{ type: 'text', text: 'ok' }], { kind: 'tool', callId: id }, tokens)
     }
     return this
@@ -62,7 +70,18 @@ export class Script {
     const route = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
     this.state.add({ type: 'header', route, chars: 0, tokens: 0, ownTokens: 0, replyTokens: 0 })
     const limits = limitsOf(config, 1_000_000)
-    return { history, ledger, config, route, limits, nativeStart: 800_000, incoming: 0, cold: false, digestsPaused: false, ...changes }
+    return {
+      history,
+      ledger,
+      config,
+      route,
+      limits,
+      nativeStart: 800_000,
+      incoming: 0,
+      cold: false,
+      digestsPaused: false,
+      ...changes,
+    }
   }
 
   /** Answers, and ends the turn. */

@@ -6,7 +6,8 @@ export async function until(probe, what, ms = 60_000) {
   for (const deadline = performance.now() + ms; ;) {
     const value = await probe()
     if (value) return value
-    if (performance.now() > deadline) throw new Error(`gave up waiting for ${typeof what === 'function' ? what() : what}`)
+    if (performance.now() > deadline)
+      throw new Error(`gave up waiting for ${typeof what === 'function' ? what() : what}`)
     await sleep(25)
   }
 }
@@ -14,14 +15,22 @@ export async function until(probe, what, ms = 60_000) {
 /** The real `dsh web` on loopback, driven through its own API. */
 export class Web {
   static async start(cli, ...flags) {
-    const run = cli.spawn('web', '--no-open', ...flags.includes('--port') ? flags : ['--port', '0', ...flags])
-    const [url] = await until(() => {
-      if (run.child.exitCode !== null) throw new Error(`dsh web stopped:\n${run.output}`)
-      return /http:\/\/127\.0\.0\.1:\d+/.exec(run.output)
-    }, () => `dsh web to start:\n${run.output}`)
+    const run = cli.spawn('web', '--no-open', ...(flags.includes('--port') ? flags : ['--port', '0', ...flags]))
+    const [url] = await until(
+      () => {
+        if (run.child.exitCode !== null) throw new Error(`dsh web stopped:\n${run.output}`)
+        return /http:\/\/127\.0\.0\.1:\d+/.exec(run.output)
+      },
+      () => `dsh web to start:\n${run.output}`,
+    )
     const web = Object.assign(new Web(), { cli, run, url })
-    web.workspace = (await until(() => web.call('workspace.create', { path: cli.workspace }).catch(() => undefined), 'the API')).workspace
-    await until(async () => (await fetch(`${url}/context-diet/stats`)).headers.get('content-type')?.includes('json'), 'the plugin\'s route')
+    web.workspace = (
+      await until(() => web.call('workspace.create', { path: cli.workspace }).catch(() => undefined), 'the API')
+    ).workspace
+    await until(
+      async () => (await fetch(`${url}/context-diet/stats`)).headers.get('content-type')?.includes('json'),
+      "the plugin's route",
+    )
     return web
   }
 
@@ -58,11 +67,16 @@ export class Web {
   async say(sessionId, text, ms) {
     const before = (await this.#lastEnd(sessionId))?.seq ?? -1
     await this.send(sessionId, text)
-    const { reason } = await until(async () => {
-      const end = await this.#lastEnd(sessionId)
-      return end?.seq > before && end.data
-    }, 'the turn to end', ms)
-    if (reason.kind !== 'completed') throw new Error(`the turn did not complete: ${reason.error?.message ?? reason.kind}`)
+    const { reason } = await until(
+      async () => {
+        const end = await this.#lastEnd(sessionId)
+        return end?.seq > before && end.data
+      },
+      'the turn to end',
+      ms,
+    )
+    if (reason.kind !== 'completed')
+      throw new Error(`the turn did not complete: ${reason.error?.message ?? reason.kind}`)
   }
 
   async command(sessionId, line) {

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
 import stableStringify from 'fast-json-stable-stringify'
+import { inline, parseJson, quote } from '../text/text.ts'
 import type { Node } from './history.ts'
 import type { Call, InnerCall } from './message.ts'
 import { shortHash } from './refs.ts'
-import { inline, parseJson, quote } from '../text/text.ts'
 
 export type Arguments = Readonly<Record<string, unknown>>
 
@@ -29,10 +29,11 @@ export interface Edit {
 const PATH_KEYS = ['file_path', 'path', 'filePath', 'notebook_path']
 const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'command', 'query', 'url', 'name', 'skill', 'ref', 'description']
 const EXIT_STATUS = /\[(?:exit code: [1-9]\d*|timed out after \d+ms|killed by signal: \w+)\]\s*$/
-const ERROR_LINE = /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
+const ERROR_LINE =
+  /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
 
 export function asArguments(value: unknown): Arguments {
-  return typeof value === 'object' && value !== null ? value as Arguments : {}
+  return typeof value === 'object' && value !== null ? (value as Arguments) : {}
 }
 
 export function argumentsOf(call: Call): Arguments {
@@ -60,7 +61,7 @@ export function callKey(tool: string, { description: _caption, ...args }: Argume
 }
 
 export function editsOf(args: Arguments): Edit[] {
-  return (Array.isArray(args.edits) ? args.edits.map(asArguments) : [args]).flatMap((edit) => {
+  return (Array.isArray(args.edits) ? args.edits.map(asArguments) : [args]).flatMap(edit => {
     const before = pick(edit, ['old_string', 'oldText', 'old_str'])
     return before ? [{ before, after: pick(edit, ['new_string', 'newText', 'new_str']) ?? '' }] : []
   })
@@ -80,7 +81,16 @@ function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): 
   const args = argumentsOf(call)
   const path = pick(args, PATH_KEYS)
   const effect = path ? effectOf(call.tool, args) : undefined
-  return { tool: call.tool, args, output: text, failed: isError || (!effect && exitedBadly(text)), effect, path, file: path && resolve(cwd, path), node }
+  return {
+    tool: call.tool,
+    args,
+    output: text,
+    failed: isError || (!effect && exitedBadly(text)),
+    effect,
+    path,
+    file: path && resolve(cwd, path),
+    node,
+  }
 }
 
 /** DSH's shell reports a failed command in its text, not as an error. */
@@ -90,9 +100,13 @@ export function exitedBadly(text: string): boolean {
 
 /** The actions among `nodes`, in order, with those made inside programs. */
 export function actionsOf(nodes: readonly Node[], cwd: string = '/'): Action[] {
-  return nodes.flatMap(node => node.call
-    ? [...node.inner ?? [], { call: node.call, text: node.text, isError: node.isError }].map(inner => toAction(inner, node, cwd))
-    : [])
+  return nodes.flatMap(node =>
+    node.call
+      ? [...(node.inner ?? []), { call: node.call, text: node.text, isError: node.isError }].map(inner =>
+          toAction(inner, node, cwd),
+        )
+      : [],
+  )
 }
 
 /** The first `limit` lines of `text` that report a problem. */

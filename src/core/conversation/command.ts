@@ -10,8 +10,8 @@ export type Settings = Partial<Pick<Config, 'keepTurns' | 'cacheTtlMinutes' | 'm
 
 export type Command =
   | { readonly verb: 'status' | 'show' | 'now' | 'args' }
-  | { readonly verb: 'set', readonly settings: Settings }
-  | { readonly verb: 'search' | 'expand', readonly text: string }
+  | { readonly verb: 'set'; readonly settings: Settings }
+  | { readonly verb: 'search' | 'expand'; readonly text: string }
 
 function inRange(text: string, max: number): number | undefined {
   const value = /^\d{1,4}$/.test(text) ? Number(text) : 0
@@ -26,7 +26,8 @@ export function parseCommand(input: string): Command | undefined {
   const text = line.slice(word.length).trim()
   const verb = word.normalize('NFKC').toLowerCase() || 'status'
   const value = text.normalize('NFKC').toLowerCase()
-  const set = (settings: Settings): Command | undefined => Object.values<unknown>(settings).includes(undefined) ? undefined : { verb: 'set', settings }
+  const set = (settings: Settings): Command | undefined =>
+    Object.values<unknown>(settings).includes(undefined) ? undefined : { verb: 'set', settings }
   switch (verb) {
     case 'status':
     case 'show':

@@ -1,12 +1,12 @@
-import { parseCommand, withSettings } from './command.ts'
-import type { Settings } from './command.ts'
 import type { Config } from '../config.ts'
-import type { Rules } from '../stub/gates.ts'
-import type { Fact } from './message.ts'
 import { savingAfter, NO_SAVING } from '../cost/saving.ts'
 import type { Saving } from '../cost/saving.ts'
+import type { Rules } from '../stub/gates.ts'
 import { NO_REFETCHES, refetchesAfter } from '../stub/refetches.ts'
 import type { Refetches } from '../stub/refetches.ts'
+import { parseCommand, withSettings } from './command.ts'
+import type { Settings } from './command.ts'
+import type { Fact } from './message.ts'
 
 /**
  * The figures and settings that follow from the log alone. It is small, plain JSON and never changed
@@ -18,12 +18,19 @@ export interface Figures {
   readonly revision: number
   readonly settings: Settings
   /** A command that has begun, and takes effect if it succeeds. */
-  readonly running: { readonly id: string, readonly settings: Settings } | null
+  readonly running: { readonly id: string; readonly settings: Settings } | null
   readonly saving: Saving
   readonly refetches: Refetches
 }
 
-export const NO_FIGURES: Figures = { steps: 0, revision: 0, settings: {}, running: null, saving: NO_SAVING, refetches: NO_REFETCHES }
+export const NO_FIGURES: Figures = {
+  steps: 0,
+  revision: 0,
+  settings: {},
+  running: null,
+  saving: NO_SAVING,
+  refetches: NO_REFETCHES,
+}
 
 /** The figures after `fact`: the same object if nothing changed. */
 export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figures {
@@ -34,7 +41,12 @@ export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figu
     }
     case 'command-done':
       if (figures.running?.id !== fact.id) return figures
-      return { ...figures, running: null, revision: figures.revision + 1, settings: { ...figures.settings, ...fact.ok && figures.running.settings } }
+      return {
+        ...figures,
+        running: null,
+        revision: figures.revision + 1,
+        settings: { ...figures.settings, ...(fact.ok && figures.running.settings) },
+      }
     case 'turn-end':
       return { ...figures, revision: figures.revision + 1 }
     default: {
@@ -42,7 +54,9 @@ export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figu
       const steps = figures.steps + answered
       const saving = savingAfter(figures.saving, fact, steps, config)
       const refetches = refetchesAfter(figures.refetches, fact, steps, config)
-      return saving === figures.saving && refetches === figures.refetches ? figures : { ...figures, steps, revision: figures.revision + answered, saving, refetches }
+      return saving === figures.saving && refetches === figures.refetches
+        ? figures
+        : { ...figures, steps, revision: figures.revision + answered, saving, refetches }
     }
   }
 }

@@ -108,7 +108,7 @@ export class History {
         this.locked = fact.live
         break
       case 'inner-call':
-        this.inner.set(fact.parentId, [...this.inner.get(fact.parentId) ?? [], fact.inner])
+        this.inner.set(fact.parentId, [...(this.inner.get(fact.parentId) ?? []), fact.inner])
         break
     }
   }
@@ -118,7 +118,8 @@ export class History {
     const node = this.place(message, original ? this.log.length : -1, false)
     if (message.kind === 'assistant') {
       const reported = usage ? usage.hit + usage.miss : 0
-      if (reported > 0) this.scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, reported / (this.header.tokens + this.surfaceTokens)))
+      if (reported > 0)
+        this.scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, reported / (this.header.tokens + this.surfaceTokens)))
       this.peak = Math.max(this.peak, this.size)
       this.accepted = Math.max(this.accepted, this.size)
       this.steps++
@@ -137,9 +138,7 @@ export class History {
     const to = this.surface.findIndex(node => node.handle === end)
     const first = this.surface[from]
     if (!first || to < from) throw new Error(`history: the log replaces ${start}-${end}, which is not on the surface`)
-    const node = message.kind === 'result'
-      ? { ...first, ...message, rewritten: true }
-      : this.place(message, -1, true)
+    const node = message.kind === 'result' ? { ...first, ...message, rewritten: true } : this.place(message, -1, true)
     this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, to - from + 1, node))
     if (message.kind === 'summary') this.summaries.push(node)
     if (message.kind === 'summary' || message.kind === 'packet') this.foldStep = this.steps
@@ -149,7 +148,21 @@ export class History {
     // Spelled out, since V8 keeps a spread's added fields in a second allocation.
     const { handle, id, kind, source, text, reasoning, calls, callId, isError, rich, scopes, chars, tokens } = message
     return {
-      handle, id, kind, source, text, reasoning, calls, callId, isError, rich, scopes, chars, tokens, index, rewritten,
+      handle,
+      id,
+      kind,
+      source,
+      text,
+      reasoning,
+      calls,
+      callId,
+      isError,
+      rich,
+      scopes,
+      chars,
+      tokens,
+      index,
+      rewritten,
       turn: this.turn,
       step: this.steps,
       opening: this.steps === this.turnStep && kind !== 'assistant',

@@ -63,25 +63,37 @@ export interface InnerCall {
 }
 
 export type Fact =
-  | { readonly type: 'turn-start', readonly turn: number }
+  | { readonly type: 'turn-start'; readonly turn: number }
   | { readonly type: 'turn-end' }
-  | { readonly type: 'append', readonly message: Message, readonly time: number | undefined, readonly usage: Usage | undefined }
   | {
-    readonly type: 'replace'
-    readonly message: Message
-    readonly start: number
-    readonly end: number
-    readonly shadowed: readonly number[]
-    /** A packet's stored record. */
-    readonly record: string | undefined
-  }
-  | { readonly type: 'shadow-price', readonly tokens: number }
-  | { readonly type: 'header', readonly route: Route, readonly chars: number, readonly tokens: number, readonly ownTokens: number, readonly replyTokens: number }
-  | { readonly type: 'window', readonly tokens: number | undefined }
-  | { readonly type: 'compaction', readonly live: boolean }
-  | { readonly type: 'inner-call', readonly parentId: string, readonly inner: InnerCall }
-  | { readonly type: 'command', readonly id: string, readonly input: string }
-  | { readonly type: 'command-done', readonly id: string, readonly ok: boolean }
+      readonly type: 'append'
+      readonly message: Message
+      readonly time: number | undefined
+      readonly usage: Usage | undefined
+    }
+  | {
+      readonly type: 'replace'
+      readonly message: Message
+      readonly start: number
+      readonly end: number
+      readonly shadowed: readonly number[]
+      /** A packet's stored record. */
+      readonly record: string | undefined
+    }
+  | { readonly type: 'shadow-price'; readonly tokens: number }
+  | {
+      readonly type: 'header'
+      readonly route: Route
+      readonly chars: number
+      readonly tokens: number
+      readonly ownTokens: number
+      readonly replyTokens: number
+    }
+  | { readonly type: 'window'; readonly tokens: number | undefined }
+  | { readonly type: 'compaction'; readonly live: boolean }
+  | { readonly type: 'inner-call'; readonly parentId: string; readonly inner: InnerCall }
+  | { readonly type: 'command'; readonly id: string; readonly input: string }
+  | { readonly type: 'command-done'; readonly id: string; readonly ok: boolean }
 
 export const TOOL_PREFIX = 'context_steady_'
 

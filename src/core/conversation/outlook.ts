@@ -9,8 +9,10 @@ const RETRY_SHARE = 0.8
 export class Outlook {
   /** Whether a request that overflowed is being shrunk. */
   retrying = false
-  private chosen: { readonly route: Route, readonly step: number, window?: number | undefined } | undefined
-  private overflow: { readonly route: Route, readonly step: number, readonly size: number, readonly repeated: boolean } | undefined
+  private chosen: { readonly route: Route; readonly step: number; window?: number | undefined } | undefined
+  private overflow:
+    | { readonly route: Route; readonly step: number; readonly size: number; readonly repeated: boolean }
+    | undefined
   private readonly history: History
 
   constructor(history: History) {
@@ -33,12 +35,13 @@ export class Outlook {
   /** A window under the declared one, as two overflows have shown it. One alone may be a provider's slip. */
   get observedWindow(): number | undefined {
     const { overflow, history } = this
-    const holds = overflow?.repeated && sameRoute(overflow.route, history.route) && overflow.size < (history.window ?? Infinity)
+    const holds =
+      overflow?.repeated && sameRoute(overflow.route, history.route) && overflow.size < (history.window ?? Infinity)
     return holds && history.accepted < overflow.size ? overflow.size : undefined
   }
 
   get window(): number | undefined {
-    return this.switching ? this.chosen?.window ?? this.history.window : this.loggedWindow
+    return this.switching ? (this.chosen?.window ?? this.history.window) : this.loggedWindow
   }
 
   /** The window of the route that the last request took. */
@@ -62,7 +65,8 @@ export class Outlook {
     const { route = this.route, steps: step, size, accepted } = this.history
     const before = this.overflow
     // A request as large as the earlier refusal has since been served, so that one proved nothing.
-    const repeated = before !== undefined && sameRoute(before.route, route) && before.step !== step && accepted < 1.1 * before.size
+    const repeated =
+      before !== undefined && sameRoute(before.route, route) && before.step !== step && accepted < 1.1 * before.size
     this.overflow = { route, step, size, repeated }
     // The request has been logged by now, so its route is known.
     if (this.chosen) this.chosen = { route: this.chosen.route, step: -1 }

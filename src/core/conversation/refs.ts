@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 
 export type Ref =
-  | { readonly kind: 'turns', readonly first: number, readonly last: number }
-  | { readonly kind: 'part' | 'result', readonly text: string }
+  | { readonly kind: 'turns'; readonly first: number; readonly last: number }
+  | { readonly kind: 'part' | 'result'; readonly text: string }
 
 const MAX_REF_CHARS = 200
 
@@ -30,10 +30,11 @@ export function formatRef(ref: Ref): string {
   return ref.kind === 'turns' ? turnRef(ref.first, ref.last) : ref.text
 }
 
-const COPIED = /^[\s[(<"'`]*(?:ref\s*[:=]?[\s"'`]*)?(?:dshcs\s*:\s*)?(digest|result)\s*:\s*([\da-f]+)(?:([.–-])(\d+))?(?:[\s,"'`]+offset\s*[:=]?\s*(\d+))?[\s\])>"'`.,;]*$/
+const COPIED =
+  /^[\s[(<"'`]*(?:ref\s*[:=]?[\s"'`]*)?(?:dshcs\s*:\s*)?(digest|result)\s*:\s*([\da-f]+)(?:([.–-])(\d+))?(?:[\s,"'`]+offset\s*[:=]?\s*(\d+))?[\s\])>"'`.,;]*$/
 
 /** Reads a ref as a model or a person would copy it: any case, spaces, quotes, `[ref: … offset: N]`. */
-export function parseRef(input: string): { readonly ref: Ref, readonly offset: number | undefined } | undefined {
+export function parseRef(input: string): { readonly ref: Ref; readonly offset: number | undefined } | undefined {
   const match = input.length <= MAX_REF_CHARS && COPIED.exec(input.normalize('NFKC').toLowerCase())
   if (!match) return undefined
   const [, kind, name = '', joint, second, at] = match

@@ -1,10 +1,10 @@
 import type { Config } from '../config.ts'
-import { History } from './history.ts'
 import { Ledger } from '../digest/ledger.ts'
-import type { Fact } from './message.ts'
 import { parseRecord } from '../digest/stored.ts'
 import { NO_FIGURES, figuresAfter } from './figures.ts'
 import type { Figures } from './figures.ts'
+import { History } from './history.ts'
+import type { Fact } from './message.ts'
 
 /** All that a log says about one conversation. A restart or a fork rebuilds it by reading the same facts again. */
 export class ConversationState {

@@ -10,8 +10,16 @@ interface Tariff {
 }
 
 /** US dollars per million tokens. The planner uses only their ratios. */
-const FLASH: Tariff = { name: 'DeepSeek Flash', price: { hit: 0.006, miss: 0.3, output: 1.2 }, lifetimeMs: 24 * 60 * MINUTE }
-const PRO: Tariff = { name: 'DeepSeek Pro', price: { hit: 0.044, miss: 1.32, output: 3.96 }, lifetimeMs: FLASH.lifetimeMs }
+const FLASH: Tariff = {
+  name: 'DeepSeek Flash',
+  price: { hit: 0.006, miss: 0.3, output: 1.2 },
+  lifetimeMs: 24 * 60 * MINUTE,
+}
+const PRO: Tariff = {
+  name: 'DeepSeek Pro',
+  price: { hit: 0.044, miss: 1.32, output: 3.96 },
+  lifetimeMs: FLASH.lifetimeMs,
+}
 const ANTHROPIC: Tariff = { name: 'Anthropic', price: { hit: 0.3, miss: 3.75, output: 15 }, lifetimeMs: 5 * MINUTE }
 const UNKNOWN: Tariff = { name: 'generic', price: { hit: 0.1, miss: 1, output: 4 }, lifetimeMs: 60 * MINUTE }
 
@@ -27,7 +35,9 @@ export function tariffOf(route: Route | undefined, { prices }: Pick<Config, 'pri
   if (!route) return UNKNOWN
   const tariff = builtIn(route)
   if (prices === 'auto') return tariff
-  const key = [`${route.provider}/${route.model}`, route.model, route.provider].find(name => Object.hasOwn(prices, name))
+  const key = [`${route.provider}/${route.model}`, route.model, route.provider].find(name =>
+    Object.hasOwn(prices, name),
+  )
   return key === undefined ? tariff : { ...tariff, name: 'configured', price: prices[key]! }
 }
 

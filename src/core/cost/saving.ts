@@ -1,10 +1,10 @@
 import type { Config } from '../config.ts'
 import { sameRoute } from '../conversation/message.ts'
 import type { Fact, Message, Route, Usage } from '../conversation/message.ts'
-import { costOf, tariffOf } from './prices.ts'
 import { isStubText } from '../stub/text.ts'
 import { lifetimeMs, NO_EVIDENCE, observe } from './lifetime.ts'
 import type { Evidence } from './lifetime.ts'
+import { costOf, tariffOf } from './prices.ts'
 
 export type Mark = 'fold' | 'stubs'
 
@@ -26,7 +26,7 @@ export interface Saving {
   /** The system prompt, on hosts where it is a message and not in the header. */
   readonly system: number
   /** The previous request. */
-  readonly last: { readonly sent: number, readonly native: number, readonly time: number | null } | null
+  readonly last: { readonly sent: number; readonly native: number; readonly time: number | null } | null
   /** Since then: estimated tokens appended, what rewrote the surface, and whether the header changed. */
   readonly grown: number
   readonly rewrite: Mark | 'foreign' | null
@@ -48,8 +48,27 @@ export interface Saving {
 }
 
 export const NO_SAVING: Saving = {
-  route: null, window: null, header: 0, ownTools: 0, system: 0, last: null, grown: 0, rewrite: null, reheaded: false, shadowPrice: 0,
-  reported: 1000, estimated: 1000, removed: 0, saved: 0, cost: 0, nativeCost: 0, folds: 0, passes: 0, stubs: 0, evidence: NO_EVIDENCE, points: [],
+  route: null,
+  window: null,
+  header: 0,
+  ownTools: 0,
+  system: 0,
+  last: null,
+  grown: 0,
+  rewrite: null,
+  reheaded: false,
+  shadowPrice: 0,
+  reported: 1000,
+  estimated: 1000,
+  removed: 0,
+  saved: 0,
+  cost: 0,
+  nativeCost: 0,
+  folds: 0,
+  passes: 0,
+  stubs: 0,
+  evidence: NO_EVIDENCE,
+  points: [],
 }
 
 const MAX_POINTS = 300
@@ -60,7 +79,7 @@ const NATIVE = { start: 0.8, keep: 0.16, summaryTokens: 2000 }
 /** Halves a full series, keeping its ends, its marks and the peak before each. */
 function thinned(points: readonly Point[]): readonly Point[] {
   if (points.length < MAX_POINTS) return points
-  const spacing = 2 * points.at(-1)!.step / MAX_POINTS
+  const spacing = (2 * points.at(-1)!.step) / MAX_POINTS
   const keepMarks = points.filter(point => point.mark).length < MAX_POINTS / 8
   let next = 0
   return points.filter((point, at) => {
@@ -81,7 +100,7 @@ function rewritten(saving: Saving, message: Message): Saving {
     // The host's estimate stands in until the next request reports its size.
     removed: Math.max(0, saving.removed + saving.shadowPrice - Math.ceil(message.chars / 4)),
     shadowPrice: 0,
-    rewrite: stub ? saving.rewrite ?? 'stubs' : saving.rewrite === 'foreign' ? 'foreign' : 'fold',
+    rewrite: stub ? (saving.rewrite ?? 'stubs') : saving.rewrite === 'foreign' ? 'foreign' : 'fold',
     folds: saving.folds + Number(message.kind === 'packet'),
     passes: saving.passes + Number(stub && saving.rewrite === null),
     stubs: saving.stubs + Number(stub),
@@ -98,10 +117,20 @@ function requested(saving: Saving, usage: Usage, time: number | undefined, step:
   const pause = time === undefined || !last?.time ? 0 : time - last.time
   const warm = steady ? usage.hit > (header + last.sent) / 2 : usage.hit > 1.5 * header + 1000
 
-  let removed = ours && last ? Math.max(0, last.native + saving.ownTools + saving.grown * saving.reported / saving.estimated - sent) : saving.removed
+  let removed =
+    ours && last
+      ? Math.max(0, last.native + saving.ownTools + (saving.grown * saving.reported) / saving.estimated - sent)
+      : saving.removed
   let native = sent + removed - saving.ownTools
-  const nativeWarm = ours ? !saving.reheaded && saving.evidence.reportsHits && (warm || pause <= lifetimeMs(config, route ?? undefined, saving.evidence)) : warm
-  let nativeHit = !last || !nativeWarm || !(ours || steady) ? Math.max(0, usage.hit - saving.ownTools) : last.native - (steady ? Math.max(0, last.sent - usage.hit) : 0)
+  const nativeWarm = ours
+    ? !saving.reheaded &&
+      saving.evidence.reportsHits &&
+      (warm || pause <= lifetimeMs(config, route ?? undefined, saving.evidence))
+    : warm
+  let nativeHit =
+    !last || !nativeWarm || !(ours || steady)
+      ? Math.max(0, usage.hit - saving.ownTools)
+      : last.native - (steady ? Math.max(0, last.sent - usage.hit) : 0)
   let compaction = 0
   if (saving.window !== null && removed > 0 && native > NATIVE.start * saving.window) {
     compaction = costOf({ hit: native - NATIVE.keep * saving.window, miss: 0, output: NATIVE.summaryTokens }, price)
@@ -123,7 +152,10 @@ function requested(saving: Saving, usage: Usage, time: number | undefined, step:
     removed: Math.round(removed),
     saved: saving.saved + Math.round(removed),
     cost: saving.cost + costOf(usage, price),
-    nativeCost: saving.nativeCost + compaction + costOf({ hit: nativeHit, miss: native - nativeHit, output: usage.output }, price),
+    nativeCost:
+      saving.nativeCost +
+      compaction +
+      costOf({ hit: nativeHit, miss: native - nativeHit, output: usage.output }, price),
     evidence: informative ? observe(saving.evidence, pause, warm) : saving.evidence,
     points: [...thinned(saving.points), { step, sent, native: Math.round(native), mark: ours ? rewrite : null }],
   }
@@ -152,7 +184,11 @@ export function savingAfter(saving: Saving, fact: Fact, step: number, config: Co
     case 'append': {
       const { usage, time, message } = fact
       const next = usage && usage.hit + usage.miss > 0 ? requested(saving, usage, time, step, config) : saving
-      return { ...next, grown: next.grown + message.tokens, system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0) }
+      return {
+        ...next,
+        grown: next.grown + message.tokens,
+        system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0),
+      }
     }
     default:
       return saving

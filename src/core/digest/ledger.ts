@@ -1,10 +1,10 @@
-import { digestOf } from './digest.ts'
-import type { Digest, Notes } from './digest.ts'
 import type { History, Node } from '../conversation/history.ts'
 import { tokensOf } from '../conversation/message.ts'
+import { partRef, turnRef } from '../conversation/refs.ts'
+import { digestOf } from './digest.ts'
+import type { Digest, Notes } from './digest.ts'
 import { NO_SIDE_USAGE } from './stored.ts'
 import type { PacketRecord, SideUsage, StoredSpan } from './stored.ts'
-import { partRef, turnRef } from '../conversation/refs.ts'
 
 /** A settled turn, or a closed run of steps in one: `History.log` from `from` up to `to`. */
 export interface Span {
@@ -54,7 +54,7 @@ export class Ledger {
   }
 
   digest(span: Span): Digest {
-    return span.digest ??= digestOf(this.nodesOf(span), span.notes)
+    return (span.digest ??= digestOf(this.nodesOf(span), span.notes))
   }
 
   authorise(span: Span, notes: Notes): void {
@@ -70,7 +70,12 @@ export class Ledger {
   /** Settled turns that are in no span yet. They become spans when a digest or a fold first needs them. */
   get waiting(): number {
     const { log, turn, turnOpen } = this.history
-    return new Set(log.slice(this.end).map(node => node.turn).filter(each => each !== turn || !turnOpen)).size
+    return new Set(
+      log
+        .slice(this.end)
+        .map(node => node.turn)
+        .filter(each => each !== turn || !turnOpen),
+    ).size
   }
 
   /**
@@ -101,15 +106,21 @@ export class Ledger {
   /** The spans that no packet's record holds yet, in their stored form. */
   unrecorded(): StoredSpan[] {
     const { log } = this.history
-    return this.spans.filter(span => !span.recorded).map(({ ref, from, to, notes }) =>
-      ({ ref, first: log[from]!.id, last: log[to - 1]!.id, ...notes && { notes } }))
+    return this.spans
+      .filter(span => !span.recorded)
+      .map(({ ref, from, to, notes }) => ({
+        ref,
+        first: log[from]!.id,
+        last: log[to - 1]!.id,
+        ...(notes && { notes }),
+      }))
   }
 
   /**
    * Takes in stored spans, passing over any that do not match this log.
    * @returns how many model digests were new.
    */
-  restore(stored: { readonly spans: readonly StoredSpan[], readonly usage: SideUsage }, recorded: boolean): number {
+  restore(stored: { readonly spans: readonly StoredSpan[]; readonly usage: SideUsage }, recorded: boolean): number {
     if (stored.usage.calls > this.usage.calls) this.usage = stored.usage
     let restored = 0
     for (const entry of stored.spans) {
@@ -132,7 +143,8 @@ export class Ledger {
       return at
     }
     const from = find(first, this.end)
-    if (from === log.length) return this.spans.findLast(span => log[span.from]!.id === first && log[span.to - 1]!.id === last)
+    if (from === log.length)
+      return this.spans.findLast(span => log[span.from]!.id === first && log[span.to - 1]!.id === last)
     const to = find(last, from) + 1
     if (log[to - 1]?.turn !== log[from]!.turn) return undefined
     this.close(false, from)

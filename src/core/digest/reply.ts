@@ -10,7 +10,9 @@ const MAX_ITEM_CHARS = 500
 
 const meaningful = (text: string): boolean => /[\p{L}\p{N}]/u.test(text)
 const line = z.string().transform(text => inline(text, MAX_ITEM_CHARS))
-const list = z.union([z.array(line), line.transform(text => [text])]).nullish()
+const list = z
+  .union([z.array(line), line.transform(text => [text])])
+  .nullish()
   .transform(items => (items ?? []).filter(meaningful).slice(0, MAX_ITEMS))
 
 const Entry = z.object({
@@ -70,7 +72,8 @@ export function parseReply(text: string, wanted: readonly string[]): Map<string,
 
 /** One set of notes for a span that was digested in pieces. */
 export function mergeNotes(pieces: readonly Notes[]): Notes {
-  const all = (key: Exclude<keyof Notes, 'intent'>): string[] => [...new Set(pieces.flatMap(piece => piece[key]))].slice(-2 * MAX_ITEMS)
+  const all = (key: Exclude<keyof Notes, 'intent'>): string[] =>
+    [...new Set(pieces.flatMap(piece => piece[key]))].slice(-2 * MAX_ITEMS)
   return {
     intent: pieces[0]!.intent,
     actions: all('actions'),

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { Notes } from './digest.ts'
 import { parseJson } from '../text/text.ts'
+import { Notes } from './digest.ts'
 
 /** The stored formats, described in docs/formats.md. They name messages by id, never by position. */
 export const RECORD_VERSION = 1

@@ -1,11 +1,11 @@
 import type { Config } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
-import type { Ledger } from '../digest/ledger.ts'
 import { MIN_PACKET_TOKENS } from '../conversation/limits.ts'
 import { sum, tokensOf } from '../conversation/message.ts'
-import { buildPacket } from '../packet/build.ts'
+import type { Ledger } from '../digest/ledger.ts'
 import { RECORD_VERSION } from '../digest/stored.ts'
 import type { PacketRecord } from '../digest/stored.ts'
+import { buildPacket } from '../packet/build.ts'
 
 export const MARKER = '[context-steady: earlier history here is folded into the packet below]'
 
@@ -31,7 +31,14 @@ export function packetRoom(nodes: readonly Node[], budget: number): number {
  * The fold of `runs`, or undefined if no packet both fits `budget` and, with its markers, is smaller than they are.
  * @param countTokens - a real tokenizer.
  */
-export function buildFold(history: History, ledger: Ledger, config: Config, runs: readonly (readonly Node[])[], budget: number, countTokens: (text: string) => number): Fold | undefined {
+export function buildFold(
+  history: History,
+  ledger: Ledger,
+  config: Config,
+  runs: readonly (readonly Node[])[],
+  budget: number,
+  countTokens: (text: string) => number,
+): Fold | undefined {
   const removed = new Set(runs.flat())
   const kept = history.surface.filter(node => !removed.has(node))
   const markers = MARKER.repeat(runs.length - 1)
@@ -42,7 +49,12 @@ export function buildFold(history: History, ledger: Ledger, config: Config, runs
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { text, checkpoint } = buildPacket(history, ledger, config, kept, room)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
-    if (fit >= 1) return { runs, packet: text, record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage } }
+    if (fit >= 1)
+      return {
+        runs,
+        packet: text,
+        record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage },
+      }
     room *= Math.max(0, fit) * (0.95 - 0.2 * attempt)
   }
   return undefined

@@ -1,7 +1,7 @@
 import type { Price } from '../config.ts'
-import { packetRoom } from './build.ts'
 import type { History, Node } from '../conversation/history.ts'
 import { sum, tokensOf } from '../conversation/message.ts'
+import { packetRoom } from './build.ts'
 
 /** What a digest reply is expected to take: thinking, and an entry for each span. */
 const THINKING_TOKENS = 1000
@@ -21,10 +21,19 @@ export interface FoldPrice {
   readonly misses: number
 }
 
-export function priceFold(history: History, runs: readonly (readonly Node[])[], packetBudget: number, price: Price, cold: boolean): FoldPrice {
+export function priceFold(
+  history: History,
+  runs: readonly (readonly Node[])[],
+  packetBudget: number,
+  price: Price,
+  cold: boolean,
+): FoldPrice {
   const { surface, steps, foldStep, scale } = history
   const removed = runs.flat()
-  const packet = Math.min(packetRoom(removed, packetBudget), removed.findLast(node => node.kind === 'packet')?.tokens ?? FILL * packetBudget)
+  const packet = Math.min(
+    packetRoom(removed, packetBudget),
+    removed.findLast(node => node.kind === 'packet')?.tokens ?? FILL * packetBudget,
+  )
   const gain = (tokensOf(removed) - packet) * scale
 
   let rent = 0
@@ -33,12 +42,14 @@ export function priceFold(history: History, runs: readonly (readonly Node[])[], 
     rent += Math.max(0, node.tokens - Math.max(0, allowance)) * (steps - Math.max(node.step, foldStep))
     allowance -= node.tokens
   }
-  const cached = sum(surface.slice(surface.indexOf(removed[0]!)), node => history.seen(node) ? node.tokens : 0)
+  const cached = sum(surface.slice(surface.indexOf(removed[0]!)), node => (history.seen(node) ? node.tokens : 0))
   const misses = cold ? -gain * price.miss : (cached - tokensOf(removed) + packet) * scale * (price.miss - price.hit)
   return { gain, rent: rent * scale * price.hit, misses }
 }
 
 /** What a side request for `spans` digests costs, when it sends `hit` cached and `miss` other tokens. */
 export function priceDigest(spans: number, hit: number, miss: number, price: Price): number {
-  return hit * price.hit + (miss + CLOSING_TOKENS) * price.miss + (THINKING_TOKENS + spans * ENTRY_TOKENS) * price.output
+  return (
+    hit * price.hit + (miss + CLOSING_TOKENS) * price.miss + (THINKING_TOKENS + spans * ENTRY_TOKENS) * price.output
+  )
 }

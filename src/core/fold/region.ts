@@ -61,7 +61,8 @@ export function foldableRuns(history: History, tail: Tail, covered: (node: Node)
     if (unit[0]!.kind === 'packet') break
     const tokens = tokensOf(unit)
     const unseen = unit.some(node => history.awaited(node))
-    const wanted = kept < tail.tokens || (history.steps - unit[0]!.step <= tail.steps && kept + tokens <= tail.limit / 2)
+    const wanted =
+      kept < tail.tokens || (history.steps - unit[0]!.step <= tail.steps && kept + tokens <= tail.limit / 2)
     if (!unseen && (!wanted || kept + tokens > tail.limit)) break
     kept += tokens
   }

@@ -1,7 +1,7 @@
-import { estimate, lineCost } from '../text/estimate.ts'
 import type { Node } from '../conversation/history.ts'
-import type { Ledger, Span } from '../digest/ledger.ts'
 import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import type { Ledger, Span } from '../digest/ledger.ts'
+import { estimate, lineCost } from '../text/estimate.ts'
 import { defang, fence, head } from '../text/text.ts'
 
 /** In the order shown. `fade` is how fast a field's lines lose their place with age; decisions never do before the rest. */
@@ -48,11 +48,17 @@ function groupsOf(spans: readonly Span[], size: number): Group[] {
 export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTurns: number, budget: number): string[] {
   const groups = groupsOf(spans, groupTurns)
   let age = spans.length
-  const details = groups.flatMap(group => group.spans.flatMap((span) => {
-    const digest = ledger.digest(span)
-    const old = age--
-    return FIELDS.flatMap(({ key, fade }) => [digest[key]].flat().map(text => ({ group, key, text, old, rank: fade * old })))
-  })).sort((a, b) => a.rank - b.rank || a.old - b.old)
+  const details = groups
+    .flatMap(group =>
+      group.spans.flatMap(span => {
+        const digest = ledger.digest(span)
+        const old = age--
+        return FIELDS.flatMap(({ key, fade }) =>
+          [digest[key]].flat().map(text => ({ group, key, text, old, rank: fade * old })),
+        )
+      }),
+    )
+    .sort((a, b) => a.rank - b.rank || a.old - b.old)
 
   const shown = new Set<string>()
   let left = budget - GROUP_TOKENS
@@ -62,14 +68,17 @@ export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTur
     if (cost > left) continue
     left -= cost
     shown.add(text)
-    group.kept.set(key, [text, ...group.kept.get(key) ?? []])
+    group.kept.set(key, [text, ...(group.kept.get(key) ?? [])])
   }
 
   const lines: string[] = []
   let faded: number | undefined
   groups.forEach(({ first, last, kept }, at) => {
     if (kept.size > 0) {
-      lines.push(heading(first, last), ...FIELDS.flatMap(({ key, label }) => kept.has(key) ? [`  ${label}: ${kept.get(key)!.join('; ')}`] : []))
+      lines.push(
+        heading(first, last),
+        ...FIELDS.flatMap(({ key, label }) => (kept.has(key) ? [`  ${label}: ${kept.get(key)!.join('; ')}`] : [])),
+      )
       return
     }
     faded ??= first
@@ -83,9 +92,12 @@ export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTur
 /** The latest summary of each other compactor that no longer stands on the surface. */
 export function carriedSummaries(summaries: readonly Node[], kept: ReadonlySet<Node>, budget: number): string[] {
   const carried = [...new Map(summaries.map(node => [node.source, node])).values()].filter(node => !kept.has(node))
-  return carried.flatMap((node) => {
+  return carried.flatMap(node => {
     const room = Math.max(0, budget / carried.length - 40)
     const chars = Math.floor(node.text.length * Math.min(1, room / Math.max(1, estimate(node.text))))
-    return [`Summary from an earlier compaction ${cite(resultRef(node.id))}`, ...chars > 0 ? [fence(defang(head(node.text, chars)))] : []]
+    return [
+      `Summary from an earlier compaction ${cite(resultRef(node.id))}`,
+      ...(chars > 0 ? [fence(defang(head(node.text, chars)))] : []),
+    ]
   })
 }

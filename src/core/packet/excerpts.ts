@@ -21,7 +21,10 @@ const NUMBERED = /^ *(\d+)(?:→|\t|: | {2}|:$)(.*)$/s
 /** The file's own text in the output of a read, without the tool's line numbers and notes. */
 function excerptOfRead(action: Action): Excerpt {
   const { offset, view_range: range } = action.args
-  const start = [offset, Array.isArray(range) ? range[0] : undefined].find(value => typeof value === 'number' && value > 0) as number | undefined ?? 1
+  const start =
+    ([offset, Array.isArray(range) ? range[0] : undefined].find(value => typeof value === 'number' && value > 0) as
+      | number
+      | undefined) ?? 1
   const raw = action.output.slice(0, MAX_CHARS).split('\n')
   if (action.output.length > MAX_CHARS) raw.pop()
   const first = raw.slice(0, 5).findIndex(line => Number(NUMBERED.exec(line)?.[1]) === start)
@@ -45,8 +48,10 @@ function outside(old: Excerpt, newer: Excerpt): Excerpt[] {
   if (old.start === undefined) return toEnd || newer.lines.join('\n').includes(old.lines.join('\n')) ? [] : [old]
   const before = Math.max(0, newer.start! - old.start)
   const after = toEnd ? old.lines.length : Math.max(0, newer.start! + newer.lines.length - old.start)
-  return [{ ...old, lines: old.lines.slice(0, before) }, { ...old, lines: old.lines.slice(after), start: old.start + after }]
-    .filter(excerpt => excerpt.lines.length > 0)
+  return [
+    { ...old, lines: old.lines.slice(0, before) },
+    { ...old, lines: old.lines.slice(after), start: old.start + after },
+  ].filter(excerpt => excerpt.lines.length > 0)
 }
 
 /** The length of the longest end of `left` that `right` begins with. */
@@ -64,7 +69,7 @@ function overlap(left: string, right: string): number {
 
 /** Applies an edit to every excerpt that holds it, and cuts from the others the ends that it may have changed. */
 function applyEdit(file: KnownFile, { before, after }: Edit, action: Action): void {
-  const linesIn = (text: string): number => text === '' ? 0 : text.split('\n').length
+  const linesIn = (text: string): number => (text === '' ? 0 : text.split('\n').length)
   let found = false
   for (const excerpt of file.excerpts) {
     const text = excerpt.lines.join('\n')
@@ -75,7 +80,10 @@ function applyEdit(file: KnownFile, { before, after }: Edit, action: Action): vo
       excerpt.lines = []
     } else {
       const dropped = linesIn(text.slice(0, overlap(before, text)))
-      excerpt.lines = excerpt.lines.slice(dropped, excerpt.lines.length - linesIn(before.slice(0, overlap(text, before))))
+      excerpt.lines = excerpt.lines.slice(
+        dropped,
+        excerpt.lines.length - linesIn(before.slice(0, overlap(text, before))),
+      )
       if (excerpt.start !== undefined) excerpt.start += dropped
     }
   }

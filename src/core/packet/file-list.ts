@@ -1,6 +1,6 @@
 import type { Action } from '../conversation/actions.ts'
-import { estimate, lineCost } from '../text/estimate.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
+import { estimate, lineCost } from '../text/estimate.ts'
 import { inline } from '../text/text.ts'
 import { namesIn } from './names.ts'
 import type { Use } from './names.ts'
@@ -16,13 +16,19 @@ function fileHeadings(actions: readonly Action[]): Map<string, string> {
   const changed = new Set(touched.filter(action => action.effect !== 'read').map(action => action.file))
   const headings = new Map<string, string>()
   for (const { path = '', file = '', node } of touched.toReversed()) {
-    if (!headings.has(file)) headings.set(file, `- ${changed.has(file) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
+    if (!headings.has(file))
+      headings.set(file, `- ${changed.has(file) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
   }
   return headings
 }
 
 /** The files changed and read, and the paths and symbols most in use that `visible` lacks, each beside the file or tool where it was met. */
-export function fileList({ actions }: Work, uses: ReadonlyMap<string, Use>, visible: readonly string[], budget: number): string[] {
+export function fileList(
+  { actions }: Work,
+  uses: ReadonlyMap<string, Use>,
+  visible: readonly string[],
+  budget: number,
+): string[] {
   const files = fileHeadings(actions)
   const lines = new Map<string, string[]>()
   const shown = new Set(visible.flatMap(namesIn))
@@ -38,7 +44,9 @@ export function fileList({ actions }: Work, uses: ReadonlyMap<string, Use>, visi
   }
 
   for (const heading of files.values()) add(heading, undefined, budget * (1 - FILES_SHARE))
-  const ranked = [...uses].map(([name, { score, home }]) => ({ name, home, worth: score / (estimate(name) + 1) })).sort((a, b) => b.worth - a.worth)
+  const ranked = [...uses]
+    .map(([name, { score, home }]) => ({ name, home, worth: score / (estimate(name) + 1) }))
+    .sort((a, b) => b.worth - a.worth)
   for (const { name, home } of ranked) {
     if (left < 5) break
     if (!shown.has(name)) add((home.effect && files.get(home.file!)) || `- in ${inline(home.tool, 40)} calls`, name, 0)

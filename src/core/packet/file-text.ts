@@ -1,6 +1,6 @@
 import { editsOf } from '../conversation/actions.ts'
-import { estimate } from '../text/estimate.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
+import { estimate } from '../text/estimate.ts'
 import { fence, imitates, inline } from '../text/text.ts'
 import { knownFiles } from './excerpts.ts'
 import type { KnownFile, Excerpt } from './excerpts.ts'
@@ -55,7 +55,9 @@ function blocksOf(file: KnownFile, excerpt: Excerpt): Block[] {
 
 /** The names that recent edits took out. Where one still stands, the same change is likely to follow. */
 function namesRemoved({ actions, steps }: Work): Set<string> {
-  const edits = actions.filter(({ effect, failed, node }) => effect === 'edit' && !failed && steps - node.step <= RECENT_STEPS).flatMap(action => editsOf(action.args))
+  const edits = actions
+    .filter(({ effect, failed, node }) => effect === 'edit' && !failed && steps - node.step <= RECENT_STEPS)
+    .flatMap(action => editsOf(action.args))
   return new Set(edits.flatMap(({ before, after }) => namesIn(before).filter(name => !after.includes(name))))
 }
 
@@ -65,18 +67,22 @@ function namesRemoved({ actions, steps }: Work): Set<string> {
  */
 function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
   const removed = namesRemoved(work)
-  const blocks = knownFiles(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
-    .flatMap(file => file.excerpts.filter(excerpt => !work.stays(excerpt.source.node)).flatMap(excerpt => blocksOf(file, excerpt)))
+  const blocks = knownFiles(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS)).flatMap(file =>
+    file.excerpts.filter(excerpt => !work.stays(excerpt.source.node)).flatMap(excerpt => blocksOf(file, excerpt)),
+  )
   const openExcerpts = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.excerpt))
   for (const block of blocks) {
     const { file, excerpt, text } = block
     const names = namesIn(text)
     const fresh = 1 / (1 + ((work.steps - excerpt.source.node.step) / FRESH_STEPS) ** 2)
     const aimed = Math.sqrt(Math.min(1, 40 / excerpt.lines.length))
-    const talk = Math.min(2, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0))) + (names.some(name => removed.has(name)) ? 2 : 0)
+    const talk =
+      Math.min(2, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0))) +
+      (names.some(name => removed.has(name)) ? 2 : 0)
     const edited = file.changed !== undefined && file.changed > excerpt.source.node.step ? 0.5 : 1
-    const planned = file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openExcerpts.has(excerpt)))
-    block.score = planned ? 1 : fresh * aimed * edited * (0.3 + talk) / 2
+    const planned =
+      file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openExcerpts.has(excerpt)))
+    block.score = planned ? 1 : (fresh * aimed * edited * (0.3 + talk)) / 2
   }
   return blocks.sort((a, b) => b.score - a.score)
 }
@@ -91,12 +97,19 @@ export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: num
     const cost = estimate(block.text) + 3 + (chosen.has(block.excerpt) ? 0 : HEADING_TOKENS)
     if (cost > left) continue
     left -= cost
-    chosen.set(block.excerpt, [...chosen.get(block.excerpt) ?? [], block])
+    chosen.set(block.excerpt, [...(chosen.get(block.excerpt) ?? []), block])
   }
   const lines = [...chosen].flatMap(([{ source }, blocks]) => {
     blocks.sort((a, b) => a.from - b.from)
-    const text = blocks.map((block, at) => at > 0 && blocks[at - 1]!.to !== block.from ? `⋮\n${block.text}` : block.text).join('\n')
-    return [`From ${inline(source.path!, 300)} ${source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)}`, fence(text)]
+    const text = blocks
+      .map((block, at) => (at > 0 && blocks[at - 1]!.to !== block.from ? `⋮\n${block.text}` : block.text))
+      .join('\n')
+    return [
+      `From ${inline(source.path!, 300)} ${source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)}`,
+      fence(text),
+    ]
   })
-  return lines.length > 0 ? ['File excerpts, exact as last seen, with your edits applied. ⋮ marks a gap.', ...lines] : []
+  return lines.length > 0
+    ? ['File excerpts, exact as last seen, with your edits applied. ⋮ marks a gap.', ...lines]
+    : []
 }

@@ -15,7 +15,9 @@ export function namesIn(text: string): string[] {
 
 function strings(value: unknown, depth: number = 0): string[] {
   if (typeof value === 'string') return [value]
-  return typeof value === 'object' && value !== null && depth < 4 ? Object.values(value).flatMap(item => strings(item, depth + 1)) : []
+  return typeof value === 'object' && value !== null && depth < 4
+    ? Object.values(value).flatMap(item => strings(item, depth + 1))
+    : []
 }
 
 export interface Use {
@@ -49,7 +51,7 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
     if (age > OUTPUT_STEPS || chars < 0) continue
     const shown = new Set(namesIn(action.output))
     // A name in a short output was looked for. One in a long output was only passed.
-    const weight = 2.5 * Math.min(1, 30 / shown.size) ** 0.2 / (1 + age / 8)
+    const weight = (2.5 * Math.min(1, 30 / shown.size) ** 0.2) / (1 + age / 8)
     for (const name of shown) meet(name, action, 0, weight)
   }
   for (const node of log.slice(-300)) {

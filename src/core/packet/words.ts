@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import { actionsOf } from '../conversation/actions.ts'
 import type { Action } from '../conversation/actions.ts'
-import { estimate, lineCost, within } from '../text/estimate.ts'
 import type { Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
-import { offsetInTurn } from '../recall/transcript.ts'
 import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import { offsetInTurn } from '../recall/transcript.ts'
+import { estimate, lineCost, within } from '../text/estimate.ts'
 import { boundary, count, defang, fence, imitates, parseJson, quote } from '../text/text.ts'
 
 interface Said {
@@ -27,10 +27,14 @@ const FADED_CHARS = 1000
 const TRACE_CHARS = 80
 const RECENT = 6
 
-const RULE = /\b(?:always|never|from now on|going forward|remember (?:to|that)|whenever|every time|at all times|under no circumstances|(?:a|new|one|house|standing) rule)\b|\b(?:rules?|important|remember)\s*:|始终|永远|总是|一律|务必|禁止|绝不|从现在|以后|今后|记住|规则[:：]/i
-const WISH = /\b(?:must|do not|don['’]t|avoid|only|prefer|make sure|stop|keep|use|should|instead)\b|必须|不要|不能|不许|不得|只能|只用|请勿|避免/i
+const RULE =
+  /\b(?:always|never|from now on|going forward|remember (?:to|that)|whenever|every time|at all times|under no circumstances|(?:a|new|one|house|standing) rule)\b|\b(?:rules?|important|remember)\s*:|始终|永远|总是|一律|务必|禁止|绝不|从现在|以后|今后|记住|规则[:：]/i
+const WISH =
+  /\b(?:must|do not|don['’]t|avoid|only|prefer|make sure|stop|keep|use|should|instead)\b|必须|不要|不能|不许|不得|只能|只用|请勿|避免/i
 
-const Answers = z.object({ answers: z.array(z.object({ id: z.string(), selected: z.array(z.string()), custom: z.string().optional() })) })
+const Answers = z.object({
+  answers: z.array(z.object({ id: z.string(), selected: z.array(z.string()), custom: z.string().optional() })),
+})
 const Questions = z.object({ questions: z.array(z.object({ id: z.string(), question: z.string() })) })
 
 function answersIn({ tool, args, output, failed, node }: Action): Said[] {
@@ -42,12 +46,19 @@ function answersIn({ tool, args, output, failed, node }: Action): Said[] {
   const questions = Questions.safeParse(args).data?.questions ?? []
   const answers = Answers.safeParse(parseJson(output)).data?.answers
   if (!answers) return [{ node, tag: 'user', text: output, asked: questions[0]?.question ?? 'a question' }]
-  return answers.map(({ id, selected, custom }) =>
-    ({ node, tag: 'user', text: [...selected, ...custom ? [custom] : []].join('\n'), asked: questions.find(question => question.id === id)?.question ?? id }))
+  return answers.map(({ id, selected, custom }) => ({
+    node,
+    tag: 'user',
+    text: [...selected, ...(custom ? [custom] : [])].join('\n'),
+    asked: questions.find(question => question.id === id)?.question ?? id,
+  }))
 }
 
 function saidIn(node: Node): Said[] {
-  if (node.kind === 'result') return node.inner || /^(?:ask_user_question|exit_plan_mode)$/.test(node.call?.tool ?? '') ? actionsOf([node]).flatMap(answersIn) : []
+  if (node.kind === 'result')
+    return node.inner || /^(?:ask_user_question|exit_plan_mode)$/.test(node.call?.tool ?? '')
+      ? actionsOf([node]).flatMap(answersIn)
+      : []
   if (node.kind !== 'words') return []
   if (node.source !== 'goal') return [{ node, tag: node.source === 'user' ? 'user' : 'coordinator', text: node.text }]
   const objective = parseJson(/^Objective: (".*")$/m.exec(node.text)?.[1] ?? '')
@@ -70,8 +81,15 @@ function clip(said: Said, chars: number, ruleChars: number, log: readonly Node[]
   const from = boundary(text, Math.floor(chars * 0.5))
   const to = boundary(text, Math.max(from, text.length - Math.floor(chars * 0.25)))
   const [start, end] = [text.slice(0, from), text.slice(to)]
-  const rules = within(sentencesLike(text, [RULE, WISH]).filter(rule => !start.includes(rule) && !end.includes(rule)), ruleChars, rule => rule.length)
-  const where = node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node) + (text === node.text ? from : 0))
+  const rules = within(
+    sentencesLike(text, [RULE, WISH]).filter(rule => !start.includes(rule) && !end.includes(rule)),
+    ruleChars,
+    rule => rule.length,
+  )
+  const where =
+    node.kind === 'result'
+      ? cite(resultRef(node.id))
+      : cite(turnRef(node.turn), offsetInTurn(log, node) + (text === node.text ? from : 0))
   return [
     verbatim(said, start),
     `[… ${count(to - from, 'character')} clipped ${where}${rules.length > 0 ? ', among them:' : ''}`,
@@ -91,7 +109,7 @@ const RANKS = ['task', 'rule', 'wish', 'recent', 'other', 'repeat'] as const
 interface Entry {
   readonly said: Said
   readonly at: number
-  readonly rank: typeof RANKS[number]
+  readonly rank: (typeof RANKS)[number]
   /** The longest that it may be before it is clipped. */
   readonly chars: number
   line: string
@@ -102,14 +120,29 @@ function entriesOf(all: readonly Said[], budget: number): Entry[] {
   const isNew = (text: string): boolean => earlier.size < earlier.add(text).size
   return all.map((said, at) => {
     const sample = said.text.slice(0, WHOLE_CHARS)
-    const chars = Math.min(WHOLE_CHARS, Math.max(120, Math.floor(sample.length * budget / 4 / Math.max(1, estimate(sample)))))
+    const chars = Math.min(
+      WHOLE_CHARS,
+      Math.max(120, Math.floor((sample.length * budget) / 4 / Math.max(1, estimate(sample)))),
+    )
     const fresh = isNew(said.text) || said.asked !== undefined
     // A pasted log says the same with other numbers each time, and that is one rule at most.
-    const states = (pattern: RegExp): boolean => fresh && pattern.test(sample) && isNew(`${pattern.source}${sentencesLike(sample, [pattern]).join().replace(/\d+/g, '')}`)
+    const states = (pattern: RegExp): boolean =>
+      fresh &&
+      pattern.test(sample) &&
+      isNew(`${pattern.source}${sentencesLike(sample, [pattern]).join().replace(/\d+/g, '')}`)
     const age = all.length - at
-    const rank = at === 0 || said.tag === 'goal' || age <= 3
-      ? 'task'
-      : states(RULE) ? 'rule' : states(WISH) || (fresh && at < RECENT) ? 'wish' : age <= RECENT ? 'recent' : fresh ? 'other' : 'repeat'
+    const rank =
+      at === 0 || said.tag === 'goal' || age <= 3
+        ? 'task'
+        : states(RULE)
+          ? 'rule'
+          : states(WISH) || (fresh && at < RECENT)
+            ? 'wish'
+            : age <= RECENT
+              ? 'recent'
+              : fresh
+                ? 'other'
+                : 'repeat'
     return { said, at, rank, chars, line: '' }
   })
 }
@@ -120,9 +153,16 @@ function entriesOf(all: readonly Said[], budget: number): Entry[] {
  */
 export function wordsLayer(gone: readonly Node[], log: readonly Node[], budget: number): string[] {
   const goals = new Set<string>()
-  const entries = entriesOf(gone.flatMap(saidIn).filter(({ tag, text }) => text.trim() !== '' && (tag !== 'goal' || (!goals.has(text) && goals.add(text)))), budget)
+  const entries = entriesOf(
+    gone
+      .flatMap(saidIn)
+      .filter(({ tag, text }) => text.trim() !== '' && (tag !== 'goal' || (!goals.has(text) && goals.add(text)))),
+    budget,
+  )
   const size = ({ said, chars }: Entry): number => Math.min(chars, said.text.length)
-  const ranked = entries.toSorted((a, b) => RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank) || size(a) - size(b) || b.at - a.at)
+  const ranked = entries.toSorted(
+    (a, b) => RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank) || size(a) - size(b) || b.at - a.at,
+  )
 
   let used = 30
   const offer = (entry: Entry, body: string, limit: number): void => {
@@ -142,17 +182,26 @@ export function wordsLayer(gone: readonly Node[], log: readonly Node[], budget: 
   // The first request comes before all else, and every rule gets its place before any gets its context.
   const rules = ranked.filter(entry => entry.rank === 'rule')
   for (const entry of entries.slice(0, 1)) offerUsual(entry)
-  for (const entry of rules.filter(({ said }) => said.text.length <= 4 * TRACE_CHARS)) offer(entry, verbatim(entry.said, entry.said.text), budget * 0.7)
+  for (const entry of rules.filter(({ said }) => said.text.length <= 4 * TRACE_CHARS))
+    offer(entry, verbatim(entry.said, entry.said.text), budget * 0.7)
   for (const entry of ranked.filter(({ rank }) => rank === 'task')) offerUsual(entry)
-  for (const entry of rules) if (!entry.line && used < budget && entry.said.text.length > 4 * TRACE_CHARS) offer(entry, clip(entry.said, TRACE_CHARS, entry.chars, log), budget)
+  for (const entry of rules)
+    if (!entry.line && used < budget && entry.said.text.length > 4 * TRACE_CHARS)
+      offer(entry, clip(entry.said, TRACE_CHARS, entry.chars, log), budget)
   for (const entry of ranked) offerUsual(entry)
-  for (const entry of ranked.filter(({ said, chars, line }) => line && said.text.length > chars && said.text.length <= REQUEST_CHARS)) {
-    offer(entry, verbatim(entry.said, entry.said.text), entry.at === 0 || entry === entries.at(-1) ? budget : LEAN * budget)
+  for (const entry of ranked.filter(
+    ({ said, chars, line }) => line && said.text.length > chars && said.text.length <= REQUEST_CHARS,
+  )) {
+    offer(
+      entry,
+      verbatim(entry.said, entry.said.text),
+      entry.at === 0 || entry === entries.at(-1) ? budget : LEAN * budget,
+    )
   }
 
   const omitted = sum(entries, entry => Number(entry.line === ''))
   return [
     ...entries.map(entry => entry.line).filter(Boolean),
-    ...omitted > 0 ? [`(${count(omitted, 'more message')} did not fit. Search finds them.)`] : [],
+    ...(omitted > 0 ? [`(${count(omitted, 'more message')} did not fit. Search finds them.)`] : []),
   ]
 }

@@ -1,10 +1,10 @@
 import { asArguments, describeFailure, errorLines, pick, subjectOf } from '../conversation/actions.ts'
 import type { Action } from '../conversation/actions.ts'
-import { estimate, lineCost, within } from '../text/estimate.ts'
 import type { Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
-import { offsetInTurn } from '../recall/transcript.ts'
 import { cite, resultRef, turnRef } from '../conversation/refs.ts'
+import { offsetInTurn } from '../recall/transcript.ts'
+import { estimate, lineCost, within } from '../text/estimate.ts'
 import { defang, fence, head, inline } from '../text/text.ts'
 
 export const PLAN_TOOL = /^exit_?plan_?mode$/i
@@ -45,13 +45,18 @@ function plan(work: Work, budget: number): string[] {
   const text = action && pick(action.args, ['plan'])
   if (!text) return []
   const chars = Math.floor(text.length * Math.min(1, (budget - 40) / estimate(text)))
-  return [`Plan, approved in turn ${action.node.turn} ${citeCall(work, action)}`, ...chars >= Math.min(80, text.length) ? [fence(defang(head(text, chars)))] : []]
+  return [
+    `Plan, approved in turn ${action.node.turn} ${citeCall(work, action)}`,
+    ...(chars >= Math.min(80, text.length) ? [fence(defang(head(text, chars)))] : []),
+  ]
 }
 
 function todos(work: Work, budget: number): string[] {
   const action = lastUse(work, TODO_TOOL)
   if (!Array.isArray(action?.args.todos)) return []
-  const lines = action.args.todos.map(asArguments).map(todo => `- (${inline(pick(todo, ['status']) ?? '', 20)}) ${inline(pick(todo, ['content']) ?? '', 240)}`)
+  const lines = action.args.todos
+    .map(asArguments)
+    .map(todo => `- (${inline(pick(todo, ['status']) ?? '', 20)}) ${inline(pick(todo, ['content']) ?? '', 240)}`)
   const open = lines.filter(line => !line.startsWith('- (completed)'))
   return section(`Todo list ${citeCall(work, action)}`, sum(lines, lineCost) < budget - 30 ? lines : open, budget)
 }
@@ -59,13 +64,19 @@ function todos(work: Work, budget: number): string[] {
 function skills({ log, actions, stays }: Work, budget: number): string[] {
   const loaded = new Map<string, Node>()
   for (const node of log) {
-    if (node.source === 'skill-invocation') loaded.set(/name="([^"\n]+)"/.exec(node.text.slice(0, 300))?.[1] ?? 'a skill', node)
+    if (node.source === 'skill-invocation')
+      loaded.set(/name="([^"\n]+)"/.exec(node.text.slice(0, 300))?.[1] ?? 'a skill', node)
   }
   for (const { tool, args, failed, node } of actions) {
     if (SKILL_TOOL.test(tool) && !failed) loaded.set(subjectOf(args), node)
   }
-  const lines = [...loaded].filter(([, node]) => !stays(node)).reverse().map(([name, node]) =>
-    `- ${inline(name, 80)} ${node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))}`)
+  const lines = [...loaded]
+    .filter(([, node]) => !stays(node))
+    .reverse()
+    .map(
+      ([name, node]) =>
+        `- ${inline(name, 80)} ${node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))}`,
+    )
   return section('Skills loaded earlier. Their text is gone: expand one before you rely on it.', lines, budget)
 }
 
@@ -78,8 +89,15 @@ function failures({ actions, steps, stays }: Work, budget: number): string[] {
     const again = open.delete(key)
     if (action.failed || (again && piped.length > 0 && errorLines(action.output, 1).length > 0)) open.set(key, action)
   }
-  const lines = [...open.values()].filter(({ node }) => !stays(node)).reverse().slice(0, 4)
-  return section('Failed, and not seen to succeed since:', lines.map(action => `- ${describeFailure(action)} ${cite(resultRef(action.node.id))}`), budget)
+  const lines = [...open.values()]
+    .filter(({ node }) => !stays(node))
+    .reverse()
+    .slice(0, 4)
+  return section(
+    'Failed, and not seen to succeed since:',
+    lines.map(action => `- ${describeFailure(action)} ${cite(resultRef(action.node.id))}`),
+    budget,
+  )
 }
 
 /** Where the work stands: skills, todo list, failures and plan. Each but the last may take half of what is left. */

@@ -1,8 +1,8 @@
 import type { History } from '../conversation/history.ts'
-import type { Ledger } from '../digest/ledger.ts'
 import { sum } from '../conversation/message.ts'
 import { parseRef, resultRef, turnRef } from '../conversation/refs.ts'
 import type { Ref } from '../conversation/refs.ts'
+import type { Ledger } from '../digest/ledger.ts'
 import { boundary } from '../text/text.ts'
 import { render } from './transcript.ts'
 
@@ -16,10 +16,16 @@ export interface ExpandRequest {
 const TRAILER_CHARS = 30
 
 function segmentsOf(history: History, ledger: Ledger, ref: Ref): string[] {
-  if (ref.kind === 'turns') return history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last).flatMap(render)
-  if (ref.kind === 'part') return ledger.spans.filter(span => span.ref === ref.text).flatMap(span => ledger.nodesOf(span)).flatMap(render)
-  const node = history.log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref.text)
-    ?? history.summaries.find(({ id }) => resultRef(id) === ref.text)
+  if (ref.kind === 'turns')
+    return history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last).flatMap(render)
+  if (ref.kind === 'part')
+    return ledger.spans
+      .filter(span => span.ref === ref.text)
+      .flatMap(span => ledger.nodesOf(span))
+      .flatMap(render)
+  const node =
+    history.log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref.text) ??
+    history.summaries.find(({ id }) => resultRef(id) === ref.text)
   return node ? [node.text] : []
 }
 
@@ -46,12 +52,16 @@ function validRefs({ log }: History): string {
 export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): string {
   const parsed = parseRef(request.ref)
   const segments = parsed ? segmentsOf(history, ledger, parsed.ref) : []
-  if (segments.length === 0) throw new Error(`expand: unknown ref ${JSON.stringify(request.ref.slice(0, 80).toWellFormed())}. ${validRefs(history)}`)
+  if (segments.length === 0)
+    throw new Error(
+      `expand: unknown ref ${JSON.stringify(request.ref.slice(0, 80).toWellFormed())}. ${validRefs(history)}`,
+    )
   const length = sum(segments, segment => segment.length)
   const offset = request.offset ?? parsed?.offset ?? 0
-  if (offset > 0 && offset >= length) throw new Error(`expand: offset ${offset} is past the end. Valid offsets are 0 to ${Math.max(0, length - 1)}.`)
+  if (offset > 0 && offset >= length)
+    throw new Error(`expand: offset ${offset} is past the end. Valid offsets are 0 to ${Math.max(0, length - 1)}.`)
 
-  const whole = (at: number): number => at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0
+  const whole = (at: number): number => (at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0)
   const from = whole(offset)
   const size = Math.max(2, Math.min(request.maxChars ?? cap, cap))
   if (from + size >= length) return slice(segments, from, length).toWellFormed()

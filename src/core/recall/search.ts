@@ -28,7 +28,7 @@ function termsOf(query: string): string[] {
   const spaced = query.replace(UNSPACED_RUN, ' ')
   const names = spaced.match(/[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu) ?? []
   const words = spaced.match(/\p{Lu}?\p{Ll}{3,}|\p{Lu}{3,}(?!\p{Ll})/gu) ?? []
-  const pairs = (query.match(UNSPACED_RUN) ?? []).flatMap((run) => {
+  const pairs = (query.match(UNSPACED_RUN) ?? []).flatMap(run => {
     const chars = [...run]
     return chars.length === 1 ? chars : chars.slice(1).map((char, at) => chars[at]! + char)
   })
@@ -60,8 +60,12 @@ function locate(history: History, { node, text }: Match, at: number): string {
  * @throws if the query is empty or too long.
  */
 export function search(history: History, input: string, limit: number = DEFAULT_HITS): string {
-  if (input.length > MAX_QUERY_CHARS) throw new Error(`search: the query has ${input.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
-  const query = input.trim().replace(/^["'`“「](.+)["'`”」]$/su, '$1').trim()
+  if (input.length > MAX_QUERY_CHARS)
+    throw new Error(`search: the query has ${input.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
+  const query = input
+    .trim()
+    .replace(/^["'`“「](.+)["'`”」]$/su, '$1')
+    .trim()
   if (query === '') throw new Error('search: the query is empty.')
   const patterns = termsOf(query).map(patternOf)
 
@@ -73,13 +77,17 @@ export function search(history: History, input: string, limit: number = DEFAULT_
     }
   }
   const weights = patterns.map((_, term) =>
-    Math.log(2 + history.log.length / (1 + sum(matches, match => Number(match.positions[term]! >= 0)))))
+    Math.log(2 + history.log.length / (1 + sum(matches, match => Number(match.positions[term]! >= 0)))),
+  )
   weights[0]! += sum(weights, weight => weight)
-  const ranked = matches.map((match) => {
-    const found = weights.map((weight, term) => match.positions[term]! >= 0 ? weight : 0)
-    const score = sum(found, weight => weight) * (match.node.kind === 'words' ? 1.1 : 1) / Math.log(3000 + match.text.length)
-    return { match, score, at: match.positions[found.indexOf(Math.max(...found))]! }
-  }).sort((a, b) => b.score - a.score || b.match.node.index - a.match.node.index)
+  const ranked = matches
+    .map(match => {
+      const found = weights.map((weight, term) => (match.positions[term]! >= 0 ? weight : 0))
+      const score =
+        (sum(found, weight => weight) * (match.node.kind === 'words' ? 1.1 : 1)) / Math.log(3000 + match.text.length)
+      return { match, score, at: match.positions[found.indexOf(Math.max(...found))]! }
+    })
+    .sort((a, b) => b.score - a.score || b.match.node.index - a.match.node.index)
 
   const hits = new Map<string, string>()
   for (const { match, score, at } of ranked) {

@@ -1,10 +1,10 @@
 import type { Config } from '../config.ts'
-import { estimate } from '../text/estimate.ts'
-import { closedGates, resultOf } from './gates.ts'
-import type { Gate, Rules } from './gates.ts'
 import type { History, Node } from '../conversation/history.ts'
 import { TAIL_STEPS } from '../conversation/limits.ts'
 import { sum } from '../conversation/message.ts'
+import { estimate } from '../text/estimate.ts'
+import { closedGates, resultOf } from './gates.ts'
+import type { Gate, Rules } from './gates.ts'
 import { STUB_TOKENS, stubOf } from './text.ts'
 
 export interface Stub {
@@ -15,14 +15,17 @@ export interface Stub {
 }
 
 /** Under pressure these gates give way, a row at a time. The others never do. */
-const YIELDING: readonly (readonly Gate[])[] = [['protected', 'recent'], ['protected', 'recent', 'error', 'small']]
+const YIELDING: readonly (readonly Gate[])[] = [
+  ['protected', 'recent'],
+  ['protected', 'recent', 'error', 'small'],
+]
 
 export function gatesOf(node: Node, rules: Rules): Gate[] {
   return closedGates(resultOf(node, node.call?.tool ?? '', node.step, node.rewritten), rules)
 }
 
 function stubsFor(history: History, nodes: readonly Node[], config: Config): Stub[] {
-  return nodes.flatMap((node) => {
+  return nodes.flatMap(node => {
     const text = stubOf(node, config)
     const gain = (node.tokens - estimate(text) - 8) * history.scale
     return gain > 0 && text.length < node.chars ? [{ node, text, gain }] : []
@@ -30,7 +33,9 @@ function stubsFor(history: History, nodes: readonly Node[], config: Config): Stu
 }
 
 function passing(history: History, rules: Rules, waived: readonly Gate[]): Node[] {
-  return history.surface.filter(node => node.kind === 'result' && gatesOf(node, rules).every(gate => waived.includes(gate)))
+  return history.surface.filter(
+    node => node.kind === 'result' && gatesOf(node, rules).every(gate => waived.includes(gate)),
+  )
 }
 
 /** Stubs for the results that pass every gate. */
@@ -49,7 +54,9 @@ export function pressureStubs(history: History, config: Config, rules: Rules, ex
   const stubs = new Map<Node, Stub>()
   let gained = 0
   const take = (nodes: readonly Node[], need: number): void => {
-    for (const node of nodes.filter(candidate => candidate.tokens > STUB_TOKENS && !stubs.has(candidate)).sort((a, b) => b.tokens - a.tokens)) {
+    for (const node of nodes
+      .filter(candidate => candidate.tokens > STUB_TOKENS && !stubs.has(candidate))
+      .sort((a, b) => b.tokens - a.tokens)) {
       if (gained >= need) return
       for (const stub of stubsFor(history, [node], config)) {
         stubs.set(node, stub)
@@ -61,7 +68,11 @@ export function pressureStubs(history: History, config: Config, rules: Rules, ex
   const all = passing(history, rules, YIELDING.at(-1)!)
   const reachable = sum(all, node => Math.max(0, node.tokens - STUB_TOKENS)) * history.scale >= excess.ceiling
   const age = reachable ? 1 : TAIL_STEPS
-  for (const waived of YIELDING) take(passing(history, rules, waived).filter(node => history.steps - node.step >= age), excess.target)
+  for (const waived of YIELDING)
+    take(
+      passing(history, rules, waived).filter(node => history.steps - node.step >= age),
+      excess.target,
+    )
   take(all, excess.window)
   return [...stubs.values()]
 }

@@ -1,5 +1,5 @@
-import { exitedBadly } from '../conversation/actions.ts'
 import type { Config } from '../config.ts'
+import { exitedBadly } from '../conversation/actions.ts'
 import type { Message } from '../conversation/message.ts'
 
 /** What the gates need to know of a tool result. */
@@ -22,7 +22,14 @@ export interface Rules extends Pick<Config, 'keepTurns' | 'minChars' | 'keepErro
 export type Gate = 'recent' | 'small' | 'error' | 'exempt' | 'protected' | 'rich' | 'rewritten'
 
 export function resultOf(message: Message, tool: string, step: number, rewritten: boolean): Result {
-  return { tool, step, chars: message.chars, failed: message.isError || exitedBadly(message.text), rich: message.rich, rewritten }
+  return {
+    tool,
+    step,
+    chars: message.chars,
+    failed: message.isError || exitedBadly(message.text),
+    rich: message.rich,
+    rewritten,
+  }
 }
 
 /** Every gate that keeps a result from being stubbed, in order. */

@@ -1,10 +1,10 @@
-import { argumentsOf, callKey, pick } from '../conversation/actions.ts'
 import type { Config } from '../config.ts'
-import { resultOf } from './gates.ts'
-import type { Result } from './gates.ts'
+import { argumentsOf, callKey, pick } from '../conversation/actions.ts'
 import { TOOL_PREFIX } from '../conversation/message.ts'
 import type { Call, Fact } from '../conversation/message.ts'
 import { formatRef, parseRef, resultRef } from '../conversation/refs.ts'
+import { resultOf } from './gates.ts'
+import type { Result } from './gates.ts'
 import { isStubText } from './text.ts'
 
 interface Tracked {
@@ -25,7 +25,7 @@ export interface Refetches {
   /** The latest assistant message's calls. */
   readonly calls: readonly (Tracked & { readonly id: string })[]
   /** Large results on the surface. */
-  readonly results: readonly (Tracked & Result & { readonly handle: number, readonly tokens: number })[]
+  readonly results: readonly (Tracked & Result & { readonly handle: number; readonly tokens: number })[]
   /** Stubs not fetched again so far. */
   readonly watched: readonly (Tracked & { readonly ref: string })[]
   readonly tools: readonly ToolCount[]
@@ -36,10 +36,17 @@ export const NO_REFETCHES: Refetches = { calls: [], results: [], watched: [], to
 const MIN_SAMPLES = 5
 const MAX_TRACKED = 1000
 
-function counted(tools: readonly ToolCount[], tool: string, stubbed: number, refetched: number, config: Config): ToolCount[] {
+function counted(
+  tools: readonly ToolCount[],
+  tool: string,
+  stubbed: number,
+  refetched: number,
+  config: Config,
+): ToolCount[] {
   const before = tools.find(entry => entry.tool === tool) ?? { tool, stubbed: 0, refetched: 0, protected: false }
   const now = { tool, stubbed: before.stubbed + stubbed, refetched: before.refetched + refetched }
-  const tooOften = config.autoProtect && now.stubbed >= MIN_SAMPLES && now.refetched / now.stubbed > config.recoveryThreshold
+  const tooOften =
+    config.autoProtect && now.stubbed >= MIN_SAMPLES && now.refetched / now.stubbed > config.recoveryThreshold
   return [...tools.filter(entry => entry !== before), { ...now, protected: before.protected || tooOften }]
 }
 
@@ -52,7 +59,7 @@ function called(state: Refetches, call: Call, config: Config): Refetches {
   const stub = state.watched.findLast(entry => entry.key === key || entry.ref === ref)
   if (!stub) return { ...state, calls }
   // With the text back in view, more calls of the same kind are ordinary work.
-  const watched = state.watched.filter(entry => ref ? entry !== stub : entry.key !== key)
+  const watched = state.watched.filter(entry => (ref ? entry !== stub : entry.key !== key))
   return { ...state, calls, watched, tools: counted(state.tools, stub.tool, 0, 1, config) }
 }
 
@@ -61,10 +68,16 @@ export function refetchesAfter(state: Refetches, fact: Fact, step: number, confi
   if (fact.type === 'inner-call') return { ...called(state, fact.inner.call, config), calls: state.calls }
   if (fact.type === 'append') {
     const { message } = fact
-    if (message.kind === 'assistant') return message.calls.reduce<Refetches>((next, call) => called(next, call, config), { ...state, calls: [] })
+    if (message.kind === 'assistant')
+      return message.calls.reduce<Refetches>((next, call) => called(next, call, config), { ...state, calls: [] })
     const call = state.calls.find(({ id }) => id === message.callId)
     if (!call || message.chars < config.minChars) return state
-    const result = { ...resultOf(message, call.tool, step, false), key: call.key, handle: message.handle, tokens: message.tokens }
+    const result = {
+      ...resultOf(message, call.tool, step, false),
+      key: call.key,
+      handle: message.handle,
+      tokens: message.tokens,
+    }
     return { ...state, results: [...state.results.slice(1 - MAX_TRACKED), result] }
   }
   if (fact.type !== 'replace') return state
@@ -75,5 +88,10 @@ export function refetchesAfter(state: Refetches, fact: Fact, step: number, confi
   const { tool, key } = original
   // A copy that is still in view leaves nothing to fetch again.
   const stub = { tool, key: results.some(result => result.key === key) ? '' : key, ref: resultRef(fact.message.id) }
-  return { ...state, results, watched: [...state.watched.slice(1 - MAX_TRACKED), stub], tools: counted(state.tools, tool, 1, 0, config) }
+  return {
+    ...state,
+    results,
+    watched: [...state.watched.slice(1 - MAX_TRACKED), stub],
+    tools: counted(state.tools, tool, 1, 0, config),
+  }
 }

@@ -1,5 +1,5 @@
-import { describeCall, errorLines } from '../conversation/actions.ts'
 import type { Config } from '../config.ts'
+import { describeCall, errorLines } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
 import type { Message } from '../conversation/message.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
@@ -29,7 +29,10 @@ export function isStub(node: Node): boolean {
 
 /** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
 export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
-  const ending = text.slice(boundary(text, Math.max(0, text.length - 8000))).split('\n').filter(line => line.trim() !== '')
+  const ending = text
+    .slice(boundary(text, Math.max(0, text.length - 8000)))
+    .split('\n')
+    .filter(line => line.trim() !== '')
   const last = config.stubTailLines > 0 ? ending.slice(-config.stubTailLines) : []
   const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
   const quoted = (title: string, lines: readonly string[]): string[] =>

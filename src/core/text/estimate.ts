@@ -1,4 +1,11 @@
-const LOWER = 0, UPPER = 1, DIGIT = 2, SPACE = 3, BREAK = 4, SIGN = 5, WIDE = 6, OTHER = 7
+const LOWER = 0,
+  UPPER = 1,
+  DIGIT = 2,
+  SPACE = 3,
+  BREAK = 4,
+  SIGN = 5,
+  WIDE = 6,
+  OTHER = 7
 
 const ASCII = Uint8Array.from({ length: 128 }, (_, code) => {
   const char = String.fromCharCode(code)
@@ -11,13 +18,8 @@ const ASCII = Uint8Array.from({ length: 128 }, (_, code) => {
 
 /** Hundredths of a token that a character adds: a row for the class before it, a column for its own. */
 const COST = Uint8Array.from([
-  3, 120, 150, 0, 90, 65, 100, 40,
-  10, 30, 150, 0, 90, 65, 100, 40,
-  130, 130, 34, 0, 90, 95, 100, 90,
-  85, 95, 190, 4, 60, 95, 110, 110,
-  90, 100, 100, 75, 5, 95, 100, 100,
-  45, 60, 100, 0, 5, 20, 100, 90,
-  100, 100, 100, 0, 50, 80, 85, 90,
+  3, 120, 150, 0, 90, 65, 100, 40, 10, 30, 150, 0, 90, 65, 100, 40, 130, 130, 34, 0, 90, 95, 100, 90, 85, 95, 190, 4,
+  60, 95, 110, 110, 90, 100, 100, 75, 5, 95, 100, 100, 45, 60, 100, 0, 5, 20, 100, 90, 100, 100, 100, 0, 50, 80, 85, 90,
   40, 70, 100, 10, 50, 70, 90, 30,
 ])
 
@@ -46,7 +48,7 @@ export function estimate(text: string): number {
   const stride = Math.floor(text.length / SAMPLES)
   let total = 0
   for (let sample = 0; sample < SAMPLES; sample++) total += scan(text, sample * stride, sample * stride + SAMPLE_CHARS)
-  return Math.ceil(total * text.length / (SAMPLES * SAMPLE_CHARS))
+  return Math.ceil((total * text.length) / (SAMPLES * SAMPLE_CHARS))
 }
 
 /** The items that fit `budget`, taken in the order given. One that is too large is passed over. */

@@ -31,7 +31,9 @@ export function head(text: string, chars: number): string {
 
 /** Untrusted text as one short line that can pose as nothing. */
 export function inline(text: string, chars: number): string {
-  const flat = stripVTControlCharacters(text.slice(0, chars * 4)).replace(/[\s\p{Cc}]+/gu, ' ').trim()
+  const flat = stripVTControlCharacters(text.slice(0, chars * 4))
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
   return defang(head(flat, chars)).toWellFormed()
 }
 

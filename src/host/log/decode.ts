@@ -1,25 +1,30 @@
 import { COMMAND } from '../../core/conversation/command.ts'
-import { estimate } from '../../core/text/estimate.ts'
 import { sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
 import type { Call, Fact, Kind, Message, Usage } from '../../core/conversation/message.ts'
+import { estimate } from '../../core/text/estimate.ts'
 import { PLUGIN, RECORD_SECTION } from '../dsh.ts'
 import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
 
 const NONE: readonly never[] = []
 const SPEAKERS = new Set(['user', 'goal', 'coordinator', 'agent-message'])
 /** Producers that format 4 renamed. */
-const RENAMED = new Map([['@deepseek-ai/dsh-system-prompt', 'runtime-context'], ['compact-checkpoint', 'compact']])
+const RENAMED = new Map([
+  ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
+  ['compact-checkpoint', 'compact'],
+])
 
 const MESSAGE_TOKENS = 4
 const ATTACHMENT_TOKENS = 1000
 
 function producerOf(source: Source): string {
-  const name = source.kind === 'plugin' ? source.plugin ?? 'plugin' : source.kind.replace(/^plugin:/, '')
+  const name = source.kind === 'plugin' ? (source.plugin ?? 'plugin') : source.kind.replace(/^plugin:/, '')
   return RENAMED.get(name) ?? name
 }
 
 function recordOf(source: Source): string | undefined {
-  return producerOf(source) === PLUGIN ? source.sections?.find(section => section.name === RECORD_SECTION)?.text : undefined
+  return producerOf(source) === PLUGIN
+    ? source.sections?.find(section => section.name === RECORD_SECTION)?.text
+    : undefined
 }
 
 function kindOf(type: string, { source, content }: HostMessage, replaces: boolean): Kind {
@@ -37,7 +42,10 @@ function scopesOf(source: Source): readonly string[] {
   const producer = producerOf(source)
   if (producer === 'runtime-context' || producer === 'skill-catalog') return [producer]
   if (producer !== 'agent-instructions') return NONE
-  const scopes = [...source.baseline ? ['baseline'] : [], ...(source.changes ?? []).map(change => `instructions ${change.scope}`)]
+  const scopes = [
+    ...(source.baseline ? ['baseline'] : []),
+    ...(source.changes ?? []).map(change => `instructions ${change.scope}`),
+  ]
   return scopes.length > 0 ? scopes : [producer]
 }
 
@@ -46,11 +54,13 @@ function isAttachment({ type }: Block): boolean {
 }
 
 function textOf(blocks: readonly Block[]): string {
-  return blocks.flatMap((block) => {
-    if (!isAttachment(block)) return block.type === 'text' ? [block.text ?? ''] : []
-    const { name, mediaType, attachmentId } = block.attachment ?? {}
-    return [`[${[block.type, name, mediaType, attachmentId].filter(Boolean).join(' ')}]`]
-  }).join('\n')
+  return blocks
+    .flatMap(block => {
+      if (!isAttachment(block)) return block.type === 'text' ? [block.text ?? ''] : []
+      const { name, mediaType, attachmentId } = block.attachment ?? {}
+      return [`[${[block.type, name, mediaType, attachmentId].filter(Boolean).join(' ')}]`]
+    })
+    .join('\n')
 }
 
 export function decodeMessage(type: string, host: HostMessage, handle: number, replaces: boolean): Message {
@@ -58,8 +68,12 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
   const blocks = wrapper?.content ?? host.content
   const kind = kindOf(type, host, replaces)
   const text = textOf(blocks)
-  const reasoning = blocks.filter(block => block.type === 'reasoning').map(block => block.text).join('\n')
-  const calls = blocks.filter(block => block.type === 'tool-call')
+  const reasoning = blocks
+    .filter(block => block.type === 'reasoning')
+    .map(block => block.text)
+    .join('\n')
+  const calls = blocks
+    .filter(block => block.type === 'tool-call')
     .map((block): Call => ({ id: block.id ?? '', tool: block.name ?? '', arguments: block.arguments ?? '' }))
   const attachments = kind === 'fixed' ? 0 : blocks.filter(isAttachment).length
   return {
@@ -75,21 +89,45 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
     rich: attachments > 0,
     scopes: kind === 'context' ? scopesOf(host.source) : NONE,
     chars: text.length + reasoning.length + sum(calls, call => call.arguments.length),
-    tokens: MESSAGE_TOKENS + estimate(text) + estimate(reasoning) + attachments * ATTACHMENT_TOKENS
-      + sum(calls, call => MESSAGE_TOKENS + estimate(call.arguments)),
+    tokens:
+      MESSAGE_TOKENS +
+      estimate(text) +
+      estimate(reasoning) +
+      attachments * ATTACHMENT_TOKENS +
+      sum(calls, call => MESSAGE_TOKENS + estimate(call.arguments)),
   }
 }
 
 export function decodeUsage(usage: HostUsage): Usage {
-  return { hit: usage.cacheReadTokens ?? 0, miss: usage.inputTokens + (usage.cacheWriteTokens ?? 0), output: usage.outputTokens }
+  return {
+    hit: usage.cacheReadTokens ?? 0,
+    miss: usage.inputTokens + (usage.cacheWriteTokens ?? 0),
+    output: usage.outputTokens,
+  }
 }
 
 function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfaceOp']>): Fact {
   const { type, seq, data, time } = event
-  const known = type === 'user/message' ? data : /^(?:assistant|system|developer)\/message$|^tool\/result$/.test(type) ? data.message : undefined
-  const host: HostMessage = known ?? { id: '', role: '', source: { kind: type }, content: [{ type: 'text', text: JSON.stringify(data) }] }
+  const known =
+    type === 'user/message'
+      ? data
+      : /^(?:assistant|system|developer)\/message$|^tool\/result$/.test(type)
+        ? data.message
+        : undefined
+  const host: HostMessage = known ?? {
+    id: '',
+    role: '',
+    source: { kind: type },
+    content: [{ type: 'text', text: JSON.stringify(data) }],
+  }
   const message = decodeMessage(type, host, seq, op !== 'append')
-  if (op === 'append') return { type: 'append', message, time, usage: message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined }
+  if (op === 'append')
+    return {
+      type: 'append',
+      message,
+      time,
+      usage: message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined,
+    }
   return {
     type: 'replace',
     message,
@@ -108,7 +146,7 @@ function decodeHeader({ config, system = '', tools = NONE }: RequestHeader): Fac
     chars: system.length + schemas.length,
     tokens: estimate(system) + estimate(schemas),
     replyTokens: config.maxTokens ?? 0,
-    ownTokens: sum(tools, tool => tool.name.startsWith(TOOL_PREFIX) ? estimate(JSON.stringify(tool)) : 0),
+    ownTokens: sum(tools, tool => (tool.name.startsWith(TOOL_PREFIX) ? estimate(JSON.stringify(tool)) : 0)),
   }
 }
 
@@ -135,7 +173,11 @@ export function decode(event: SessionEvent): Fact | undefined {
     case 'tool/code-dispatch':
     case 'tool/ptc-dispatch': {
       const call = { id: data.subCallId, tool: data.name, arguments: JSON.stringify(data.arguments) ?? '' }
-      return { type: 'inner-call', parentId: data.rootCallId, inner: { call, text: textOf(data.content ?? NONE), isError: data.isError === true } }
+      return {
+        type: 'inner-call',
+        parentId: data.rootCallId,
+        inner: { call, text: textOf(data.content ?? NONE), isError: data.isError === true },
+      }
     }
     case 'command/run':
       return data.name === COMMAND ? { type: 'command', id: data.commandId, input: data.args ?? '' } : undefined

@@ -18,10 +18,7 @@ const FORMAT_0: Dialect = {
   nativeStart: window => 0.8 * window,
 }
 
-const FORMAT_3: Dialect = {
-  ...FORMAT_0,
-  replaceOp: (startSeq, endSeq) => ({ op: 'replace', startSeq, endSeq }),
-}
+const FORMAT_3: Dialect = { ...FORMAT_0, replaceOp: (startSeq, endSeq) => ({ op: 'replace', startSeq, endSeq }) }
 
 const FORMAT_4: Dialect = {
   ...FORMAT_3,
@@ -34,7 +31,11 @@ const FORMAT_4: Dialect = {
   },
 }
 
-const DIALECTS = new Map([[0, FORMAT_0], [3, FORMAT_3], [4, FORMAT_4]])
+const DIALECTS = new Map([
+  [0, FORMAT_0],
+  [3, FORMAT_3],
+  [4, FORMAT_4],
+])
 
 /** The dialect of a log format, or undefined if we must not write to it. */
 export function dialectOf(version: number): Dialect | undefined {
@@ -49,8 +50,14 @@ export function eventsFrom(session: Session, seq: number): readonly SessionEvent
 }
 
 /** A session's log from storage, without resuming it. It rejects if there is none. */
-export async function readStored(persistence: Services['sessionPersistence'], id: string): Promise<StoredLog | undefined> {
+export async function readStored(
+  persistence: Services['sessionPersistence'],
+  id: string,
+): Promise<StoredLog | undefined> {
   if (!persistence.open) return persistence.inspect?.(id)
   const handle = await persistence.open(id, 'read')
-  return handle.read().then(({ events }) => ({ meta: handle.header, events })).finally(() => handle.close())
+  return handle
+    .read()
+    .then(({ events }) => ({ meta: handle.header, events }))
+    .finally(() => handle.close())
 }

@@ -3,13 +3,13 @@ import { planFold, planStubs } from '../../core/planner.ts'
 import type { Situation } from '../../core/planner.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
-import { dialectOf } from '../log/dialect.ts'
 import type { Session } from '../dsh.ts'
+import { dialectOf } from '../log/dialect.ts'
+import { writeFold, writeStubs } from '../log/writer.ts'
+import type { Target } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 import { windowOf } from './side-request.ts'
 import { countTokens, loadTokenizer } from './tokenizer.ts'
-import { writeFold, writeStubs } from '../log/writer.ts'
-import type { Target } from '../log/writer.ts'
 
 /** One for a batch that was already in flight, and one for what it lacked. */
 const DIGEST_ROUNDS = 2
@@ -23,7 +23,12 @@ export async function contained(conversation: Conversation, work: () => unknown)
   }
 }
 
-async function fold(conversation: Conversation, target: Target, look: () => Situation | undefined, signal: AbortSignal): Promise<void> {
+async function fold(
+  conversation: Conversation,
+  target: Target,
+  look: () => Situation | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const deadline = performance.now() + conversation.config.digest.llm.timeoutMs
   for (let round = 0, situation = look(); situation; round++, situation = look()) {
     const plan = planFold(round < DIGEST_ROUNDS ? situation : { ...situation, digestsPaused: true })
@@ -57,10 +62,13 @@ export async function rewrite(plugin: Plugin, session: Session, incoming: number
   const { history } = conversation.state
   const target = { session, dialect, history, meter: ctx.tokenMeter }
   const look = (): Situation | undefined =>
-    signal.aborted || !conversations.holds(session) || conversations.of(session).broken ? undefined : conversation.situation(incoming)
+    signal.aborted || !conversations.holds(session) || conversations.of(session).broken
+      ? undefined
+      : conversation.situation(incoming)
 
   const { outlook } = conversation
-  if (outlook.switching) await contained(conversation, async () => outlook.declare(await windowOf(ctx.llm, outlook.route)))
+  if (outlook.switching)
+    await contained(conversation, async () => outlook.declare(await windowOf(ctx.llm, outlook.route)))
   const { steady, diet } = plugin.rivals
   // Beside the 0.1 plugin, `context_steady_expand` may be its tool, which knows none of our refs.
   if (steady) return

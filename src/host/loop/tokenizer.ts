@@ -9,7 +9,9 @@ let encoding: Tiktoken | undefined
 
 /** Takes about 200 ms and 80 MB the first time, so nothing calls it before a fold is due. */
 export function loadTokenizer(): Tiktoken {
-  return encoding ??= (createRequire(import.meta.url)('tiktoken') as typeof import('tiktoken')).get_encoding('o200k_base')
+  return (encoding ??= (createRequire(import.meta.url)('tiktoken') as typeof import('tiktoken')).get_encoding(
+    'o200k_base',
+  ))
 }
 
 /** o200k tokens in `text`. Control strings such as `<|endoftext|>` count as plain text. */

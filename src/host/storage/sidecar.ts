@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { SidecarRow } from '../../core/digest/stored.ts'
 import { describeError } from '../../core/text/text.ts'
-import { waitFor } from '../loop/deadline.ts'
 import type { Context, SessionHeader, Table } from '../dsh.ts'
+import { waitFor } from '../loop/deadline.ts'
 
 /**
  * The host refuses a whole domain for one row that fails its schema or for another version number. So rows
@@ -25,12 +25,15 @@ export class Sidecar {
   private active: string | undefined
 
   constructor(ctx: Context) {
-    ctx.inject(['storageDomain'], (scope) => {
+    ctx.inject(['storageDomain'], scope => {
       scope.effect(() => {
-        const opening = scope.storageDomain.open(DOMAIN).then((domain) => {
-          this.table = domain.table('sessions')
-          return domain
-        }, (error: unknown) => this.fail(error))
+        const opening = scope.storageDomain.open(DOMAIN).then(
+          domain => {
+            this.table = domain.table('sessions')
+            return domain
+          },
+          (error: unknown) => this.fail(error),
+        )
         this.ready = waitFor(opening, OPEN_MS)
         return async () => {
           const domain = await opening
@@ -72,7 +75,12 @@ export class Sidecar {
   }
 
   private write(writing: Promise<unknown> | undefined): void {
-    writing?.then(() => { this.error = undefined }, (error: unknown) => this.fail(error))
+    writing?.then(
+      () => {
+        this.error = undefined
+      },
+      (error: unknown) => this.fail(error),
+    )
   }
 
   private fail(error: unknown): undefined {

@@ -4,8 +4,8 @@ import { isActive, requestSize } from '../../core/planner.ts'
 import { isStub } from '../../core/stub/text.ts'
 import type { Conversation } from '../conversation.ts'
 import { dialectOf } from '../log/dialect.ts'
-import type { Plugin } from '../plugin.ts'
 import { countTokens } from '../loop/tokenizer.ts'
+import type { Plugin } from '../plugin.ts'
 
 export interface Status {
   readonly activated: boolean
@@ -17,7 +17,7 @@ export interface Status {
   readonly restoredDigests: number
   readonly lastDigestError: string | null
   readonly sidecarAvailable: boolean
-  readonly checkpoint: { readonly spans: number, readonly through: string | null }
+  readonly checkpoint: { readonly spans: number; readonly through: string | null }
   readonly packetOnSurface: boolean
   readonly packetTokens: number
   readonly packetBudget: number

@@ -9,7 +9,10 @@ import { statusOf } from './status.ts'
 
 /** Models write numbers as strings, and null for an argument that they leave out. */
 const whole = (min: number): z.ZodType<number | undefined> =>
-  z.preprocess(value => typeof value === 'string' && value.trim() !== '' ? Number(value) : value ?? undefined, z.number().int().min(min).optional())
+  z.preprocess(
+    value => (typeof value === 'string' && value.trim() !== '' ? Number(value) : (value ?? undefined)),
+    z.number().int().min(min).optional(),
+  )
 
 interface Tool<Input> {
   readonly name: string
@@ -22,22 +25,32 @@ interface Tool<Input> {
 
 function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
   const name = TOOL_PREFIX + tool.name
-  const properties = Object.fromEntries(Object.entries({ ...tool.required, ...tool.optional }).map(([key, type]) => [key, { type }]))
+  const properties = Object.fromEntries(
+    Object.entries({ ...tool.required, ...tool.optional }).map(([key, type]) => [key, { type }]),
+  )
   const required = Object.keys(tool.required)
-  plugin.offer(name, () => plugin.ctx.tools.register({
-    name,
-    description: tool.description,
-    parameters: { type: 'object', properties, ...required.length > 0 && { required } },
-    output: { schema: { type: 'string' }, render: (_args: unknown, text: string): Block[] => [{ type: 'text', text }] },
-    isConcurrencySafe: () => true,
-    async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
-      const input = tool.input.safeParse(args ?? {})
-      if (!input.success) throw new Error(`${name}: ${input.error.issues.map(issue => `${issue.path.join('.') || 'arguments'}: ${issue.message}`).join('; ')}`)
-      if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
-      await plugin.conversations.sidecar.ready
-      return tool.run(plugin.conversations.of(agent.session), input.data)
-    },
-  }))
+  plugin.offer(name, () =>
+    plugin.ctx.tools.register({
+      name,
+      description: tool.description,
+      parameters: { type: 'object', properties, ...(required.length > 0 && { required }) },
+      output: {
+        schema: { type: 'string' },
+        render: (_args: unknown, text: string): Block[] => [{ type: 'text', text }],
+      },
+      isConcurrencySafe: () => true,
+      async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
+        const input = tool.input.safeParse(args ?? {})
+        if (!input.success)
+          throw new Error(
+            `${name}: ${input.error.issues.map(issue => `${issue.path.join('.') || 'arguments'}: ${issue.message}`).join('; ')}`,
+          )
+        if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
+        await plugin.conversations.sidecar.ready
+        return tool.run(plugin.conversations.of(agent.session), input.data)
+      },
+    }),
+  )
 }
 
 /** The descriptions go out with every request, so they are short. */
@@ -52,7 +65,8 @@ export function installTools(plugin: Plugin): void {
   })
   offerTool(plugin, {
     name: 'expand',
-    description: 'Return the exact earlier text behind a dshcs: ref. If a page ends in [more: offset N], call again with that offset.',
+    description:
+      'Return the exact earlier text behind a dshcs: ref. If a page ends in [more: offset N], call again with that offset.',
     required: { ref: 'string' },
     optional: { maxChars: 'integer', offset: 'integer' },
     input: z.object({ ref: z.string(), maxChars: whole(1), offset: whole(0) }),
@@ -60,7 +74,8 @@ export function installTools(plugin: Plugin): void {
   })
   offerTool(plugin, {
     name: 'search',
-    description: 'Search this whole conversation, including text no longer in view. Returns snippets with refs to expand.',
+    description:
+      'Search this whole conversation, including text no longer in view. Returns snippets with refs to expand.',
     required: { query: 'string' },
     optional: { limit: 'integer' },
     input: z.object({ query: z.string(), limit: whole(1) }),

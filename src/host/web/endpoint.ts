@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http'
 import { describeError, quote } from '../../core/text/text.ts'
-import { rejectionOf } from './guard.ts'
 import type { Plugin } from '../plugin.ts'
+import { rejectionOf } from './guard.ts'
 import { statsOf } from './stats.ts'
 
 const PATH = '/context-diet/stats'
@@ -23,15 +23,27 @@ async function answer(plugin: Plugin, request: IncomingMessage): Promise<[status
 }
 
 export function installEndpoint(plugin: Plugin): void {
-  plugin.ctx.inject(['webServer'], (scope) => {
-    plugin.offerLast(PATH, () => void scope.effect(() => scope.webServer.register({
-      kind: 'exact',
-      path: PATH,
-      async handler(request, response) {
-        const [status, body] = await answer(plugin, request).catch((error: unknown) => [500, { error: `stats: ${describeError(error)}` }] as const)
-        response.writeHead(status, { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' })
-        response.end(JSON.stringify(body))
-      },
-    })))
+  plugin.ctx.inject(['webServer'], scope => {
+    plugin.offerLast(
+      PATH,
+      () =>
+        void scope.effect(() =>
+          scope.webServer.register({
+            kind: 'exact',
+            path: PATH,
+            async handler(request, response) {
+              const [status, body] = await answer(plugin, request).catch(
+                (error: unknown) => [500, { error: `stats: ${describeError(error)}` }] as const,
+              )
+              response.writeHead(status, {
+                'content-type': 'application/json; charset=utf-8',
+                'cache-control': 'no-store',
+                'x-content-type-options': 'nosniff',
+              })
+              response.end(JSON.stringify(body))
+            },
+          }),
+        ),
+    )
   })
 }

@@ -27,7 +27,7 @@ export function rejectionOf(ctx: Pick<Context, 'get'>, request: IncomingMessage)
   const connection = ctx.get('connection')
   if (connection?.admit) {
     const verdict = connection.admit(request)
-    return 'peer' in verdict ? undefined : verdict.rejection ?? FORBIDDEN
+    return 'peer' in verdict ? undefined : (verdict.rejection ?? FORBIDDEN)
   }
   if (connection?.requestRejection) return connection.requestRejection(request)
   return connection?.trustedHosts && passesFence(request, connection.trustedHosts) ? undefined : FORBIDDEN

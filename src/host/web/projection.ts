@@ -1,11 +1,11 @@
 import stableStringify from 'fast-json-stable-stringify'
 import { z } from 'zod'
-import { shortHash } from '../../core/conversation/refs.ts'
-import { footerOf } from '../../report/footer.ts'
 import { NO_FIGURES, figuresAfter } from '../../core/conversation/figures.ts'
 import type { Figures } from '../../core/conversation/figures.ts'
-import { decode } from '../log/decode.ts'
+import { shortHash } from '../../core/conversation/refs.ts'
+import { footerOf } from '../../report/footer.ts'
 import type { SessionEvent } from '../dsh.ts'
+import { decode } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 
 const KEY = 'contextSteady'
@@ -18,7 +18,10 @@ const Pushed = z.object({ footer: z.string(), revision: z.number() })
 /** Has the host fold the figures for each session and push the footer to the browser. */
 export function installProjection(plugin: Plugin): void {
   const { config } = plugin
-  const view = (figures: Figures): z.output<typeof Pushed> => ({ footer: footerOf(figures, config), revision: figures.revision })
+  const view = (figures: Figures): z.output<typeof Pushed> => ({
+    footer: footerOf(figures, config),
+    revision: figures.revision,
+  })
   const definition = {
     key: KEY,
     // The figures depends on the config, so a cached one is good only for the config that made it.

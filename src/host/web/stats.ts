@@ -1,10 +1,10 @@
 import type { Config, Price } from '../../core/config.ts'
 import { sum, tokensOf } from '../../core/conversation/message.ts'
-import type { SideUsage } from '../../core/digest/stored.ts'
 import { tariffOf } from '../../core/cost/prices.ts'
 import type { Point } from '../../core/cost/saving.ts'
-import { footerOf, refetches, waitingTokens } from '../../report/footer.ts'
+import type { SideUsage } from '../../core/digest/stored.ts'
 import type { ToolCount } from '../../core/stub/refetches.ts'
+import { footerOf, refetches, waitingTokens } from '../../report/footer.ts'
 import type { Conversation } from '../conversation.ts'
 import { dialectOf } from '../log/dialect.ts'
 import type { Plugin } from '../plugin.ts'
@@ -30,7 +30,7 @@ export interface Stats {
     readonly ceiling: number
     readonly points: readonly Point[]
   }
-  readonly recovery: { readonly refetches: number, readonly tools: readonly ToolCount[] }
+  readonly recovery: { readonly refetches: number; readonly tools: readonly ToolCount[] }
   readonly charsPerToken: number
   /** The visible text: the projection's, then `notice`. */
   readonly footer: string
@@ -41,12 +41,18 @@ export interface Stats {
 }
 
 export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
-  const { config, digestError, header, state: { history, ledger, figures } } = conversation
+  const {
+    config,
+    digestError,
+    header,
+    state: { history, ledger, figures },
+  } = conversation
   const { saving } = figures
   const { name, price } = tariffOf(history.route, config)
   const cost = saving.cost + ledger.usage.cost
   const logged = footerOf(figures, plugin.config)
-  const notice = logged === '' ? '' : !dialectOf(header.version) ? ' ⚠ unknown log format' : digestError ? ' ⚠ digests failing' : ''
+  const notice =
+    logged === '' ? '' : !dialectOf(header.version) ? ' ⚠ unknown log format' : digestError ? ' ⚠ digests failing' : ''
   const tokens = tokensOf(history.surface) * history.scale
   return {
     session: header.id,
@@ -67,11 +73,14 @@ export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
       points: saving.points,
     },
     recovery: { refetches: refetches(figures), tools: figures.refetches.tools },
-    charsPerToken: tokens > 0 ? Math.round(100 * sum(history.surface, node => node.chars) / tokens) / 100 : 4,
+    charsPerToken: tokens > 0 ? Math.round((100 * sum(history.surface, node => node.chars)) / tokens) / 100 : 4,
     footer: logged + notice,
     notice,
-    problems: [standstill(plugin, conversation), digestError && `digests are failing: ${digestError}`, ...problemsOf(plugin, conversation)]
-      .filter(problem => typeof problem === 'string'),
+    problems: [
+      standstill(plugin, conversation),
+      digestError && `digests are failing: ${digestError}`,
+      ...problemsOf(plugin, conversation),
+    ].filter(problem => typeof problem === 'string'),
     digesting: conversation.digester?.running !== undefined,
   }
 }

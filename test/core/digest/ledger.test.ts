@@ -26,11 +26,21 @@ test('stored spans restore by message id, over a gap, and those of another log a
   const fresh = new Ledger(script.history)
   const foreign = { ref: 'dshcs:digest:1', first: 'x', last: 'y', notes }
   assert.equal(fresh.restore({ spans: [foreign, script.ledger.unrecorded()[2]], usage: NO_SIDE_USAGE }, true), 1)
-  assert.deepEqual([refs(fresh), fresh.spans.map(span => span.notes?.intent)], [['1', '2.1', '2.2'], [undefined, undefined, 'Kept']])
+  assert.deepEqual(
+    [refs(fresh), fresh.spans.map(span => span.notes?.intent)],
+    [
+      ['1', '2.1', '2.2'],
+      [undefined, undefined, 'Kept'],
+    ],
+  )
 })
 
 test('files and failures come from the tool events, whatever the model says', () => {
-  const { ledger } = new Script().turn('Fix').call('write', { file_path: 'a.ts', content: 'x' }, 'ok').call('bash', { command: 'make' }, 'ld: error 1\n[exit code: 2]').answer()
+  const { ledger } = new Script()
+    .turn('Fix')
+    .call('write', { file_path: 'a.ts', content: 'x' }, 'ok')
+    .call('bash', { command: 'make' }, 'ld: error 1\n[exit code: 2]')
+    .answer()
   ledger.close(false)
   ledger.authorise(ledger.spans[0], { intent: 'Fix', files: ['made-up.ts'] })
   const { files, failures } = ledger.digest(ledger.spans[0])

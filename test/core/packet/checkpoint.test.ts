@@ -8,17 +8,31 @@ function digested(turns, config) {
   for (let turn = 1; turn <= turns; turn++) script.turn('Go.').answer()
   script.ledger.close(false)
   for (const span of script.ledger.spans) {
-    script.ledger.authorise(span, { intent: `aim ${span.turn}.`, actions: [`act ${span.turn}.`], decisions: [`choice ${span.turn}.`], toolEvidence: [], risks: [], nextSteps: [] })
+    script.ledger.authorise(span, {
+      intent: `aim ${span.turn}.`,
+      actions: [`act ${span.turn}.`],
+      decisions: [`choice ${span.turn}.`],
+      toolEvidence: [],
+      risks: [],
+      nextSteps: [],
+    })
   }
   return script
 }
 
-const reachable = packet => new Set([...(layerOf(packet, 'checkpoint') + layerOf(packet, 'recent_digests')).matchAll(/dshcs:digest:(\d+)(?:-(\d+))?/g)]
-  .flatMap(([, first, last = first]) => Array.from({ length: last - first + 1 }, (_, at) => Number(first) + at)))
+const reachable = packet =>
+  new Set(
+    [
+      ...(layerOf(packet, 'checkpoint') + layerOf(packet, 'recent_digests')).matchAll(/dshcs:digest:(\d+)(?:-(\d+))?/g),
+    ].flatMap(([, first, last = first]) => Array.from({ length: last - first + 1 }, (_, at) => Number(first) + at)),
+  )
 
 test('detail fades with age and decisions go last', () => {
   const checkpoint = layerOf(digested(65, { checkpoint: { maxTokens: 900 } }).packet(), 'checkpoint')
-  assert.deepEqual(['choice 1.', 'aim 1.', 'act 1.', 'aim 60.', 'act 60.'].map(text => checkpoint.includes(text)), [true, false, false, true, true])
+  assert.deepEqual(
+    ['choice 1.', 'aim 1.', 'act 1.', 'aim 60.', 'act 60.'].map(text => checkpoint.includes(text)),
+    [true, false, false, true, true],
+  )
   assert.match(checkpoint, /^Turns 1-6 /)
 })
 

@@ -36,7 +36,13 @@ for (const [rule, play] of [
 
 test('a name that was only talked about is not in use, and one that was only shown has no heat', () => {
   const uses = usesOf(shown(used(new Script().turn('See talked_about.'), 'used_name'), 'shown_name'))
-  assert.deepEqual([...uses].map(([name, { heat }]) => [name, heat > 0]), [['shown_name', false], ['used_name', true]])
+  assert.deepEqual(
+    [...uses].map(([name, { heat }]) => [name, heat > 0]),
+    [
+      ['shown_name', false],
+      ['used_name', true],
+    ],
+  )
 })
 
 test('a packet with little room lists the names that rank first, each beside the file where it was met', () => {

@@ -6,20 +6,39 @@ import { prose } from '../../support/text.ts'
 
 test('steering, answers, plan feedback, a goal and a coordinator are verbatim and labelled', () => {
   const round = n => `<goal_round>\nObjective: ${JSON.stringify('Ship "v2"')}\nRound: ${n}/9\n</goal_round>`
-  const script = new Script().turn('Start  here.')
-    .call('ask_user_question', { questions: [{ id: 'q', question: 'Which store?' }] }, JSON.stringify({ answers: [{ id: 'q', selected: ['SQLite'], custom: 'in WAL mode' }] }))
-    .call('exit_plan_mode', { plan: '# Plan' }, 'Error: The user chose to keep planning; their feedback: smaller steps', true)
-    .user('Not that file.').answer()
-    .turn(round(1), { kind: 'goal' }).answer().turn(round(2), { kind: 'goal' }).answer()
-    .turn('Report by noon.', { kind: 'coordinator' }).user('I am done.', { kind: 'subagent-report' }).answer()
-  assert.equal(layerOf(script.packet(), 'user_words'), [
-    '<user turn=1>Start  here.</user>',
-    '<user turn=1 answering="Which store?">SQLite\nin WAL mode</user>',
-    '<user turn=1 answering="Approve the plan?">smaller steps</user>',
-    '<user turn=1>Not that file.</user>',
-    '<goal turn=2>Ship "v2"</goal>',
-    '<coordinator turn=4>Report by noon.</coordinator>',
-  ].join('\n'))
+  const script = new Script()
+    .turn('Start  here.')
+    .call(
+      'ask_user_question',
+      { questions: [{ id: 'q', question: 'Which store?' }] },
+      JSON.stringify({ answers: [{ id: 'q', selected: ['SQLite'], custom: 'in WAL mode' }] }),
+    )
+    .call(
+      'exit_plan_mode',
+      { plan: '# Plan' },
+      'Error: The user chose to keep planning; their feedback: smaller steps',
+      true,
+    )
+    .user('Not that file.')
+    .answer()
+    .turn(round(1), { kind: 'goal' })
+    .answer()
+    .turn(round(2), { kind: 'goal' })
+    .answer()
+    .turn('Report by noon.', { kind: 'coordinator' })
+    .user('I am done.', { kind: 'subagent-report' })
+    .answer()
+  assert.equal(
+    layerOf(script.packet(), 'user_words'),
+    [
+      '<user turn=1>Start  here.</user>',
+      '<user turn=1 answering="Which store?">SQLite\nin WAL mode</user>',
+      '<user turn=1 answering="Approve the plan?">smaller steps</user>',
+      '<user turn=1>Not that file.</user>',
+      '<goal turn=2>Ship "v2"</goal>',
+      '<coordinator turn=4>Report by noon.</coordinator>',
+    ].join('\n'),
+  )
 })
 
 test('a long paste is clipped with a ref to the rest, and a rule inside it stays', () => {
@@ -27,15 +46,24 @@ test('a long paste is clipped with a ref to the rest, and a rule inside it stays
   const script = new Script().turn('Look.').call('bash', {}, 'ok').user(paste).answer()
   const words = layerOf(script.packet(), 'user_words')
   assert.ok(words.length < 3000 && words.includes('Never touch the billing tables.'))
-  assert.ok(expand(script.history, script.ledger, { ref: /\[ref: .*?\]/.exec(words)[0] }, 8000).startsWith(paste.slice(1200, 5000)))
+  assert.ok(
+    expand(script.history, script.ledger, { ref: /\[ref: .*?\]/.exec(words)[0] }, 8000).startsWith(
+      paste.slice(1200, 5000),
+    ),
+  )
 })
 
 test('under pressure the first request and standing instructions outlast chatter', () => {
   const script = new Script().turn(`Build the importer. ${prose(300)}`).answer()
-  const rules = { 40: 'From now on, run the linter before each commit.', 90: '以后所有注释都写中文。', 120: 'Do not add dependencies.' }
+  const rules = {
+    40: 'From now on, run the linter before each commit.',
+    90: '以后所有注释都写中文。',
+    120: 'Do not add dependencies.',
+  }
   for (let turn = 0; turn < 200; turn++) script.turn(rules[turn] ?? prose(40, turn)).answer()
   const words = layerOf(script.packet(1200), 'user_words')
-  for (const text of ['Build the importer.', ...Object.values(rules), prose(40, 199), 'did not fit']) assert.ok(words.includes(text), text)
+  for (const text of ['Build the importer.', ...Object.values(rules), prose(40, 199), 'did not fit'])
+    assert.ok(words.includes(text), text)
 })
 
 test('a long request stays whole while there is room', () => {
@@ -48,9 +76,17 @@ test('a long request stays whole while there is room', () => {
 test('pasted logs that sound like rules push out neither a real rule nor the current task', () => {
   const script = new Script().turn('Start.').answer()
   for (let turn = 0; turn < 170; turn++) {
-    script.turn(turn === 30 ? `${prose(350, 1)}. From now on, write amounts in cents. ${prose(350, 2)}` : `Lint: this is never reached, at line ${turn}.\n${prose(450, turn)}`).answer()
+    script
+      .turn(
+        turn === 30
+          ? `${prose(350, 1)}. From now on, write amounts in cents. ${prose(350, 2)}`
+          : `Lint: this is never reached, at line ${turn}.\n${prose(450, turn)}`,
+      )
+      .answer()
   }
   const task = `Now port the exporter. ${prose(900)}`
   const words = layerOf(script.turn(task).answer('Shall I go on?').turn('yes').answer().packet(), 'user_words')
-  assert.ok(words.includes('From now on, write amounts in cents.') && words.includes(task) && words.includes('did not fit'))
+  assert.ok(
+    words.includes('From now on, write amounts in cents.') && words.includes(task) && words.includes('did not fit'),
+  )
 })

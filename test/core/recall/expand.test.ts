@@ -1,30 +1,40 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
-import { expand } from '../../../src/core/recall/expand.ts'
 import { resultRef } from '../../../src/core/conversation/refs.ts'
+import { expand } from '../../../src/core/recall/expand.ts'
 import { Script } from '../../support/script.ts'
 
 test('pages are well formed, within the cap, and add up to the original', async () => {
-  await fc.assert(fc.property(fc.string({ unit: 'binary', maxLength: 400, size: 'max' }), fc.integer({ min: 1, max: 300 }), (text, maxChars) => {
-    const { history, ledger } = new Script().turn('go').call('bash', {}, text)
-    let joined = ''
-    for (let offset = 0, more = true; more;) {
-      const page = expand(history, ledger, { ref: resultRef(history.log[2].id), maxChars, offset }, 100)
-      assert.ok(page.isWellFormed() && page.length <= 100)
-      more = /\n\[more: offset (\d+)\]$/.exec(page)
-      joined += more ? page.slice(0, more.index) : page
-      offset = Number(more?.[1])
-    }
-    assert.equal(joined, text)
-  }), { seed: 1, numRuns: 300 })
+  await fc.assert(
+    fc.property(
+      fc.string({ unit: 'binary', maxLength: 400, size: 'max' }),
+      fc.integer({ min: 1, max: 300 }),
+      (text, maxChars) => {
+        const { history, ledger } = new Script().turn('go').call('bash', {}, text)
+        let joined = ''
+        for (let offset = 0, more = true; more;) {
+          const page = expand(history, ledger, { ref: resultRef(history.log[2].id), maxChars, offset }, 100)
+          assert.ok(page.isWellFormed() && page.length <= 100)
+          more = /\n\[more: offset (\d+)\]$/.exec(page)
+          joined += more ? page.slice(0, more.index) : page
+          offset = Number(more?.[1])
+        }
+        assert.equal(joined, text)
+      },
+    ),
+    { seed: 1, numRuns: 300 },
+  )
 })
 
 test('a turn, a part and a range expand to readable messages', () => {
   const script = new Script().turn('One').answer('First.').turn('Two').call('bash', { command: 'ls' }, 'a.ts')
   script.ledger.close(false)
   const page = ref => expand(script.answer().history, script.ledger, { ref }, 8000)
-  assert.match(page('dshcs:digest:2.1'), /^--- user ---\nTwo\n--- assistant ---\n\(call bash\) {"command":"ls"}\n--- result of bash (#\w{6}) ---\na\.ts\n--- end \1 ---\n$/)
+  assert.match(
+    page('dshcs:digest:2.1'),
+    /^--- user ---\nTwo\n--- assistant ---\n\(call bash\) {"command":"ls"}\n--- result of bash (#\w{6}) ---\na\.ts\n--- end \1 ---\n$/,
+  )
   assert.equal(page('dshcs:digest:1'), '--- user ---\nOne\n--- assistant ---\nFirst.\n')
   assert.ok(page('dshcs:digest:1-2').startsWith(page('dshcs:digest:1') + page('dshcs:digest:2.1')))
 })

@@ -6,9 +6,19 @@ import { Script } from '../../support/script.ts'
 import { chinese, prose } from '../../support/text.ts'
 
 const script = new Script()
-for (let turn = 0; turn < 20; turn++) script.turn(`Check the user config ${turn}`).call('bash', { command: 'ls src' }, `${prose(900, turn)} parse user error ${chinese(200, turn)}`).answer()
-script.turn('Go').call('edit', { file_path: 'src/auth/token-store.ts', old_string: 'parseUserConfig(' }, 'ok')
-  .call('bash', {}, `${prose(5000)}\nTypeError: Cannot read properties of undefined (reading 'id')\n${prose(900)}数据库连接池已经耗尽了`)
+for (let turn = 0; turn < 20; turn++)
+  script
+    .turn(`Check the user config ${turn}`)
+    .call('bash', { command: 'ls src' }, `${prose(900, turn)} parse user error ${chinese(200, turn)}`)
+    .answer()
+script
+  .turn('Go')
+  .call('edit', { file_path: 'src/auth/token-store.ts', old_string: 'parseUserConfig(' }, 'ok')
+  .call(
+    'bash',
+    {},
+    `${prose(5000)}\nTypeError: Cannot read properties of undefined (reading 'id')\n${prose(900)}数据库连接池已经耗尽了`,
+  )
   .answer('The price is $5 (a+b)* [x].')
 const { history, ledger } = script
 for (let turn = 0; turn < 5; turn++) script.turn('More').answer()

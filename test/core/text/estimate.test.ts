@@ -7,7 +7,12 @@ import { chinese, prose } from '../../support/text.ts'
 
 const file = path => readFileSync(new URL(`../../../${path}`, import.meta.url), 'utf8')
 
-for (const [kind, text] of Object.entries({ prose: prose(9000), code: file('src/core/planner.ts'), lockfile: file('package-lock.json'), Chinese: chinese(3000) })) {
+for (const [kind, text] of Object.entries({
+  prose: prose(9000),
+  code: file('src/core/planner.ts'),
+  lockfile: file('package-lock.json'),
+  Chinese: chinese(3000),
+})) {
   test(`the estimate of ${kind} is within a fifth of o200k`, () => {
     const ratio = estimate(text) / o200k(text)
     assert.ok(ratio > 0.8 && ratio < 1.2, String(ratio))

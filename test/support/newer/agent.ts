@@ -12,7 +12,11 @@ export class Agent {
   #generation = 0
   /** Listeners of this agent alone, which run inside those of the root. */
   #own = {}
-  ctx = { on: (name, listener) => { this.#own[name] = listener } }
+  ctx = {
+    on: (name, listener) => {
+      this.#own[name] = listener
+    },
+  }
 
   constructor(root, session, options) {
     Object.assign(this, { root, session, options, id: session.id })
@@ -41,7 +45,9 @@ export class Agent {
 
   #waterfall(name, payload, last) {
     const given = { ...payload, agent: this, signal: this.#controller.signal }
-    return this.root.waterfall(name, given, async () => this.#own[name] ? this.#own[name](given, async () => last) : last)
+    return this.root.waterfall(name, given, async () =>
+      this.#own[name] ? this.#own[name](given, async () => last) : last,
+    )
   }
 
   #spell(message) {
@@ -54,19 +60,22 @@ export class Agent {
 
   async #turn(opening) {
     const { session } = this
-    const { signal } = this.#controller = new AbortController()
+    const { signal } = (this.#controller = new AbortController())
     const turn = (session.log.findLast(event => event.type === 'turn/start')?.data.turn ?? 0) + 1
     let reason = { kind: 'completed' }
     session.append('turn/start', { turn })
     try {
       for (let step = 1, more = true; more; step++) {
-        more = await this.#step({ turn, step }, [...this.#steering.splice(0), ...step === 1 ? [opening] : []])
+        more = await this.#step({ turn, step }, [...this.#steering.splice(0), ...(step === 1 ? [opening] : [])])
         signal.throwIfAborted()
-        if (!more && this.#steering.length === 0) await this.root.serial('agent/turn-stopping', { agent: this, turn, signal })
+        if (!more && this.#steering.length === 0)
+          await this.root.serial('agent/turn-stopping', { agent: this, turn, signal })
         more ||= this.#steering.length > 0
       }
     } catch (error) {
-      reason = signal.aborted ? { kind: 'aborted', reason: signal.reason } : { kind: 'error', error: error.failure ?? { code: 'UNKNOWN', message: error.stack } }
+      reason = signal.aborted
+        ? { kind: 'aborted', reason: signal.reason }
+        : { kind: 'error', error: error.failure ?? { code: 'UNKNOWN', message: error.stack } }
     }
     session.append('turn/end', { turn, reason })
   }
@@ -74,17 +83,30 @@ export class Agent {
   async #assemble() {
     const context = { agent: this, scope: this }
     const base = await this.root.systemPrompt.assemble({})
-    return this.root.waterfall('system-prompt/assemble', base, context, () => this.#own['system-prompt/assemble'](base, context, async () => base))
+    return this.root.waterfall('system-prompt/assemble', base, context, () =>
+      this.#own['system-prompt/assemble'](base, context, async () => base),
+    )
   }
 
   async #step(position, claimed) {
     const { session } = this
     const assembly = await this.#assemble()
     const sections = renderContextSections(assembly)
-    const context = this.#spell(createUserMessage({ content: [{ type: 'text', text: joinContextSections(sections) }], source: { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt', form: 'snapshot', sections } }))
-    const current = this.#nodes('user/message').findLast(({ data }) => data.source.kind === context.source.kind && data.source.plugin === context.source.plugin)
+    const context = this.#spell(
+      createUserMessage({
+        content: [{ type: 'text', text: joinContextSections(sections) }],
+        source: { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt', form: 'snapshot', sections },
+      }),
+    )
+    const current = this.#nodes('user/message').findLast(
+      ({ data }) => data.source.kind === context.source.kind && data.source.plugin === context.source.plugin,
+    )
     const fresh = sections.length > 0 && !isDeepStrictEqual(current?.data.content, context.content)
-    const { messages } = await this.#waterfall('agent/pre-step', { ...position, messages: claimed }, { kind: 'enter', messages: fresh ? [...claimed, context] : claimed })
+    const { messages } = await this.#waterfall(
+      'agent/pre-step',
+      { ...position, messages: claimed },
+      { kind: 'enter', messages: fresh ? [...claimed, context] : claimed },
+    )
     this.#controller.signal.throwIfAborted()
     session.append('step/start', position)
     try {
@@ -93,8 +115,18 @@ export class Agent {
       const calls = await this.#request(position, assembly.tools)
       for (const { id: callId, name, arguments: args } of calls) {
         const call = session.append('tool/call', { ...position, callId, name, arguments: args })
-        const { content, isError } = await this.root.tools.execute({ callId, name, arguments: JSON.parse(args), agent: this, signal: this.#controller.signal })
-        session.append('tool/result', { ...position, message: this.#spell(createToolResultMessage({ callId, content, isError })) }, { surfaceOp: 'append', sourceEventSeqs: [call.seq] })
+        const { content, isError } = await this.root.tools.execute({
+          callId,
+          name,
+          arguments: JSON.parse(args),
+          agent: this,
+          signal: this.#controller.signal,
+        })
+        session.append(
+          'tool/result',
+          { ...position, message: this.#spell(createToolResultMessage({ callId, content, isError })) },
+          { surfaceOp: 'append', sourceEventSeqs: [call.seq] },
+        )
       }
       return calls.length > 0
     } finally {
@@ -105,15 +137,22 @@ export class Agent {
   /** A changed prompt is appended. After a replace the head takes the current one and later nodes are emptied, with no shadow price. */
   #system(position, prompt) {
     const { session } = this
-    const write = (text, over) => session.append('system/message', { ...position, message: this.#spell(systemMessage(randomUUID(), text)) },
-      over ? { surfaceOp: { op: 'replace', startSeq: over.seq, endSeq: over.seq }, sourceEventSeqs: [over.seq] } : { surfaceOp: 'append' })
+    const write = (text, over) =>
+      session.append(
+        'system/message',
+        { ...position, message: this.#spell(systemMessage(randomUUID(), text)) },
+        over
+          ? { surfaceOp: { op: 'replace', startSeq: over.seq, endSeq: over.seq }, sourceEventSeqs: [over.seq] }
+          : { surfaceOp: 'append' },
+      )
     const textOf = event => event?.data.message.content[0]?.text ?? ''
     const nodes = this.#nodes('system/message')
     if (session.surface.replaceGeneration === this.#generation || nodes.length === 0) {
       if (textOf(nodes.findLast(textOf)) !== prompt) write(prompt)
       return
     }
-    for (const [at, node] of nodes.entries()) if (textOf(node) !== (at === 0 ? prompt : '')) write(at === 0 ? prompt : '', node)
+    for (const [at, node] of nodes.entries())
+      if (textOf(node) !== (at === 0 ? prompt : '')) write(at === 0 ? prompt : '', node)
   }
 
   async #request(position, tools) {
@@ -121,26 +160,60 @@ export class Agent {
     const { signal } = this.#controller
     for (;;) {
       const config = await this.#waterfall('agent/request', position, this.options)
-      const [before, header] = [session.requestHeader(), { config, ...tools.length > 0 && { tools } }]
+      const [before, header] = [session.requestHeader(), { config, ...(tools.length > 0 && { tools }) }]
       if (session.surface.replaceGeneration !== this.#generation || !isDeepStrictEqual(before, header)) {
         const { seq } = session.append('request/header', { header, reason: before ? 'series' : 'initial' })
-        const added = session.format === 4 && before ? tools.filter(tool => !before.tools?.some(({ name }) => name === tool.name)) : []
+        const added =
+          session.format === 4 && before
+            ? tools.filter(tool => !before.tools?.some(({ name }) => name === tool.name))
+            : []
         const content = added.map(tool => ({ type: 'tool-addition', toolName: tool.name }))
-        if (added.length > 0) session.append('developer/message', { ...position, headerSeq: seq, message: { id: randomUUID(), role: 'developer', content, source: { kind: 'tool-registry' } } }, { surfaceOp: 'append' })
+        if (added.length > 0)
+          session.append(
+            'developer/message',
+            {
+              ...position,
+              headerSeq: seq,
+              message: { id: randomUUID(), role: 'developer', content, source: { kind: 'tool-registry' } },
+            },
+            { surfaceOp: 'append' },
+          )
         const { provider, model } = config
-        session.append('request/context', { provider, model, ...(await root.llm.resolveModelInfo(provider, model)).context })
+        session.append('request/context', {
+          provider,
+          model,
+          ...(await root.llm.resolveModelInfo(provider, model)).context,
+        })
         this.#generation = session.surface.replaceGeneration
       }
       const assembler = new BlockAssembler()
-      for await (const chunk of root.llm.stream({ ...config, tools, messages: session.deriveMessages(), toolHistory: session.toolHistory?.(), sessionId: session.id, signal })) assembler.push(chunk)
+      for await (const chunk of root.llm.stream({
+        ...config,
+        tools,
+        messages: session.deriveMessages(),
+        toolHistory: session.toolHistory?.(),
+        sessionId: session.id,
+        signal,
+      }))
+        assembler.push(chunk)
       signal.throwIfAborted()
       const { failure } = assembler.finish
       if (!failure) {
-        const message = { id: randomUUID(), role: 'assistant', content: assembler.blocks(), source: { kind: 'model', provider: config.provider, model: config.model } }
-        session.append('assistant/message', { ...position, message, stream: [], usage: assembler.usage }, { surfaceOp: 'append' })
+        const message = {
+          id: randomUUID(),
+          role: 'assistant',
+          content: assembler.blocks(),
+          source: { kind: 'model', provider: config.provider, model: config.model },
+        }
+        session.append(
+          'assistant/message',
+          { ...position, message, stream: [], usage: assembler.usage },
+          { surfaceOp: 'append' },
+        )
         return message.content.filter(block => block.type === 'tool-call')
       }
-      if ((await this.#waterfall('agent/request-error', { ...position, failure }))?.kind !== 'retry') throw Object.assign(new Error(failure.message), { failure })
+      if ((await this.#waterfall('agent/request-error', { ...position, failure }))?.kind !== 'retry')
+        throw Object.assign(new Error(failure.message), { failure })
     }
   }
 }

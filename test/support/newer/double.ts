@@ -10,9 +10,17 @@ import { Session } from './session.ts'
 const quarter = text => Math.ceil(text.length / 4)
 
 function priceOf(blocks) {
-  return blocks.reduce((total, block) => total + 4 + (block.type === 'tool-result'
-    ? priceOf(block.content)
-    : block.type === 'tool-call' ? quarter(block.name) + quarter(block.arguments) : quarter(block.text ?? JSON.stringify(block))), 0)
+  return blocks.reduce(
+    (total, block) =>
+      total +
+      4 +
+      (block.type === 'tool-result'
+        ? priceOf(block.content)
+        : block.type === 'tool-call'
+          ? quarter(block.name) + quarter(block.arguments)
+          : quarter(block.text ?? JSON.stringify(block))),
+    0,
+  )
 }
 
 /** `tokens` is priced by route on these hosts, and only `heuristicTokens` matches the gauge. Here they always differ. */
@@ -41,14 +49,21 @@ function projections() {
   return {
     async register({ key, stateVersion, stateSchema, init, apply, wire }) {
       assert.ok(Number.isSafeInteger(stateVersion) && stateVersion >= 0)
-      definitions.set(key, (session) => {
+      definitions.set(key, session => {
         const state = session.log.reduce((before, event) => apply(before, event), init(session.header, 0))
-        assert.deepEqual(stateSchema.parse(JSON.parse(JSON.stringify(state))), state, 'a projection\'s state must survive the cache')
+        assert.deepEqual(
+          stateSchema.parse(JSON.parse(JSON.stringify(state))),
+          state,
+          "a projection's state must survive the cache",
+        )
         return wire?.viewSchema.parse(wire.view(state))
       })
     },
     snapshot: session => ({
-      values: Object.defineProperties({ contextBreakdown: { messageTokens: gaugeOf(session) } }, Object.fromEntries([...definitions].map(([key, view]) => [key, { get: () => view(session) }]))),
+      values: Object.defineProperties(
+        { contextBreakdown: { messageTokens: gaugeOf(session) } },
+        Object.fromEntries([...definitions].map(([key, view]) => [key, { get: () => view(session) }])),
+      ),
     }),
   }
 }
@@ -62,13 +77,28 @@ async function compact(ctx, { session }) {
   session.append('compaction/start', bracket)
   const assembler = new BlockAssembler()
   const ask = createUserMessage({ content: [{ type: 'text', text: 'Summarise.' }], source: { kind: 'user' } })
-  for await (const chunk of ctx.llm.stream({ ...session.requestHeader().config, messages: [ask], purpose: 'compaction' })) assembler.push(chunk)
+  for await (const chunk of ctx.llm.stream({
+    ...session.requestHeader().config,
+    messages: [ask],
+    purpose: 'compaction',
+  }))
+    assembler.push(chunk)
   const content = assembler.blocks().filter(block => block.type === 'text')
   if (content.length > 0) {
     const [start, end] = [shadowedSeqs[0], shadowedSeqs.at(-1)]
-    session.append('compaction/summary', { shadowedRange: { start, end }, shadowedSeqs, shadowedTokenCount: total(shadowedSeqs.map(seq => nodeOf(session, seq))) })
-    const summary = createUserMessage({ content, source: { kind: 'plugin', plugin: 'compact', compactionId: bracket.compactionId } })
-    session.append('user/message', upgradeMessage(summary, session.format), { surfaceOp: { op: 'replace', startSeq: start, endSeq: end }, sourceEventSeqs: shadowedSeqs })
+    session.append('compaction/summary', {
+      shadowedRange: { start, end },
+      shadowedSeqs,
+      shadowedTokenCount: total(shadowedSeqs.map(seq => nodeOf(session, seq))),
+    })
+    const summary = createUserMessage({
+      content,
+      source: { kind: 'plugin', plugin: 'compact', compactionId: bracket.compactionId },
+    })
+    session.append('user/message', upgradeMessage(summary, session.format), {
+      surfaceOp: { op: 'replace', startSeq: start, endSeq: end },
+      sourceEventSeqs: shadowedSeqs,
+    })
   }
   session.append('compaction/end', bracket)
   return { kind: 'success' }
@@ -79,7 +109,8 @@ export function mountDouble({ ctx, root }, version) {
   const live = new Map()
   const path = id => join(root, `${encodeURIComponent(id)}.v${version}.json`)
   const stored = id => JSON.parse(readFileSync(path(id), 'utf8'))
-  const flush = async session => writeFileSync(path(session.id), JSON.stringify({ header: session.header, events: session.log }))
+  const flush = async session =>
+    writeFileSync(path(session.id), JSON.stringify({ header: session.header, events: session.log }))
 
   function start(header, events, { agentOptions, setup }) {
     const session = new Session(header, events, (...args) => ctx.emit('session/event', ...args))
@@ -100,7 +131,8 @@ export function mountDouble({ ctx, root }, version) {
   ctx.provide('sessionProjections', projections())
   ctx.provide('agents', {
     create: async options => start({ version, id: options.sessionId, createdAt: Date.now() }, options.seed, options),
-    resume: async options => start(stored(options.resumeSessionId).header, stored(options.resumeSessionId).events, options),
+    resume: async options =>
+      start(stored(options.resumeSessionId).header, stored(options.resumeSessionId).events, options),
   })
   ctx.provide('sessionPersistence', {
     async open(id, access) {
@@ -119,7 +151,11 @@ export function mountDouble({ ctx, root }, version) {
   ctx.on('llm/stream', (options, next) => {
     const whole = options.messages[0].role === 'system'
     assert.ok(!whole || options.system === undefined, 'the system prompt would go twice')
-    assert.ok(version < 4 || ((!whole || options.toolHistory) && options.messages.every(message => message.source.kind !== 'plugin')), 'not a format-4 request')
+    assert.ok(
+      version < 4 ||
+        ((!whole || options.toolHistory) && options.messages.every(message => message.source.kind !== 'plugin')),
+      'not a format-4 request',
+    )
     return next()
   })
 }

@@ -1,20 +1,35 @@
 import { checkOldSource, messageOf } from './session.ts'
 
-const RENAMED = { '@deepseek-ai/dsh-system-prompt': 'runtime-context', 'compact': 'compact-checkpoint', 'schedule': 'schedule' }
+const RENAMED = {
+  '@deepseek-ai/dsh-system-prompt': 'runtime-context',
+  compact: 'compact-checkpoint',
+  schedule: 'schedule',
+}
 
 /** A format-0 message as `format` spells it. */
 export function upgradeMessage(message, format) {
   if (format === 3) return message
   const { plugin, ...source } = message.source
-  if (plugin) source.kind = message.role === 'system' ? 'system-prompt' : RENAMED[plugin] ?? `plugin:${plugin}`
+  if (plugin) source.kind = message.role === 'system' ? 'system-prompt' : (RENAMED[plugin] ?? `plugin:${plugin}`)
   const [block] = message.content
   return block?.type === 'tool-result'
-    ? { id: message.id, role: 'tool', source, toolCallId: block.toolCallId, content: block.content, isError: block.isError === true }
+    ? {
+        id: message.id,
+        role: 'tool',
+        source,
+        toolCallId: block.toolCallId,
+        content: block.content,
+        isError: block.isError === true,
+      }
     : { ...message, source }
 }
 
-export const systemMessage = (id, text) =>
-  ({ id, role: 'system', content: text ? [{ type: 'text', text }] : [], source: { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' } })
+export const systemMessage = (id, text) => ({
+  id,
+  role: 'system',
+  content: text ? [{ type: 'text', text }] : [],
+  source: { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' },
+})
 
 /**
  * What a host upgrade does to a format-0 log: it drops the stream chunks, adds the system node, and so renumbers
@@ -23,7 +38,7 @@ export const systemMessage = (id, text) =>
 export function migrate(events, format) {
   const migrated = []
   const seqs = new Map()
-  const moved = (seq) => {
+  const moved = seq => {
     if (!seqs.has(seq)) throw new Error(`migration: event ${seq} is cited, and is a stream chunk`)
     return seqs.get(seq)
   }
@@ -35,11 +50,20 @@ export function migrate(events, format) {
     if (surfaceOp) {
       checkOldSource(messageOf({ type, data }).source)
       const message = upgradeMessage(messageOf({ type, data }), format)
-      data = type === 'user/message' ? message : { ...data, message, ...type === 'assistant/message' && { stream: [] } }
-      next.surfaceOp = surfaceOp === 'append' ? surfaceOp : { op: 'replace', startSeq: moved(surfaceOp.start), endSeq: moved(surfaceOp.end) }
+      data =
+        type === 'user/message' ? message : { ...data, message, ...(type === 'assistant/message' && { stream: [] }) }
+      next.surfaceOp =
+        surfaceOp === 'append'
+          ? surfaceOp
+          : { op: 'replace', startSeq: moved(surfaceOp.start), endSeq: moved(surfaceOp.end) }
       if (sourceEventSeqs && type !== 'assistant/message') next.sourceEventSeqs = sourceEventSeqs.map(moved)
     }
-    if (data.shadowedRange) data = { ...data, shadowedRange: { start: moved(data.shadowedRange.start), end: moved(data.shadowedRange.end) }, shadowedSeqs: data.shadowedSeqs.map(moved) }
+    if (data.shadowedRange)
+      data = {
+        ...data,
+        shadowedRange: { start: moved(data.shadowedRange.start), end: moved(data.shadowedRange.end) },
+        shadowedSeqs: data.shadowedSeqs.map(moved),
+      }
     if (type === 'request/header') {
       const { system: _system, ...header } = data.header
       data = { ...data, header }
@@ -47,7 +71,13 @@ export function migrate(events, format) {
     seqs.set(seq, next.seq)
     migrated.push({ ...next, data })
     if (type === 'step/start' && system !== undefined) {
-      migrated.push({ type: 'system/message', seq: migrated.length, time, surfaceOp: 'append', data: { ...data, message: upgradeMessage(systemMessage('system', system), format) } })
+      migrated.push({
+        type: 'system/message',
+        seq: migrated.length,
+        time,
+        surfaceOp: 'append',
+        data: { ...data, message: upgradeMessage(systemMessage('system', system), format) },
+      })
       system = undefined
     }
   }

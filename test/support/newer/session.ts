@@ -5,13 +5,22 @@ import { isDeepStrictEqual } from 'node:util'
  * A session of log format 3 or 4, written from the rules in DSH's source. It is stricter than the host in one way:
  * what the host would accept on append and refuse when it stores or next loads the log, this refuses at once.
  */
-const ROLES = { 'user/message': 'user', 'assistant/message': 'assistant', 'system/message': 'system', 'developer/message': 'developer' }
-const LOG_ONLY = /^(?:turn\/(?:start|end)|step\/(?:start|end)|tool\/(?:call|ptc-dispatch)|request\/(?:header|context)|compaction\/(?:start|summary|end|prune)|command\/(?:run|done)|session\/(?:end-seed|title)|agent\/inbox\/spliced)$/
-const KINDS = 'user plugin model tool agent-instructions session-reference goal skill-invocation skill-catalog coordinator subagent-report subagent-settled agent-message'.split(' ')
+const ROLES = {
+  'user/message': 'user',
+  'assistant/message': 'assistant',
+  'system/message': 'system',
+  'developer/message': 'developer',
+}
+const LOG_ONLY =
+  /^(?:turn\/(?:start|end)|step\/(?:start|end)|tool\/(?:call|ptc-dispatch)|request\/(?:header|context)|compaction\/(?:start|summary|end|prune)|command\/(?:run|done)|session\/(?:end-seed|title)|agent\/inbox\/spliced)$/
+const KINDS =
+  'user plugin model tool agent-instructions session-reference goal skill-invocation skill-catalog coordinator subagent-report subagent-settled agent-message'.split(
+    ' ',
+  )
 
 const keys = value => Object.keys(value).sort()
 
-export const messageOf = ({ type, data }) => type === 'user/message' ? data : data.message
+export const messageOf = ({ type, data }) => (type === 'user/message' ? data : data.message)
 
 function freeze(value) {
   if (value && typeof value === 'object') Object.values(Object.freeze(value)).forEach(freeze)
@@ -22,24 +31,46 @@ function freeze(value) {
 export function checkOldSource(source) {
   assert.ok(KINDS.includes(source.kind), `source kind ${source.kind} is not known`)
   if (source.kind !== 'plugin') return
-  const allowed = ['kind', 'plugin', 'form', ...{ snapshot: ['sections'], notice: ['summary'] }[source.form] ?? [], ...source.plugin === 'compact' ? ['compactionId', 'sourceCommandId'] : []]
-  assert.ok(source.plugin && keys(source).every(key => allowed.includes(key)), `a plugin source may not hold ${keys(source)}`)
-  if (source.form === 'snapshot') assert.ok(source.sections.every(section => isDeepStrictEqual(keys(section), ['name', 'text']) && section.name), 'a section is a name and a text')
+  const allowed = [
+    'kind',
+    'plugin',
+    'form',
+    ...({ snapshot: ['sections'], notice: ['summary'] }[source.form] ?? []),
+    ...(source.plugin === 'compact' ? ['compactionId', 'sourceCommandId'] : []),
+  ]
+  assert.ok(
+    source.plugin && keys(source).every(key => allowed.includes(key)),
+    `a plugin source may not hold ${keys(source)}`,
+  )
+  if (source.form === 'snapshot')
+    assert.ok(
+      source.sections.every(section => isDeepStrictEqual(keys(section), ['name', 'text']) && section.name),
+      'a section is a name and a text',
+    )
 }
 
 function checkMessage(format, event) {
   const message = messageOf(event)
   const result = event.type === 'tool/result'
-  assert.ok(typeof message.id === 'string' && message.id && message.source.kind && Array.isArray(message.content), 'a message needs an id, a source and content')
-  assert.equal(message.role, result ? format === 3 ? 'user' : 'tool' : ROLES[event.type], 'wrong role')
+  assert.ok(
+    typeof message.id === 'string' && message.id && message.source.kind && Array.isArray(message.content),
+    'a message needs an id, a source and content',
+  )
+  assert.equal(message.role, result ? (format === 3 ? 'user' : 'tool') : ROLES[event.type], 'wrong role')
   const wrapped = message.content.some(block => block.type === 'tool-result')
   if (format === 3) {
     checkOldSource(message.source)
-    assert.ok(event.type !== 'developer/message' && wrapped === result && (!result || message.content.length === 1), 'a result is one tool-result block')
+    assert.ok(
+      event.type !== 'developer/message' && wrapped === result && (!result || message.content.length === 1),
+      'a result is one tool-result block',
+    )
     assert.deepEqual(keys(message), ['content', 'id', 'role', 'source'])
   } else {
     assert.ok(message.source.kind !== 'plugin', 'format 4 needs a source kind that its producer owns')
-    assert.ok(!wrapped && (!result || message.toolCallId === message.source.callId), 'a result is flat, and names its call')
+    assert.ok(
+      !wrapped && (!result || message.toolCallId === message.source.callId),
+      'a result is flat, and names its call',
+    )
   }
 }
 
@@ -105,10 +136,20 @@ export class Session {
   #admit(event) {
     const { type, data, surfaceOp: op, sourceEventSeqs: cited } = event
     assert.equal(event.seq, this.seq, 'seqs are dense')
-    assert.ok(keys(event).every(key => /^(?:type|seq|time|data|surfaceOp|sourceEventSeqs)$/.test(key)), 'unknown envelope key')
+    assert.ok(
+      keys(event).every(key => /^(?:type|seq|time|data|surfaceOp|sourceEventSeqs)$/.test(key)),
+      'unknown envelope key',
+    )
     if (type in ROLES || type === 'tool/result') {
       checkMessage(this.format, event)
-      assert.ok(!cited || (type !== 'assistant/message' && cited.length > 0 && new Set(cited).size === cited.length && cited.every(seq => seq < event.seq)), 'bad sourceEventSeqs')
+      assert.ok(
+        !cited ||
+          (type !== 'assistant/message' &&
+            cited.length > 0 &&
+            new Set(cited).size === cited.length &&
+            cited.every(seq => seq < event.seq)),
+        'bad sourceEventSeqs',
+      )
       if (op === 'append') this.surface.nodes.push(event.seq)
       else this.#replace(event)
     } else {
@@ -116,8 +157,15 @@ export class Session {
     }
     if (type === 'compaction/prune' || type === 'compaction/summary') {
       assert.deepEqual(keys(data.shadowedRange), ['end', 'start'])
-      assert.deepEqual(data.shadowedSeqs, this.#slice(data.shadowedRange.start, data.shadowedRange.end), 'a shadow price names exactly its stretch of the surface')
-      assert.ok(this.log[data.shadowedSeqs[0]].type !== 'system/message' || data.shadowedSeqs[0] !== this.surface.nodes[0], 'the system head is protected')
+      assert.deepEqual(
+        data.shadowedSeqs,
+        this.#slice(data.shadowedRange.start, data.shadowedRange.end),
+        'a shadow price names exactly its stretch of the surface',
+      )
+      assert.ok(
+        this.log[data.shadowedSeqs[0]].type !== 'system/message' || data.shadowedSeqs[0] !== this.surface.nodes[0],
+        'the system head is protected',
+      )
     }
     if (type === 'request/header') assert.ok(!('system' in data.header), 'the header holds no system prompt')
     if (type.startsWith('turn/')) {
@@ -134,11 +182,21 @@ export class Session {
     const { nodes } = this.surface
     const shadowed = this.#slice(op.startSeq, op.endSeq)
     const first = this.log[shadowed[0]]
-    assert.ok(shadowed.every(node => cited.includes(node)), 'a replace cites all that it shadows')
-    if (first.type === 'system/message' && first.seq === nodes[0]) assert.ok(type === 'system/message' && shadowed.length === 1, 'the system head is protected')
+    assert.ok(
+      shadowed.every(node => cited.includes(node)),
+      'a replace cites all that it shadows',
+    )
+    if (first.type === 'system/message' && first.seq === nodes[0])
+      assert.ok(type === 'system/message' && shadowed.length === 1, 'the system head is protected')
     if (type === 'tool/result') {
-      const hollow = ({ message, ...rest }) => ({ ...rest, message: { ...message, content: this.format === 3 ? { ...message.content[0], content: null } : null } })
-      assert.ok(this.#turn && shadowed.length === 1 && first.type === type, 'a result replaces one result, inside a turn')
+      const hollow = ({ message, ...rest }) => ({
+        ...rest,
+        message: { ...message, content: this.format === 3 ? { ...message.content[0], content: null } : null },
+      })
+      assert.ok(
+        this.#turn && shadowed.length === 1 && first.type === type,
+        'a result replaces one result, inside a turn',
+      )
       assert.deepEqual(hollow(data), hollow(first.data), 'a result may change only its content')
     }
     nodes.splice(nodes.indexOf(op.startSeq), shadowed.length, seq)
