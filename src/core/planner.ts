@@ -152,8 +152,9 @@ export function planFold(situation: Situation, between: boolean = situation.hist
   const best = enough ? ready : full
   const cost =
     (best.misses + (enough ? 0 : digestCost)) * (between ? 1 : isWriting(history) ? PATIENCE.writing : PATIENCE.midTurn)
-  if (!urgent && best.rent < cost)
+  if (!urgent && best.rent < cost) {
     return { action: 'wait', reason: 'price', progress: best.rent / cost, gain: best.gain }
+  }
   if (enough) return { action: 'fold', runs: ready.runs }
   return asking ? { action: 'digest', urgent } : { action: 'wait', reason: 'digests' }
 }
@@ -164,12 +165,13 @@ export function planStubs(situation: Situation): Stub[] {
   if (!config.enabled || config.mode === 'off' || history.locked) return []
   const size = requestSize(situation)
   const load = pressure(situation)
-  if (load >= 1)
+  if (load >= 1) {
     return pressureStubs(history, config, rules, {
       ceiling: size * (1 - 1 / load),
       target: size * (1 - RELIEF / load),
       window: size - limits.window * WINDOW_SHARE,
     })
+  }
   return situation.cold || situation.forced || config.mode === 'always' ? ordinaryStubs(history, config, rules) : []
 }
 

@@ -45,8 +45,9 @@ export class Conversations {
   of(session: Session): Conversation {
     const conversation = this.live.get(session) ?? this.create(session)
     try {
-      if (conversation.cursor !== session.seq)
+      if (conversation.cursor !== session.seq) {
         for (const event of eventsFrom(session, conversation.cursor)) conversation.read(event)
+      }
       conversation.restore()
     } catch (error) {
       conversation.broken = true
@@ -78,7 +79,7 @@ export class Conversations {
     if (!this.holds(session)) return conversation
     const dialect = dialectOf(session.header.version)
     const { state, outlook } = conversation
-    if (dialect)
+    if (dialect) {
       conversation.digester = new Digester({
         llm,
         session,
@@ -88,6 +89,7 @@ export class Conversations {
         outlook,
         settled: () => conversation.save(false),
       })
+    }
     this.live.set(session, conversation)
     return conversation
   }

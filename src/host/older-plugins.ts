@@ -11,8 +11,9 @@ export interface Rivals {
 export function findRivals(ctx: Context, own: unknown): Rivals {
   const names = new Set<string | undefined>()
   for (const { name, callback, fibers } of ctx.registry.values()) {
-    if (name?.includes('context-') && callback !== own && [...fibers].some(fiber => fiber.config?.enabled !== false))
+    if (name?.includes('context-') && callback !== own && [...fibers].some(fiber => fiber.config?.enabled !== false)) {
       names.add(name.replace(/^dsh-/, ''))
+    }
   }
   return { steady: names.has('context-steady'), diet: names.has('context-diet') }
 }

@@ -54,8 +54,9 @@ export function explainGone({ history }: Situation): string[] {
 function nextFold(situation: Situation): string {
   const plan = planFold(situation)
   const { limits } = situation
-  if (plan.action !== 'wait')
+  if (plan.action !== 'wait') {
     return `Older history folds at the next step${plan.action === 'digest' ? ', once its digests are written' : ''}.`
+  }
   switch (plan.reason) {
     case 'blocked':
       return `Nothing folds, because ${foldBlocker(situation.config)}.`

@@ -118,8 +118,9 @@ export class History {
     const node = this.place(message, original ? this.log.length : -1, false)
     if (message.kind === 'assistant') {
       const reported = usage ? usage.hit + usage.miss : 0
-      if (reported > 0)
+      if (reported > 0) {
         this.scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, reported / (this.header.tokens + this.surfaceTokens)))
+      }
       this.peak = Math.max(this.peak, this.size)
       this.accepted = Math.max(this.accepted, this.size)
       this.steps++

@@ -18,12 +18,13 @@ const MIN_PAUSE_MS = 2 * MINUTE
 
 export function observe(evidence: Evidence, pauseMs: number, warm: boolean): Evidence {
   const { warmMs, coldMs, reportsHits } = evidence
-  if (warm)
+  if (warm) {
     return {
       warmMs: Math.max(warmMs, pauseMs),
       coldMs: coldMs !== null && coldMs > pauseMs ? coldMs : null,
       reportsHits: true,
     }
+  }
   if (!reportsHits || pauseMs < MIN_PAUSE_MS || pauseMs <= warmMs) return evidence
   return { ...evidence, coldMs: Math.min(coldMs ?? Infinity, pauseMs) }
 }

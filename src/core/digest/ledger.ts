@@ -143,8 +143,9 @@ export class Ledger {
       return at
     }
     const from = find(first, this.end)
-    if (from === log.length)
+    if (from === log.length) {
       return this.spans.findLast(span => log[span.from]!.id === first && log[span.to - 1]!.id === last)
+    }
     const to = find(last, from) + 1
     if (log[to - 1]?.turn !== log[from]!.turn) return undefined
     this.close(false, from)

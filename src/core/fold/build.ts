@@ -49,12 +49,13 @@ export function buildFold(
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { text, checkpoint } = buildPacket(history, ledger, config, kept, room)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
-    if (fit >= 1)
+    if (fit >= 1) {
       return {
         runs,
         packet: text,
         record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage },
       }
+    }
     room *= Math.max(0, fit) * (0.95 - 0.2 * attempt)
   }
   return undefined

@@ -16,8 +16,9 @@ function fileHeadings(actions: readonly Action[]): Map<string, string> {
   const changed = new Set(touched.filter(action => action.effect !== 'read').map(action => action.file))
   const headings = new Map<string, string>()
   for (const { path = '', file = '', node } of touched.toReversed()) {
-    if (!headings.has(file))
+    if (!headings.has(file)) {
       headings.set(file, `- ${changed.has(file) ? 'changed' : 'read'} ${inline(path, 300)} ${cite(resultRef(node.id))}`)
+    }
   }
   return headings
 }

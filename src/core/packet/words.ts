@@ -55,10 +55,11 @@ function answersIn({ tool, args, output, failed, node }: Action): Said[] {
 }
 
 function saidIn(node: Node): Said[] {
-  if (node.kind === 'result')
+  if (node.kind === 'result') {
     return node.inner || /^(?:ask_user_question|exit_plan_mode)$/.test(node.call?.tool ?? '')
       ? actionsOf([node]).flatMap(answersIn)
       : []
+  }
   if (node.kind !== 'words') return []
   if (node.source !== 'goal') return [{ node, tag: node.source === 'user' ? 'user' : 'coordinator', text: node.text }]
   const objective = parseJson(/^Objective: (".*")$/m.exec(node.text)?.[1] ?? '')
@@ -182,12 +183,14 @@ export function wordsLayer(gone: readonly Node[], log: readonly Node[], budget: 
   // The first request comes before all else, and every rule gets its place before any gets its context.
   const rules = ranked.filter(entry => entry.rank === 'rule')
   for (const entry of entries.slice(0, 1)) offerUsual(entry)
-  for (const entry of rules.filter(({ said }) => said.text.length <= 4 * TRACE_CHARS))
+  for (const entry of rules.filter(({ said }) => said.text.length <= 4 * TRACE_CHARS)) {
     offer(entry, verbatim(entry.said, entry.said.text), budget * 0.7)
+  }
   for (const entry of ranked.filter(({ rank }) => rank === 'task')) offerUsual(entry)
-  for (const entry of rules)
+  for (const entry of rules) {
     if (!entry.line && used < budget && entry.said.text.length > 4 * TRACE_CHARS)
       offer(entry, clip(entry.said, TRACE_CHARS, entry.chars, log), budget)
+  }
   for (const entry of ranked) offerUsual(entry)
   for (const entry of ranked.filter(
     ({ said, chars, line }) => line && said.text.length > chars && said.text.length <= REQUEST_CHARS,

@@ -64,8 +64,9 @@ function todos(work: Work, budget: number): string[] {
 function skills({ log, actions, stays }: Work, budget: number): string[] {
   const loaded = new Map<string, Node>()
   for (const node of log) {
-    if (node.source === 'skill-invocation')
+    if (node.source === 'skill-invocation') {
       loaded.set(/name="([^"\n]+)"/.exec(node.text.slice(0, 300))?.[1] ?? 'a skill', node)
+    }
   }
   for (const { tool, args, failed, node } of actions) {
     if (SKILL_TOOL.test(tool) && !failed) loaded.set(subjectOf(args), node)

@@ -16,13 +16,15 @@ export interface ExpandRequest {
 const TRAILER_CHARS = 30
 
 function segmentsOf(history: History, ledger: Ledger, ref: Ref): string[] {
-  if (ref.kind === 'turns')
+  if (ref.kind === 'turns') {
     return history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last).flatMap(render)
-  if (ref.kind === 'part')
+  }
+  if (ref.kind === 'part') {
     return ledger.spans
       .filter(span => span.ref === ref.text)
       .flatMap(span => ledger.nodesOf(span))
       .flatMap(render)
+  }
   const node =
     history.log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref.text) ??
     history.summaries.find(({ id }) => resultRef(id) === ref.text)
@@ -52,14 +54,16 @@ function validRefs({ log }: History): string {
 export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): string {
   const parsed = parseRef(request.ref)
   const segments = parsed ? segmentsOf(history, ledger, parsed.ref) : []
-  if (segments.length === 0)
+  if (segments.length === 0) {
     throw new Error(
       `expand: unknown ref ${JSON.stringify(request.ref.slice(0, 80).toWellFormed())}. ${validRefs(history)}`,
     )
+  }
   const length = sum(segments, segment => segment.length)
   const offset = request.offset ?? parsed?.offset ?? 0
-  if (offset > 0 && offset >= length)
+  if (offset > 0 && offset >= length) {
     throw new Error(`expand: offset ${offset} is past the end. Valid offsets are 0 to ${Math.max(0, length - 1)}.`)
+  }
 
   const whole = (at: number): number => (at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0)
   const from = whole(offset)

@@ -60,8 +60,9 @@ function locate(history: History, { node, text }: Match, at: number): string {
  * @throws if the query is empty or too long.
  */
 export function search(history: History, input: string, limit: number = DEFAULT_HITS): string {
-  if (input.length > MAX_QUERY_CHARS)
+  if (input.length > MAX_QUERY_CHARS) {
     throw new Error(`search: the query has ${input.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
+  }
   const query = input
     .trim()
     .replace(/^["'`“「](.+)["'`”」]$/su, '$1')

@@ -4,8 +4,9 @@ import { inline } from '../text/text.ts'
 
 export function speaker(node: Node): string {
   if (node.kind === 'assistant') return 'assistant'
-  if (node.kind === 'result')
+  if (node.kind === 'result') {
     return `${node.isError ? 'error from' : 'result of'} ${inline(node.call?.tool ?? 'a tool', 60)}`
+  }
   return node.kind === 'words' ? node.source : `context from ${inline(node.source, 60)}`
 }
 

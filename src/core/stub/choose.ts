@@ -68,11 +68,12 @@ export function pressureStubs(history: History, config: Config, rules: Rules, ex
   const all = passing(history, rules, YIELDING.at(-1)!)
   const reachable = sum(all, node => Math.max(0, node.tokens - STUB_TOKENS)) * history.scale >= excess.ceiling
   const age = reachable ? 1 : TAIL_STEPS
-  for (const waived of YIELDING)
+  for (const waived of YIELDING) {
     take(
       passing(history, rules, waived).filter(node => history.steps - node.step >= age),
       excess.target,
     )
+  }
   take(all, excess.window)
   return [...stubs.values()]
 }

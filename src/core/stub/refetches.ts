@@ -68,8 +68,9 @@ export function refetchesAfter(state: Refetches, fact: Fact, step: number, confi
   if (fact.type === 'inner-call') return { ...called(state, fact.inner.call, config), calls: state.calls }
   if (fact.type === 'append') {
     const { message } = fact
-    if (message.kind === 'assistant')
+    if (message.kind === 'assistant') {
       return message.calls.reduce<Refetches>((next, call) => called(next, call, config), { ...state, calls: [] })
+    }
     const call = state.calls.find(({ id }) => id === message.callId)
     if (!call || message.chars < config.minChars) return state
     const result = {

@@ -121,13 +121,14 @@ function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfac
     content: [{ type: 'text', text: JSON.stringify(data) }],
   }
   const message = decodeMessage(type, host, seq, op !== 'append')
-  if (op === 'append')
+  if (op === 'append') {
     return {
       type: 'append',
       message,
       time,
       usage: message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined,
     }
+  }
   return {
     type: 'replace',
     message,

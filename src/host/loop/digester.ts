@@ -79,8 +79,9 @@ export class Digester {
     const { history, ledger } = this.parts.state
     let limit = withheldStep(history)?.index
     // A turn's opening messages alone are not worth a span.
-    while (limit !== undefined && history.log[limit - 1]?.opening && history.log[limit - 1]?.turn === history.turn)
+    while (limit !== undefined && history.log[limit - 1]?.opening && history.log[limit - 1]?.turn === history.turn) {
       limit--
+    }
     ledger.close(settling, limit)
     const done = this.run(header)
       .catch((error: unknown): Failure => ({ code: 'ERROR', message: describeError(error) }))
@@ -224,10 +225,12 @@ export class Digester {
             spans.map(span => span.ref),
           )
       this.account(usage, entries.size === 0, route)
-      if (failure?.code === 'CUT_OFF' || failure?.code === 'TIMEOUT')
+      if (failure?.code === 'CUT_OFF' || failure?.code === 'TIMEOUT') {
         this.spansPerRequest = Math.max(Math.min(this.spansPerRequest, 4), Math.ceil(spans.length / 2))
-      if (entries.size === 0)
+      }
+      if (entries.size === 0) {
         return failure ?? { code: 'BAD_REPLY', message: 'the reply holds no JSON entry for any span' }
+      }
       for (const span of spans) {
         const notes = entries.get(span.ref)
         if (!notes) {
@@ -236,8 +239,9 @@ export class Digester {
         }
         const all = [...(pieces.get(span) ?? []), notes]
         pieces.set(span, all)
-        if (all.length === requests.filter(request => request.spans.includes(span)).length)
+        if (all.length === requests.filter(request => request.spans.includes(span)).length) {
           ledger.authorise(span, mergeNotes(all))
+        }
       }
     }
     return missed

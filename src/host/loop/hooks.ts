@@ -48,8 +48,9 @@ export function installHooks(plugin: Plugin): void {
     ({ agent: { session } }) => {
       const conversation = conversations.of(session)
       void contained(conversation, () => {
-        if (!conversation.broken && batchIsDue(conversation.situation()) && !plugin.rivals.steady)
+        if (!conversation.broken && batchIsDue(conversation.situation()) && !plugin.rivals.steady) {
           conversation.digester?.start(true)
+        }
       })
     },
     first,

@@ -67,8 +67,9 @@ export async function rewrite(plugin: Plugin, session: Session, incoming: number
       : conversation.situation(incoming)
 
   const { outlook } = conversation
-  if (outlook.switching)
+  if (outlook.switching) {
     await contained(conversation, async () => outlook.declare(await windowOf(ctx.llm, outlook.route)))
+  }
   const { steady, diet } = plugin.rivals
   // Beside the 0.1 plugin, `context_steady_expand` may be its tool, which knows none of our refs.
   if (steady) return

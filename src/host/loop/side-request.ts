@@ -47,8 +47,9 @@ export async function sideRequest(
         chars + (chunk.type === 'text-delta' ? chunk.text.length : 0),
         chunk.type === 'block-end' ? (chunk.block.text?.length ?? 0) : 0,
       )
-      if (chars > MAX_REPLY_CHARS)
+      if (chars > MAX_REPLY_CHARS) {
         return { code: 'TOO_LONG', message: `the reply is over ${MAX_REPLY_CHARS} characters` }
+      }
       if (chunk.type !== 'finish') continue
       const { kind, failure } = chunk.reason
       if (failure) return failure

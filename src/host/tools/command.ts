@@ -36,10 +36,11 @@ function describeStatus(plugin: Plugin, conversation: Conversation): string {
 function describeSetting({ off, keepTurns, cacheTtlMinutes, mode }: Settings): string {
   if (keepTurns !== undefined) return `Results of the last ${count(keepTurns, 'assistant message')} stay whole`
   if (cacheTtlMinutes !== undefined) return `The cache counts as cold after ${count(Number(cacheTtlMinutes), 'minute')}`
-  if (mode !== undefined)
+  if (mode !== undefined) {
     return mode === 'always'
       ? 'Stubs come at every step, which costs more on a provider with a cache,'
       : 'Stubs wait for a cold cache'
+  }
   return off ? 'Nothing more is rewritten' : 'Rewriting is on'
 }
 
@@ -58,12 +59,14 @@ function run(plugin: Plugin, conversation: Conversation, command: Command): stri
       ].join('\n')
     }
     case 'set':
-      if (command.settings.off === false && !plugin.config.enabled)
+      if (command.settings.off === false && !plugin.config.enabled) {
         throw new Error('context-diet: enabled is false in the profile, and a command cannot override that.')
+      }
       return `${describeSetting(command.settings)} in this conversation.`
     case 'now':
-      if (halted ?? conversation.config.mode === 'off')
+      if (halted ?? conversation.config.mode === 'off') {
         throw new Error(`context-diet: no pass can run: ${halted ?? 'mode is off'}.`)
+      }
       conversation.forced = true
       return 'One stub pass runs at the next step, even if the cache is warm.'
     case 'args':
@@ -78,11 +81,12 @@ function run(plugin: Plugin, conversation: Conversation, command: Command): stri
 export function installCommand(plugin: Plugin): void {
   const handler = ({ agent, rawInput }: { readonly agent: Agent; readonly rawInput: string }): CommandResult => {
     const command = parseCommand(rawInput)
-    if (!command)
+    if (!command) {
       return {
         kind: 'error',
         text: rawInput.length > MAX_COMMAND_CHARS ? `The limit is ${MAX_COMMAND_CHARS} characters. ${USAGE}` : USAGE,
       }
+    }
     try {
       return { kind: 'success', text: run(plugin, plugin.conversations.of(agent.session), command) }
     } catch (error) {

@@ -41,10 +41,11 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
       isConcurrencySafe: () => true,
       async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
         const input = tool.input.safeParse(args ?? {})
-        if (!input.success)
+        if (!input.success) {
           throw new Error(
             `${name}: ${input.error.issues.map(issue => `${issue.path.join('.') || 'arguments'}: ${issue.message}`).join('; ')}`,
           )
+        }
         if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
         await plugin.conversations.sidecar.ready
         return tool.run(plugin.conversations.of(agent.session), input.data)
