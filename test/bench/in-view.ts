@@ -54,8 +54,8 @@ export function needsOf(turns) {
     earlier += text
     for (const name of namesIn(text)) names.add(name)
   }
-  return turns.flatMap(({ prompts, steps }) => {
-    appear(prompts)
+  return turns.flatMap(({ prompts, notice = '', steps }) => {
+    appear([...prompts, notice])
     return steps.map(step => {
       const args = step.calls.map(call => parsed(call.arguments))
       const need = {

@@ -53,7 +53,7 @@ export async function measure({ records, config, setup }, arm, route, progress) 
   // The threshold is a share of the window, and the arm means 100,000 tokens.
   if (arm.native && setup?.window)
     options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}
-  const { host, chat, provider, turns } = await replay(records, options)
+  const { host, chat, provider, turns, waiting } = await replay(records, options)
   if (!needs.has(records)) needs.set(records, needsOf(turns))
   const { main } = provider
   const view = inView(main, needs.get(records), turns)
@@ -62,6 +62,7 @@ export async function measure({ records, config, setup }, arm, route, progress) 
     cost: provider.bill() + parts.rereads,
     strict: provider.bill({ strict: true }) + parts.rereads,
     parts,
+    waiting,
     tokens: sum(provider.requests, request => request.tokens),
     peak: Math.max(...provider.requests.map(request => request.tokens)),
     folds: chat.replacements.filter(

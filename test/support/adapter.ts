@@ -7,12 +7,34 @@ const join = (blocks, type) =>
     .filter(block => block.type === type)
     .map(block => block.text)
     .join('')
-const flat = blocks =>
-  blocks
-    .map(block =>
-      block.type === 'image' ? `<image ${block.attachment.attachmentId}>` : block.type === 'text' ? block.text : '',
-    )
-    .join('')
+
+function shown(block) {
+  if (block.type === 'image') return `<image ${block.attachment.attachmentId}>`
+  return block.type === 'text' ? block.text : ''
+}
+
+const flat = blocks => blocks.map(shown).join('')
+
+function codeOf(refusal) {
+  if (isContextWindowExceededError(refusal.message)) return CONTEXT_WINDOW_EXCEEDED_CODE
+  return refusal.status === 400 ? 'INVALID_REQUEST' : 'SERVER'
+}
+
+const CHUNK_SECONDS = 5
+
+/** Streams thinking for as long as the reply takes. One that is broken off is billed for what was written by then. */
+async function* think(served, signal) {
+  const { output, reply } = served
+  for (let passed = 0; passed < reply.seconds;) {
+    served.output = Math.round((output * passed) / reply.seconds)
+    const seconds = Math.min(CHUNK_SECONDS, reply.seconds - passed)
+    await new Promise(resolve => setTimeout(resolve, seconds * 1000))
+    signal?.throwIfAborted()
+    passed += seconds
+    yield { type: 'reasoning-delta', index: 0, text: '.' }
+  }
+  served.output = output
+}
 
 function toWire({ role, content, toolCallId }) {
   if (role === 'developer') return { role, content: JSON.stringify(content) }
@@ -69,12 +91,7 @@ export class ScriptedAdapter extends LlmAdapter {
       served = await this.provider.serve(request)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      const code = isContextWindowExceededError(error.message)
-        ? CONTEXT_WINDOW_EXCEEDED_CODE
-        : error.status === 400
-          ? 'INVALID_REQUEST'
-          : 'SERVER'
-      yield { type: 'finish', reason: { kind: 'error', failure: { code, message: error.message } } }
+      yield { type: 'finish', reason: { kind: 'error', failure: { code: codeOf(error), message: error.message } } }
       return
     }
     const { reply, tokens, hit, output } = served
@@ -85,6 +102,7 @@ export class ScriptedAdapter extends LlmAdapter {
     ]
     for (const [index, block] of blocks.entries()) {
       yield { type: 'block-start', index, blockType: block.type }
+      if (index === 0) yield* think(served, signal)
       yield { type: 'block-end', index, block }
     }
     yield { type: 'usage', usage: { inputTokens: tokens - hit, cacheReadTokens: hit, outputTokens: output } }

@@ -65,6 +65,11 @@ function measure(message) {
   return measured.get(message)
 }
 
+function outputTokens({ text, reasoning, calls }) {
+  const content = [text, reasoning, ...calls.map(call => call.name + call.arguments)].join('')
+  return measure({ content }).tokens - 4
+}
+
 /** The refs that a side request asks about. */
 export const wantedRefs = request => [...new Set(request.messages.at(-1).content.match(/dshcs:digest:\d+(?:\.\d+)?/g))]
 
@@ -84,20 +89,34 @@ export function fillerEntry(ref) {
   }
 }
 
-/** Answers a side request as the benchmark's method says: 1,000 tokens of thinking, and 175 a span or 2,000 for a summary. */
-export function fillerDigester(request, entry = fillerEntry) {
+/** Answers a side request at once: `thinking` tokens, and 175 for each span or 2,000 for a native summary. */
+export function fillerDigester(request, entry = fillerEntry, thinking = 1000) {
   const refs = wantedRefs(request)
   const ours = refs.length > 0
   return {
     reasoning: filler(1000),
     text: ours ? JSON.stringify(refs.map(ref => entry(ref))) : filler(2000, request.messages.length),
-    output: 1000 + (ours ? 175 * refs.length : 2000),
+    output: thinking + (ours ? 175 * refs.length : 2000),
+  }
+}
+
+/**
+ * The benchmark's digester, whose replies take time and stop at the request's `maxTokens`.
+ * One that `fails` thinks and writes as long as any other, and gives no digest.
+ */
+export function timedDigester({ thinking = 1000, tokensPerSecond = 60, seconds, fails = false } = {}) {
+  return request => {
+    const reply = fillerDigester(request, fails ? () => 'Sorry.' : fillerEntry, thinking)
+    const output = Math.min(reply.output, request.maxTokens ?? Infinity)
+    const finish = output < reply.output ? 'max-tokens' : 'stop'
+    return { ...reply, output, finish, seconds: seconds ?? output / tokensPerSecond }
   }
 }
 
 /**
  * A scripted model behind a provider that keeps a prefix cache, bills, and refuses what a real one refuses.
- * Requests are in the chat-completions shape. A reply is `{ text, reasoning, calls: [{ name, args, id }], finish }`.
+ * Requests are in the chat-completions shape. A reply is `{ text, reasoning, calls: [{ name, args, id }], finish }`,
+ * with the `seconds` that it takes to write, if any.
  */
 export class Provider {
   /** Every request that was answered, with its usage. */
@@ -172,8 +191,7 @@ export class Provider {
     }))
     const reply = { text: '', reasoning: '', finish: calls.length > 0 ? 'tool-calls' : 'stop', ...answer, calls }
     if (reply.reasoning) for (const call of calls) this.#reasoned.add(call.id)
-    const output =
-      reply.output ?? o200k([reply.text, reply.reasoning, ...calls.map(call => call.name + call.arguments)].join(''))
+    const output = reply.output ?? outputTokens(reply)
     const { signal: _signal, ...kept } = request
     const served = { ...kept, time, tokens, output, reply, ...this.#cache(request.model, units, time) }
     this.requests.push(served)

@@ -1,9 +1,15 @@
-import { clock } from './clock.ts'
-import { Host, settle, userMessage } from './host.ts'
+import { setImmediate as tick } from 'node:timers/promises'
+import { Host, userMessage } from './host.ts'
+import { timedDigester } from './provider.ts'
+import { seedIds } from './seeded-ids.ts'
+import { VirtualTime } from './virtual-time.ts'
+
+const RECORDED = { kind: 'plugin', plugin: 'recorded' }
 
 /**
  * Groups transcript records into turns of `{ prompts, steps }`. The loop ends a turn at an answer, so an answer that is
- * followed by another assistant record joins that one. What the host itself added (`context`) goes with the step after it.
+ * followed by another assistant record joins that one. What the host itself added (`context`) goes with the step after
+ * it. Where no person opened a turn, it has no prompts, and the first such message is its `notice`.
  */
 export function turnsOf(records) {
   const turns = []
@@ -13,14 +19,15 @@ export function turnsOf(records) {
       context.push(record.text)
       continue
     }
-    if (turns.length === 0 || (record.role === 'user' && turns.at(-1).steps.length > 0))
-      turns.push({ prompts: [], steps: [] })
+    const opens = turns.length === 0 || (record.role === 'user' && turns.at(-1).steps.length > 0)
+    if (opens) turns.push({ prompts: [], steps: [] })
     const { prompts, steps } = turns.at(-1)
     if (record.role === 'user') prompts.push(record.text)
     if (record.role === 'tool') steps.at(-1).results.set(record.id, record)
     if (record.role !== 'assistant') continue
-    if (context.length > 0 && (steps.length > 0 ? steps.at(-1).calls.length === 0 : prompts.length === 0))
-      turns.push({ prompts: [context.shift()], steps: [] })
+
+    const idle = steps.length > 0 ? steps.at(-1).calls.length === 0 : prompts.length === 0
+    if (idle && context.length > 0) turns.push({ prompts: [], notice: context.shift(), steps: [] })
     const own = turns.at(-1).steps
     const answer = own.at(-1)?.calls.length === 0 ? own.pop() : {}
     const joined = key => [answer[key], record[key]].filter(Boolean).join('\n\n')
@@ -40,12 +47,7 @@ export function turnsOf(records) {
 /** The host keeps `run_code` for itself, and a recorded call to one of our tools gets its recorded result. */
 const toolName = name => name.replace(/^run_code$|^context_steady_/, found => found.replaceAll('_', '-'))
 
-/**
- * Plays a transcript through the real loop, with the clock following its times. The caller stops `host`.
- * @param options - what `Host.start` takes, `route`, and `progress(steps done, steps)`.
- */
-export async function replay(records, options = {}) {
-  const turns = turnsOf(records)
+async function play(turns, time, options) {
   const steps = turns.flatMap(turn => turn.steps)
   let at = -1
   const script = () => {
@@ -57,7 +59,8 @@ export async function replay(records, options = {}) {
       calls: calls.map(call => ({ id: call.id, name: toolName(call.name), args: call.arguments })),
     }
   }
-  const host = await Host.start({ systemTokens: 8000, tools: false, persistence: false, ...options, script })
+  const defaults = { systemTokens: 8000, tools: false, persistence: false, digester: timedDigester(options.side) }
+  const host = await Host.start({ ...defaults, ...options, script })
   for (const name of new Set(steps.flatMap(step => step.calls.map(call => toolName(call.name))))) {
     host.tool(name, (_args, exec) => {
       const { text, isError } = steps[at].results.get(exec.callId)
@@ -66,37 +69,45 @@ export async function replay(records, options = {}) {
   }
 
   const lastSteps = new Set(turns.map(turn => turn.steps.at(-1)))
-  host.ctx.on(
-    'agent/pre-step',
-    async ({ step }, next) => {
-      // A turn that the user interrupted ends after its last results.
-      if (step > 1 && lastSteps.has(steps[at])) return { kind: 'reject' }
-      const { t, context } = steps[at + 1]
-      clock.fix(Math.max(Date.now(), t))
-      const decision = await next()
-      return {
-        ...decision,
-        messages: [
-          ...decision.messages,
-          ...context.map(text => userMessage(text, { kind: 'plugin', plugin: 'recorded' })),
-        ],
-      }
-    },
-    { prepend: true },
-  )
-
-  clock.fix(steps[0].t)
-  const chat = await host.chat({ route: options.route })
-  try {
-    for (const { prompts, steps: own } of turns) {
-      for (const prompt of prompts.slice(0, -1)) chat.agent.inject(userMessage(prompt))
-      await chat.say(prompts.at(-1))
-      await settle()
-      if (steps[at] !== own.at(-1) || chat.failures.at(-1)?.kind === 'error')
-        throw new Error(`the replay failed near step ${at + 1}: ${chat.failures.at(-1)?.error?.message}`)
-    }
-  } finally {
-    clock.fix(undefined)
+  const beforeStep = async ({ step }, next) => {
+    // A turn that the user interrupted ends after its last results.
+    if (step > 1 && lastSteps.has(steps[at])) return { kind: 'reject' }
+    const { t, context } = steps[at + 1]
+    // A wait puts off all that follows it, and does not eat into the recorded pauses.
+    await time.pass(Math.max(0, t + time.heldMs - Date.now()))
+    const decision = await next()
+    return { ...decision, messages: [...decision.messages, ...context.map(text => userMessage(text, RECORDED))] }
   }
-  return { host, chat, provider: host.provider, turns }
+  host.ctx.on('agent/pre-step', beforeStep, { prepend: true })
+
+  const chat = await host.chat({ route: options.route })
+  for (const { prompts, notice, steps: own } of turns) {
+    for (const prompt of prompts.slice(0, -1)) chat.agent.inject(userMessage(prompt))
+    const turn = notice === undefined ? chat.say(prompts.at(-1)) : chat.say(notice, [], RECORDED)
+    await time.finish(turn, () => chat.session.seq)
+    await tick()
+    if (steps[at] !== own.at(-1) || chat.failures.at(-1)?.kind === 'error') {
+      throw new Error(`the replay failed near step ${at + 1}: ${chat.failures.at(-1)?.error?.message}`)
+    }
+  }
+  // A side request that is still running is paid for in full.
+  await time.pass(3_600_000)
+  return { host, chat, provider: host.provider, turns, waiting: time.heldMs / 1000 }
+}
+
+/**
+ * Plays a transcript through the real loop, with the clock following its times. The caller stops `host`.
+ * `waiting` is the seconds for which steps were held.
+ * @param options - what `Host.start` takes, `route`, `side` for `timedDigester`, and `progress(steps done, steps)`.
+ */
+export async function replay(records, options = {}) {
+  const turns = turnsOf(records)
+  const time = new VirtualTime(turns[0].steps[0].t)
+  const restoreIds = seedIds()
+  try {
+    return await play(turns, time, options)
+  } finally {
+    restoreIds()
+    time.stop()
+  }
 }
