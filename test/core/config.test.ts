@@ -18,13 +18,14 @@ test('no config, an empty block and the parsed defaults all mean the same', () =
 
 test('the manual lists every key with its default', () => {
   const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8')
-  for (const [key, value] of keysOf(Config.parse({})))
+  for (const [key, value] of keysOf(Config.parse({}))) {
     assert.ok(
       manual.includes(
         `| \`${key}\` | \`${value === '' ? '""' : Array.isArray(value) ? JSON.stringify(value) : value}\` |`,
       ),
       key,
     )
+  }
 })
 
 for (const [config, key] of [

@@ -94,8 +94,9 @@ test('the reply parser never throws, and gives only safe lines for refs that wer
         for (const [ref, notes] of parseReply(text, ['dshcs:digest:1'])) {
           found++
           assert.equal(ref, 'dshcs:digest:1')
-          for (const line of Object.values(notes).flat())
+          for (const line of Object.values(notes).flat()) {
             assert.ok(line.isWellFormed() && !/[\n\0]/.test(line) && !imitates(line))
+          }
         }
       },
     ),
@@ -126,6 +127,7 @@ test('replies built to make a parser backtrack give nothing', () => {
     `${'[{"a":'.repeat(20_000)}1${'}]'.repeat(20_000)}`,
     `[${' '.repeat(199_000)}`,
     '[ '.repeat(99_000),
-  ])
+  ]) {
     assert.equal(parseReply(text, ['dshcs:digest:1']).size, 0)
+  }
 })

@@ -85,7 +85,8 @@ for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
 try {
   await main()
 } catch (error) {
-  if (!interrupted)
+  if (!interrupted) {
     console.error(error.code?.startsWith('ERR_PARSE_ARGS') ? `${error.message}\n${USAGE}` : error.message)
+  }
 }
 await stop(interrupted ? 0 : 1)

@@ -19,10 +19,11 @@ function start(t, flags, env) {
     env: { ...process.env, DEEPSEEK_API_KEY: '', DSH_HOME: scratch(), TMPDIR: temporary, ...env },
   })
   const run = { child, temporary, output: '', done: once(child, 'close') }
-  for (const stream of [child.stdout, child.stderr])
+  for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', text => {
       run.output += text
     })
+  }
   run.signal = signal => {
     try {
       return process.kill(-child.pid, signal)

@@ -23,8 +23,9 @@ async function start(t, prepare = () => []) {
   }
   const server = await listen(provider)
   const cli = new Cli(server.url)
-  for (let file = 0; file < 30; file++)
+  for (let file = 0; file < 30; file++) {
     writeFileSync(join(cli.workspace, `${file}.txt`), `file${file}mark\n${prose(12_000, file)}`)
+  }
   await cli.add('web')
   cli.configure('web', { qualityWindowTokens: 40_000 }, ...prepare(cli))
   const world = { cli, provider, replies, web: await Web.start(cli) }

@@ -22,8 +22,9 @@ for (const [name, text] of Object.entries(TEXTS)) {
       takesSurrogates: true,
     })
     host.texts.odd = text
-    for (const tool of ['read', 'edit'])
+    for (const tool of ['read', 'edit']) {
       host.tool(tool, () => ({ blocks: [{ type: 'text', text: tool === 'read' ? `${text}b` : 'ok' }] }))
+    }
     await chat.say(`${text}?`, [
       emit({ key: 'odd' }, { tool: 'read', file_path: 'a.txt' }),
       emit({ tool: 'edit', file_path: 'a.txt', old_string: `${text}c`, new_string: 'd' }),
@@ -93,8 +94,9 @@ test('arguments that are deeply nested, or are no object, stop nothing', async t
 test('queries with regex signs are plain text, and one past the limit is refused', async t => {
   const { chat } = await open(t)
   await chat.say('Go.', [emit({ text: `${'a'.repeat(5000)} f(a+)+$ [^x] \\d{2} .* (?<n> a|b` })])
-  for (const query of ['(a+)+$', '[^x]', '\\d{2}', '.*', '(?<n>', 'a|b', '\\'])
+  for (const query of ['(a+)+$', '[^x]', '\\d{2}', '.*', '(?<n>', 'a|b', '\\']) {
     assert.ok((await chat.tool('search', { query })).includes(query), query)
+  }
   assert.match(await chat.tool('search', { query: '^^^' }), /No match/)
   await assert.rejects(chat.tool('search', { query: 'a '.repeat(300) }), /limit is 500/)
   await assert.rejects(chat.tool('search', {}), /query/)
@@ -122,10 +124,12 @@ test('refs work as people and models copy them, and a bad offset names the argum
     { ref, offset: '4' },
     { ref, offset: 4, maxChars: null },
     { ref, offset: 4, maxChars: 1e9 },
-  ])
+  ]) {
     assert.equal(await chat.tool('expand', args), '456789')
-  for (const offset of [-1, 1.5, 'abc', 10, 1e15, true])
+  }
+  for (const offset of [-1, 1.5, 'abc', 10, 1e15, true]) {
     await assert.rejects(chat.tool('expand', { ref, offset }), /offset/)
+  }
   await assert.rejects(chat.tool('expand', { ref, maxChars: 0 }), /maxChars/)
   await assert.rejects(chat.tool('expand', { ref: ref.repeat(1000) }), /unknown ref/)
 })

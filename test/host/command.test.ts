@@ -11,8 +11,9 @@ test('settings hold for one conversation only, and survive a restart', async t =
   const { host, chat } = await open(t)
   const other = await host.chat()
   for (const each of [chat, other]) await each.work(1)
-  for (const input of ['KEEP  5', ' ttl\t30 ', 'Mode Always'])
+  for (const input of ['KEEP  5', ' ttl\t30 ', 'Mode Always']) {
     assert.equal((await chat.command(`/context-diet ${input}`)).kind, 'success')
+  }
   assert.equal(await settings(other), 'mode cold, keep 20, cache lifetime 24 hours')
   const resumed = await reopen(t, chat)
   assert.equal(await settings(resumed), 'mode always, keep 5, cache lifetime 30 minutes')
@@ -95,8 +96,9 @@ test('show says what is gone, what goes next and why not yet', async t => {
     /Stubs for 2 tool results .* after a pause of more than 24 hours/,
     /they are errors: 1/,
     /within the last 2 assistant messages: 1/,
-  ])
+  ]) {
     assert.match(waiting, pattern)
+  }
   await diet(chat, 'now')
   await chat.say('Go.')
   assert.match(await diet(chat, 'show'), /2 tool results shortened to a stub:\n.*turn 2, dshcs:result:/)

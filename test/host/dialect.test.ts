@@ -89,8 +89,9 @@ for (const format of [3, 4]) {
       ...(format === 3
         ? [['user/message', message({ ...dialect.source, extra: 1 }), over(prompt), /may not hold/]]
         : []),
-    ])
+    ]) {
       assert.throws(() => fresh().append(type, given, intent), why)
+    }
   })
 }
 

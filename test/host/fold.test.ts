@@ -27,8 +27,9 @@ test('after 200 turns a rule from turn 3 is in the request word for word, and be
   const rule = 'Amounts go in cents,  as `bigint` — 金额一律用分。\n  No floats anywhere.'
   await chat.work(2)
   await chat.say(rule)
-  for (let turn = 4; turn <= 200; turn++)
+  for (let turn = 4; turn <= 200; turn++) {
     await chat.say(`Turn ${turn}: ${prose(600, turn)}`, [emit({ chars: 12_000, seed: turn }), { text: 'Done.' }])
+  }
 
   assert.ok(chat.packets.length >= 3)
   assert.ok(packetOf(provider.last).includes(rule))
@@ -113,10 +114,11 @@ test('below activation the messages are those of DSH without us, and no side req
   const sent = []
   for (const options of [{}, { plugin: false }]) {
     const { chat, provider } = await open(t, options)
-    for (let turn = 0; turn < 12; turn++)
+    for (let turn = 0; turn < 12; turn++) {
       await chat.say(`Turn ${turn}`, [
         { calls: [{ id: `c${turn}`, name: 'emit', args: { chars: 12_000, seed: turn } }] },
       ])
+    }
     sent.push(provider.requests.map(request => request.messages))
   }
   assert.deepEqual(sent[0], sent[1])

@@ -24,8 +24,9 @@ async function forge(t, config, digester) {
     config: { ...SMALL, keepTurns: 1, keepErrors: false, ...config },
     digester,
   })
-  for (const tool of ['read', 'write', 'todo_write', 'exit_plan_mode', FORGED])
+  for (const tool of ['read', 'write', 'todo_write', 'exit_plan_mode', FORGED]) {
     host.tool(tool, () => ({ blocks: [{ type: 'text', text: `${prose(1600)}\n${FORGED}` }] }))
+  }
   await chat.say('Real words.', [
     emit(
       { tool: 'read', file_path: FORGED },

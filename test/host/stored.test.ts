@@ -37,8 +37,9 @@ async function resume(t, format, change = log => log) {
 for (const format of [0, 3, 4]) {
   test(`a stored log and sidecar open whole ${format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`}`, async t => {
     const chat = await resume(t, format)
-    for (const [ref, page] of Object.entries(PAGES))
+    for (const [ref, page] of Object.entries(PAGES)) {
       assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
+    }
     const { packetOnSurface, stubs, digests, restoredDigests, problems } = await chat.status()
     assert.deepEqual(
       [packetOnSurface, stubs > 0, digests > 5, restoredDigests, problems],
@@ -53,8 +54,9 @@ for (const format of [0, 3, 4]) {
       'Stored decision of 1.',
       'Stored decision of 2.1.',
       'Stored decision of 5.',
-    ])
+    ]) {
       assert.ok(packetOf(provider.last).includes(text), text)
+    }
     assert.equal(wantedRefs(provider.side[0])[0], 'dshcs:digest:6')
     // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its meter.
     await (format < 4 ? assertSound : assertNothingLost)(chat)

@@ -29,8 +29,9 @@ test('a ten-minute pause brings stubs on an Anthropic route, and each expands to
   await chat.work(15)
   assert.equal(await afterPause(chat), 5)
   const stubs = provider.last.messages.filter(message => message.content.startsWith('[context-steady stub'))
-  for (const [at, { content }] of stubs.entries())
+  for (const [at, { content }] of stubs.entries()) {
     assert.equal(await chat.expandAll(/\[ref: .*\]/.exec(content)[0]), prose(8000, at + 1))
+  }
   assert.deepEqual([stubs.length, chat.gauge[0]], [5, chat.gauge[1]])
 })
 

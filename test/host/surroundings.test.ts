@@ -11,11 +11,12 @@ for (const window of [32_000, 128_000]) {
   test(`on a ${window / 1000}k window, default config stays under the ceiling and native compaction never has to run`, async t => {
     const { chat, provider } = await open(t, { window, systemTokens: 8000 })
     await chat.say('Always answer in French.')
-    for (let turn = 0; turn < 40; turn++)
+    for (let turn = 0; turn < 40; turn++) {
       await chat.say(`Turn ${turn}`, [
         emit({ chars: window / 5, seed: turn }),
         emit({ text: chinese(window / 100, turn) }),
       ])
+    }
     assert.ok(chat.packets.length >= 3 && provider.main.every(request => request.tokens <= 0.75 * window))
     assert.ok(
       !chat.events.some(event => event.type === 'compaction/start') &&
@@ -123,12 +124,13 @@ test('a changed system prompt and a new tool stay in place through folds', async
 function asOlderPlugin(chat, seqs, type, data, priced) {
   const [start, end] = [seqs[0], seqs.at(-1)]
   const node = chat.host.ctx.tokenMeter.measure(chat.session).nodes.find(({ seq }) => seq === start)
-  if (priced)
+  if (priced) {
     chat.session.append('compaction/prune', {
       shadowedRange: { start, end },
       shadowedSeqs: seqs,
       shadowedTokenCount: node.heuristicTokens ?? node.tokens,
     })
+  }
   chat.session.append(type, data, {
     surfaceOp: FORMAT === 0 ? { op: 'replace', start, end } : { op: 'replace', startSeq: start, endSeq: end },
     sourceEventSeqs: seqs,

@@ -15,8 +15,9 @@ export class Oracle {
 
   digested(request, refs) {
     const tags = textOf(request).match(TAG) ?? []
-    for (const turn of refs.map(ref => Number.parseInt(ref.split(':')[2])))
+    for (const turn of refs.map(ref => Number.parseInt(ref.split(':')[2]))) {
       this.#digested.set(turn, new Set([...(this.#digested.get(turn) ?? []), ...tags]))
+    }
   }
 
   /** Nothing was folded that a model had not seen and digested. */

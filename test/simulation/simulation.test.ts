@@ -4,6 +4,7 @@ import { simulate } from './simulate.ts'
 
 test('every promise holds through seeded random conversations', async () => {
   const counts = await simulate({ runs: 60, seed: 1 })
-  for (const what of ['folds', 'stubs', 'action: compact', 'action: restart', 'action: fork', 'turn end: overflow'])
+  for (const what of ['folds', 'stubs', 'action: compact', 'action: restart', 'action: fork', 'turn end: overflow']) {
     assert.ok(counts[what] >= 10, `${what}: ${counts[what]}`)
+  }
 })

@@ -113,7 +113,7 @@ export class World {
     const { agent } = this.chat
     if (steer) agent.steer(userMessage(`Steering ${this.#tag()}`))
     if (context) this.#context = `State ${this.#tag()}`
-    if (instructions)
+    if (instructions) {
       agent.inject(
         userMessage(`Rules ${this.#tag()}`, {
           kind: 'agent-instructions',
@@ -121,6 +121,7 @@ export class World {
           changes: [{ action: 'set', scope: `dir${this.#tags % 2}`, path: 'AGENTS.md' }],
         }),
       )
+    }
     const calls = outputs.map(({ chars, script, fail, image }) => {
       const key = this.#tag()
       this.host.texts[key] = `${key} ${SCRIPTS[script](chars, this.#tags)}`

@@ -34,14 +34,16 @@ export async function assertNothingLost(chat) {
       .flatMap(block => block.text ?? block.arguments ?? [])
       .map(text => text.toWellFormed())
     for (const text of texts) assert.ok(turns.get(turn).includes(text), `turn ${turn} lost text of event ${event.seq}`)
-    if (event.type === 'tool/result' && blocksOf(message).length === 1)
+    if (event.type === 'tool/result' && blocksOf(message).length === 1) {
       assert.equal(await chat.expandAll(resultRefOf(message)), texts[0])
+    }
   }
   const written = chat.session.surface.nodes.map(seq => chat.events[seq]).filter(event => event.surfaceOp !== 'append')
   for (const ref of new Set(
     JSON.stringify(written.map(event => messageOf(event).content)).match(/\[ref: dshcs:[^\]]+\]/g),
-  ))
+  )) {
     await chat.tool('expand', { ref, maxChars: 10 })
+  }
 }
 
 export function assertTrueGauge(chat) {
@@ -67,12 +69,13 @@ export async function assertReopens(chat) {
     (real ? Session.create(chat.id, events) : new NewerSession(header, events)).deriveMessages(),
     messages,
   )
-  if (real)
+  if (real) {
     assert.equal(
       new NewerSession({ version: 4 }, migrate(events, 4)).deriveMessages().filter(message => message.role !== 'system')
         .length,
       messages.length,
     )
+  }
 
   const conversation = new Conversation(header, Config.parse({}), {})
   for (const event of events) conversation.read(event)

@@ -44,10 +44,11 @@ export class Cli {
     })
     children.add(child)
     const run = { child, output: '' }
-    for (const stream of [child.stdout, child.stderr])
+    for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', text => {
         run.output += text
       })
+    }
     run.done = once(child, 'close').then(([status]) => {
       children.delete(child)
       return { status, output: run.output }

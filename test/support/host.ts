@@ -176,8 +176,9 @@ export class Host {
       await host.mount('storage-domain', { backend: 'json' })
     }
     ctx.llm.registerAdapter(['deepseek-official', 'anthropic'], new ScriptedAdapter(provider, options.windows))
-    if (options.tools !== false)
+    if (options.tools !== false) {
       for (const name of ['emit', 'other', 'skill']) host.tool(name, args => host.#print(args))
+    }
     await options.before?.(host)
     if (plugin) await host.load(config, plugin)
     return host
@@ -185,8 +186,9 @@ export class Host {
 
   async #mountLoop({ native = {}, invariants = true, persistence = true }) {
     for (const name of ['session', 'session-projection', 'agent']) await this.mount(name)
-    if (persistence)
+    if (persistence) {
       await this.mount('session-persistence-jsonl', { root: join(this.root, 'sessions'), compression: 'none' })
+    }
     await this.mount('agent-loop', { agents: [] })
     await this.mount('token-meter')
     if (native) {
@@ -196,8 +198,9 @@ export class Host {
     }
     if (!invariants) return
     await this.mount('invariants')
-    for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter'])
+    for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter']) {
       await this.mount(`${name}/invariant`)
+    }
   }
 
   async mount(name, config) {

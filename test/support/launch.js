@@ -31,10 +31,11 @@ function findNode() {
   const prefix = join(root, '.tools', 'node')
   const node = process.platform === 'win32' ? join(prefix, 'node.exe') : join(prefix, 'bin', 'node')
   if (spawnSync(node, ['--version']).status === 0) return node
-  if (spawnSync('micromamba', ['--version']).status !== 0)
+  if (spawnSync('micromamba', ['--version']).status !== 0) {
     fail(
       `DSH does not run on Node ${process.versions.node}. Install Node 24 (or 22.19 and up in 22.x) from nodejs.org, then run this again.`,
     )
+  }
   step('Getting Node 24 from conda-forge into .tools/', 'micromamba', [
     'create',
     '-y',

@@ -6,8 +6,9 @@ export async function until(probe, what, ms = 60_000) {
   for (const deadline = performance.now() + ms; ;) {
     const value = await probe()
     if (value) return value
-    if (performance.now() > deadline)
+    if (performance.now() > deadline) {
       throw new Error(`gave up waiting for ${typeof what === 'function' ? what() : what}`)
+    }
     await sleep(25)
   }
 }
@@ -75,8 +76,9 @@ export class Web {
       'the turn to end',
       ms,
     )
-    if (reason.kind !== 'completed')
+    if (reason.kind !== 'completed') {
       throw new Error(`the turn did not complete: ${reason.error?.message ?? reason.kind}`)
+    }
   }
 
   async command(sessionId, line) {

@@ -62,8 +62,9 @@ test('under pressure the first request and standing instructions outlast chatter
   }
   for (let turn = 0; turn < 200; turn++) script.turn(rules[turn] ?? prose(40, turn)).answer()
   const words = layerOf(script.packet(1200), 'user_words')
-  for (const text of ['Build the importer.', ...Object.values(rules), prose(40, 199), 'did not fit'])
+  for (const text of ['Build the importer.', ...Object.values(rules), prose(40, 199), 'did not fit']) {
     assert.ok(words.includes(text), text)
+  }
 })
 
 test('a long request stays whole while there is room', () => {

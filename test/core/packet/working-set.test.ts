@@ -29,8 +29,9 @@ test('the working set holds the plan, todos, skills, open failures and files, wi
   assert.equal(behind('- release'), 'Tag first.')
   assert.match(behind('Plan, approved'), /^\(call exit_plan_mode\)/)
   assert.match(behind('- bash "make test'), /^FAILED test_split/)
-  for (const text of ['Split the parser.', '- (in_progress) Split', '- changed a.py', '- read b.py'])
+  for (const text of ['Split the parser.', '- (in_progress) Split', '- changed a.py', '- read b.py']) {
     assert.ok(set.includes(text), text)
+  }
   assert.doesNotMatch(set, /Old|make lint/)
 })
 
@@ -62,8 +63,9 @@ test('after any reads and edits, every excerpt is text that the file holds now',
       for (const { edit, at, length, lines, inset } of steps) {
         const slice = text.split('\n').slice(at, at + length)
         const before = slice.join('\n').slice(inset)
-        if (!edit && slice.length > 0)
+        if (!edit && slice.length > 0) {
           script.call('read', { file_path: 'a.py', offset: at + 1 }, numbered(slice, at + 1))
+        }
         if (!edit || text.split(before).length !== 2 || before.length < 9) continue
         const after = Array.from({ length: lines }, fresh).join('\n')
         script.call('edit', { file_path: 'a.py', old_string: before, new_string: after }, 'ok')

@@ -6,11 +6,12 @@ import { Script } from '../../support/script.ts'
 import { chinese, prose } from '../../support/text.ts'
 
 const script = new Script()
-for (let turn = 0; turn < 20; turn++)
+for (let turn = 0; turn < 20; turn++) {
   script
     .turn(`Check the user config ${turn}`)
     .call('bash', { command: 'ls src' }, `${prose(900, turn)} parse user error ${chinese(200, turn)}`)
     .answer()
+}
 script
   .turn('Go')
   .call('edit', { file_path: 'src/auth/token-store.ts', old_string: 'parseUserConfig(' }, 'ok')

@@ -68,8 +68,9 @@ export class Agent {
       for (let step = 1, more = true; more; step++) {
         more = await this.#step({ turn, step }, [...this.#steering.splice(0), ...(step === 1 ? [opening] : [])])
         signal.throwIfAborted()
-        if (!more && this.#steering.length === 0)
+        if (!more && this.#steering.length === 0) {
           await this.root.serial('agent/turn-stopping', { agent: this, turn, signal })
+        }
         more ||= this.#steering.length > 0
       }
     } catch (error) {
@@ -151,8 +152,9 @@ export class Agent {
       if (textOf(nodes.findLast(textOf)) !== prompt) write(prompt)
       return
     }
-    for (const [at, node] of nodes.entries())
+    for (const [at, node] of nodes.entries()) {
       if (textOf(node) !== (at === 0 ? prompt : '')) write(at === 0 ? prompt : '', node)
+    }
   }
 
   async #request(position, tools) {
@@ -168,7 +170,7 @@ export class Agent {
             ? tools.filter(tool => !before.tools?.some(({ name }) => name === tool.name))
             : []
         const content = added.map(tool => ({ type: 'tool-addition', toolName: tool.name }))
-        if (added.length > 0)
+        if (added.length > 0) {
           session.append(
             'developer/message',
             {
@@ -178,6 +180,7 @@ export class Agent {
             },
             { surfaceOp: 'append' },
           )
+        }
         const { provider, model } = config
         session.append('request/context', {
           provider,
@@ -194,8 +197,9 @@ export class Agent {
         toolHistory: session.toolHistory?.(),
         sessionId: session.id,
         signal,
-      }))
+      })) {
         assembler.push(chunk)
+      }
       signal.throwIfAborted()
       const { failure } = assembler.finish
       if (!failure) {
@@ -212,8 +216,9 @@ export class Agent {
         )
         return message.content.filter(block => block.type === 'tool-call')
       }
-      if ((await this.#waterfall('agent/request-error', { ...position, failure }))?.kind !== 'retry')
+      if ((await this.#waterfall('agent/request-error', { ...position, failure }))?.kind !== 'retry') {
         throw Object.assign(new Error(failure.message), { failure })
+      }
     }
   }
 }

@@ -81,8 +81,9 @@ async function compact(ctx, { session }) {
     ...session.requestHeader().config,
     messages: [ask],
     purpose: 'compaction',
-  }))
+  })) {
     assembler.push(chunk)
+  }
   const content = assembler.blocks().filter(block => block.type === 'text')
   if (content.length > 0) {
     const [start, end] = [shadowedSeqs[0], shadowedSeqs.at(-1)]

@@ -58,12 +58,13 @@ export function migrate(events, format) {
           : { op: 'replace', startSeq: moved(surfaceOp.start), endSeq: moved(surfaceOp.end) }
       if (sourceEventSeqs && type !== 'assistant/message') next.sourceEventSeqs = sourceEventSeqs.map(moved)
     }
-    if (data.shadowedRange)
+    if (data.shadowedRange) {
       data = {
         ...data,
         shadowedRange: { start: moved(data.shadowedRange.start), end: moved(data.shadowedRange.end) },
         shadowedSeqs: data.shadowedSeqs.map(moved),
       }
+    }
     if (type === 'request/header') {
       const { system: _system, ...header } = data.header
       data = { ...data, header }

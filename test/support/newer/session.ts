@@ -42,11 +42,12 @@ export function checkOldSource(source) {
     source.plugin && keys(source).every(key => allowed.includes(key)),
     `a plugin source may not hold ${keys(source)}`,
   )
-  if (source.form === 'snapshot')
+  if (source.form === 'snapshot') {
     assert.ok(
       source.sections.every(section => isDeepStrictEqual(keys(section), ['name', 'text']) && section.name),
       'a section is a name and a text',
     )
+  }
 }
 
 function checkMessage(format, event) {
@@ -186,8 +187,9 @@ export class Session {
       shadowed.every(node => cited.includes(node)),
       'a replace cites all that it shadows',
     )
-    if (first.type === 'system/message' && first.seq === nodes[0])
+    if (first.type === 'system/message' && first.seq === nodes[0]) {
       assert.ok(type === 'system/message' && shadowed.length === 1, 'the system head is protected')
+    }
     if (type === 'tool/result') {
       const hollow = ({ message, ...rest }) => ({
         ...rest,
