@@ -5,13 +5,22 @@ window.__ModuleLoader__.load({
     const { createElement: h, memo, useEffect, useRef, useState } = require('react')
     const SLOT = 'conversation.composer.dock'
     const CSS = `
-      .dshcs { position: relative; display: flex; justify-content: center; min-width: 0; max-width: 100%; font-size: 12px; line-height: 20px; font-variant-numeric: tabular-nums }
-      .dshcs-text { min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none; color: var(--dsw-alias-label-tertiary); font: inherit; cursor: pointer }
-      .dshcs-text:hover, .dshcs-text[aria-expanded=true] { background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-secondary) }
+      .dshcs {
+        position: relative; display: flex; justify-content: center; min-width: 0; max-width: 100%; font-size: 12px;
+        line-height: 20px; font-variant-numeric: tabular-nums
+      }
+      .dshcs-text {
+        min-width: 0; padding: 0 8px; border: 0; border-radius: 10px; background: none;
+        color: var(--dsw-alias-label-tertiary); font: inherit; cursor: pointer
+      }
+      .dshcs-text:hover, .dshcs-text[aria-expanded=true] {
+        background: var(--dsw-alias-interactive-bg-hover); color: var(--dsw-alias-label-secondary)
+      }
       .dshcs-text:focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary) }
       .dshcs-panel {
         position: absolute; z-index: 100; bottom: calc(100% + 8px); left: 50%; transform: translateX(-50%);
-        box-sizing: border-box; width: min(380px, 100vw - 80px); max-height: 75vh; padding: 12px; overflow: auto; overflow-wrap: anywhere;
+        box-sizing: border-box; width: min(380px, 100vw - 80px); max-height: 75vh; padding: 12px;
+        overflow: auto; overflow-wrap: anywhere;
         border: 1px solid var(--dsw-alias-border-inverted); border-radius: 12px; box-shadow: var(--dsw-shadow-lv3);
         background: var(--dsw-specific-menu); color: var(--dsw-alias-label-secondary)
       }
@@ -21,7 +30,9 @@ window.__ModuleLoader__.load({
       .dshcs-net { font-size: 13px; font-weight: 500; color: var(--dsw-alias-label-primary) }
       .dshcs-panel .dshcs-note { margin-top: 6px; color: var(--dsw-alias-label-tertiary); line-height: 17px }
       .dshcs-panel .dshcs-problem { margin-top: 6px; color: var(--dsw-alias-state-warn-label); line-height: 17px }
-      .dshcs-chart { display: block; width: 100%; margin-top: 8px; font-size: 10px; fill: var(--dsw-alias-label-tertiary) }
+      .dshcs-chart {
+        display: block; width: 100%; margin-top: 8px; font-size: 10px; fill: var(--dsw-alias-label-tertiary)
+      }
       .dshcs-chart path { fill: none; stroke: currentColor; stroke-width: 1.5; stroke-linejoin: round }
       .dshcs-chart .dshcs-grid { stroke: var(--dsw-alias-border-l2); stroke-width: 1 }
       .dshcs-chart .dshcs-native { stroke-dasharray: 4 3 }
@@ -51,7 +62,9 @@ window.__ModuleLoader__.load({
         const last = points.at(-1)?.step ?? 0
         const x = (step = 0) => 40 + (310 * (step - first)) / Math.max(1, last - first)
         const y = (size = 0) => 106 - (98 * size) / top
-        const label = `Request size over ${last} steps: now ${tokens(points.at(-1)?.sent)} tokens, against ${tokens(points.at(-1)?.native)} without the plugin`
+        const label =
+          `Request size over ${last} steps: now ${tokens(points.at(-1)?.sent)} tokens, ` +
+          `against ${tokens(points.at(-1)?.native)} without the plugin`
         return h(
           'svg',
           { className: 'dshcs-chart', viewBox: '0 0 356 122', role: 'img', 'aria-label': label },
@@ -140,7 +153,8 @@ window.__ModuleLoader__.load({
         h(
           'p',
           { className: 'dshcs-note' },
-          `An estimate, after digests and cache misses, at ${prices.name} prices: $${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`,
+          `An estimate, after digests and cache misses, at ${prices.name} prices: ` +
+            `$${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`,
         ),
       )
     })

@@ -19,12 +19,8 @@ test('no config, an empty block and the parsed defaults all mean the same', () =
 test('the manual lists every key with its default', () => {
   const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8')
   for (const [key, value] of keysOf(Config.parse({}))) {
-    assert.ok(
-      manual.includes(
-        `| \`${key}\` | \`${value === '' ? '""' : Array.isArray(value) ? JSON.stringify(value) : value}\` |`,
-      ),
-      key,
-    )
+    const shown = value === '' || Array.isArray(value) ? JSON.stringify(value) : value
+    assert.ok(manual.includes(`| \`${key}\` | \`${shown}\` |`), key)
   }
 })
 

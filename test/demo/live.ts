@@ -2,7 +2,10 @@ import { copyFileSync, existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 
-/** The files of the person's own DSH home that hold their keys and their choice of model. They are copied, never written. */
+/**
+ * The files of the person's own DSH home that hold their keys and their choice of model. They are copied, never
+ * written.
+ */
 export function ownSettings() {
   const home = process.env.DSH_HOME || join(homedir(), '.dsh')
   const files = ['.credentials.yaml', '.env', 'settings.yaml'].filter(name => existsSync(join(home, name)))

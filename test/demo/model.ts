@@ -21,7 +21,9 @@ function turn(name) {
     bash(`node --check ${file_path} && echo parsed`, 'Check the syntax'),
     bash('grep -L Math.floor src/*.mjs', 'List the modules that are done'),
     {
-      text: `Fixed \`${file_path}\`: \`applyRate\` now rounds to the nearest cent. The check passes, and no exported name changed.`,
+      text:
+        `Fixed \`${file_path}\`: \`applyRate\` now rounds to the nearest cent. ` +
+        'The check passes, and no exported name changed.',
     },
   ]
 }
@@ -45,7 +47,9 @@ export function demoModel() {
   return {
     script(request) {
       const reply = replies.shift() ?? {
-        text: 'This model is scripted, and its script has ended. Try `/context-diet show`, or click the 🥗 below. `npm start -- --live` uses your own model.',
+        text:
+          'This model is scripted, and its script has ended. ' +
+          'Try `/context-diet show`, or click the 🥗 below. `npm start -- --live` uses your own model.',
       }
       return typeof reply === 'function'
         ? reply(request.messages.findLast(message => message.role === 'tool').content)

@@ -50,6 +50,7 @@ const TIERS = ['Basic', 'Plus', 'Team', 'Business', 'Partner', 'Campus']
 
 export const ROUNDING = '  return Math.floor(cents * rate)'
 export const FIXED_ROUNDING = '  return Math.round(cents * rate)'
+const CAPPED_SHARE = 'Math.min(share, order.limit ?? share)'
 
 function source(name, salt) {
   const rules = REGIONS.flatMap((region, row) =>
@@ -58,7 +59,7 @@ function source(name, salt) {
 export function ${name}${region}${tier}(order) {
   if (!Number.isInteger(order.cents)) throw new TypeError('${name}: cents must be a whole number')
   const share = applyRate(order.cents, ${(101 + ((salt * 37 + row * 13 + column * 7) % 800)) / 1000})
-  return { region: '${region.toLowerCase()}', tier: '${tier.toLowerCase()}', cents: Math.min(share, order.limit ?? share) }
+  return { region: '${region.toLowerCase()}', tier: '${tier.toLowerCase()}', cents: ${CAPPED_SHARE} }
 }
 `,
     ),
@@ -83,7 +84,9 @@ export function writeProject(folder) {
 export const PROMPTS = [
   ...MODULES.map((name, at) =>
     at === 0
-      ? `Customers are a cent short. Read all of src/${name}.mjs and fix its rounding; "node check.mjs ${name}" tests it. Always keep amounts in whole cents, and never change an exported name.`
+      ? `Customers are a cent short. Read all of src/${name}.mjs and fix its rounding; ` +
+        `"node check.mjs ${name}" tests it. ` +
+        'Always keep amounts in whole cents, and never change an exported name.'
       : `Good. Now ${name}.`,
   ),
   'What exactly did the very first check print when it failed?',

@@ -34,7 +34,8 @@ function report({ stats, footer }) {
   row('Cost', `$${stats.nativeCost.toFixed(4)}`, `$${stats.cost.toFixed(4)}`)
   console.log(`\n  ${footer}`)
   console.log(
-    `  "With" is the usage that the provider reported, digests included. "Without" is worked out from the same run, at ${stats.prices.name} prices.`,
+    '  "With" is the usage that the provider reported, digests included. ' +
+      `"Without" is worked out from the same run, at ${stats.prices.name} prices.`,
   )
 }
 
@@ -62,9 +63,9 @@ async function main() {
   for (const [at, prompt] of PROMPTS.entries()) {
     await web.say(session, prompt, TURN_MS)
     const { stats, footer } = await web.stats(session)
-    console.log(
-      `· Turn ${String(at + 1).padStart(2)} of ${PROMPTS.length}: request ${stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)} tokens  ${footer}`,
-    )
+    const turn = String(at + 1).padStart(2)
+    const sent = stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)
+    console.log(`· Turn ${turn} of ${PROMPTS.length}: request ${sent} tokens  ${footer}`)
   }
   report(await web.stats(session))
   if (exit) return stop(0)

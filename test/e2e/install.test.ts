@@ -39,7 +39,7 @@ for (const [form, from] of [
   ['a git URL', `git+${pathToFileURL(unpacked)}`],
   ['file:', `file:${unpacked}`],
 ]) {
-  test(`installed from ${form}, a headless run with no setting changed offers our tools and sends a packet`, async t => {
+  test(`installed from ${form}, a headless run with default settings offers our tools and sends a packet`, async t => {
     const { cli, provider } = await reader(t, 24)
     await cli.add('headless', from)
     assert.match(
@@ -81,12 +81,17 @@ test('headless exits while a side request is in flight', { timeout: 120_000 }, a
   })
   const { cli, provider } = await reader(t, 1, { digester: request => new Promise(() => asked(request)) })
   await cli.add('headless')
-  // The side request would outlast this test, so an exit shows that nothing waited for it. A listener holds the turn until it is sent.
+  // The side request would outlast this test, so an exit shows that nothing waited for it. A listener holds the turn
+  // until it is sent.
   const hold = join(cli.workspace, 'hold.mjs')
   writeFileSync(
     hold,
     `import { existsSync } from 'node:fs'
-    export const apply = ctx => { ctx.on('agent/turn-stopping', async () => { while (!existsSync('sent')) await new Promise(done => setTimeout(done, 20)) }) }`,
+    export const apply = ctx => {
+      ctx.on('agent/turn-stopping', async () => {
+        while (!existsSync('sent')) await new Promise(done => setTimeout(done, 20))
+      })
+    }`,
   )
   cli.configure(
     'headless',

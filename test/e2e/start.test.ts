@@ -35,7 +35,7 @@ function start(t, flags, env) {
   return run
 }
 
-test('npm start drives a scripted conversation, prints its figures, and leaves nothing behind after Ctrl-C', async t => {
+test('npm start drives a scripted conversation, prints its figures, and leaves nothing after Ctrl-C', async t => {
   const run = start(t, [])
   const [, url] = await until(
     () => /Open (http:\S+),/.exec(run.output),

@@ -82,13 +82,15 @@ test('in the code preset, the packet lists what programs read, and a program can
   replies.push(
     ...times(12, file =>
       run(
-        `const { lines } = await tools.read({ file_path: '${file}.txt' }); return lines.map(line => line.text).join(' ')`,
+        `const { lines } = await tools.read({ file_path: '${file}.txt' }); ` +
+          "return lines.map(line => line.text).join(' ')",
       ),
     ),
   )
   replies.push(
     run(
-      "const hit = await tools.context_steady_search({ query: 'file0' + 'mark' }); return tools.context_steady_expand({ ref: /dshcs:result:\\w+/.exec(hit)[0], maxChars: 60 })",
+      "const hit = await tools.context_steady_search({ query: 'file0' + 'mark' }); " +
+        'return tools.context_steady_expand({ ref: /dshcs:result:\\w+/.exec(hit)[0], maxChars: 60 })',
     ),
   )
   await web.say(session, 'Read them.')
@@ -107,7 +109,7 @@ test('in the minimal preset, which has no native compaction, requests stay under
   assert.ok(provider.last.tools.some(tool => tool.function.name === 'context_steady_expand'))
 })
 
-test("beside a plugin that claims the diet plugin's command and route after us, DSH starts and status says so", async t => {
+test('beside a diet plugin that claims our command and route after us, DSH starts and status says so', async t => {
   const { web, provider, replies } = await start(t, cli => [
     plugin(
       cli,
@@ -116,8 +118,16 @@ test("beside a plugin that claims the diet plugin's command and route after us, 
     export const name = 'context-diet'
     export const inject = ['commands', 'webServer']
     export function apply(ctx) {
-      ctx.commands.register({ name: 'context-diet', description: 'Old', handler: () => ({ kind: 'success', text: 'old' }) })
-      ctx.webServer.register({ kind: 'exact', path: '/context-diet/stats', handler: (_, response) => response.setHeader('content-type', 'application/json').end('{}') })
+      ctx.commands.register({
+        name: 'context-diet',
+        description: 'Old',
+        handler: () => ({ kind: 'success', text: 'old' }),
+      })
+      ctx.webServer.register({
+        kind: 'exact',
+        path: '/context-diet/stats',
+        handler: (_, response) => response.setHeader('content-type', 'application/json').end('{}'),
+      })
     }`,
     ),
   ])
@@ -136,7 +146,9 @@ for (const moment of [
       plugin(
         cli,
         'killer',
-        `export const apply = ctx => void ctx.on('session/event', (_, event) => event.surfaceOp?.op === 'replace' && process.kill(process.pid, 'SIGKILL'))`,
+        `export const apply = ctx => void ctx.on('session/event', (_, event) => {
+          if (event.surfaceOp?.op === 'replace') process.kill(process.pid, 'SIGKILL')
+        })`,
       )
     const world = await start(t, cli => (moment.startsWith('between') ? [killer(cli)] : []))
     const { cli, provider, replies } = world

@@ -41,7 +41,7 @@ for (const [host, connection, status] of [
 }
 
 for (const format of [3, 4]) {
-  test(`on format ${format} the projection gives the endpoint's footer, and a closed conversation is read from storage`, async t => {
+  test(`on format ${format} the endpoint reads a closed conversation, and gives the projection's footer`, async t => {
     const { host, chat, get } = await serving(t, ADMITS, { format, config: SMALL })
     await chat.fold()
     const { footer } = host.ctx.sessionProjections.snapshot(chat.session).values.contextSteady

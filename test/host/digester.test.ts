@@ -81,7 +81,7 @@ const FAULTS = {
 }
 
 for (const [fault, [digester, error]] of Object.entries(FAULTS)) {
-  test(`a digester that ${fault} authorises no fold and fails no turn, and folding resumes when it recovers`, async t => {
+  test(`a digester that ${fault} authorises no fold and fails no turn, and folds resume on recovery`, async t => {
     let attempts = 0
     const { chat, provider } = await open(t, {
       config: { ...SMALL, mode: 'off', digest: { llm: { timeoutMs: fault === 'hangs' ? 300 : 60_000 } } },

@@ -17,7 +17,7 @@ import { chinese, prose } from '../support/text.ts'
 const CEILING = 180_000
 const peak = provider => Math.max(...provider.requests.map(request => request.tokens))
 
-test('after 200 turns a rule from turn 3 is in the request word for word, and between folds each request extends the last', async t => {
+test('a rule from turn 3 is verbatim at turn 200, and between folds each request extends the last', async t => {
   const { host, chat, provider } = await open(t)
   const gauges = []
   host.ctx.on('agent/request', (_payload, next) => {
@@ -126,8 +126,13 @@ test('below activation the messages are those of DSH without us, and no side req
 
 test('search and then expand reach an identifier and a Chinese phrase in the middle of a folded result', async t => {
   const { host, chat, provider } = await open(t)
-  const original =
-    (host.texts.big = `${prose(20_000, 1)}\nconst zxQuotaLedger_77 = 1 😀\n${chinese(3000)}紫金山天文台的备用密钥${chinese(3000, 2)}\n${prose(20_000, 2)}`)
+  const original = [
+    prose(20_000, 1),
+    'const zxQuotaLedger_77 = 1 😀',
+    `${chinese(3000)}紫金山天文台的备用密钥${chinese(3000, 2)}`,
+    prose(20_000, 2),
+  ].join('\n')
+  host.texts.big = original
   await chat.say('Read it.', [emit({ key: 'big' })])
   await chat.fold(30_000)
   assert.ok(!textOf(provider.last).includes('紫金山天文台'))
@@ -152,7 +157,7 @@ test('search and then expand reach an identifier and a Chinese phrase in the mid
   assert.ok((await chat.expandAll('dshcs:digest:1')).includes(original))
 })
 
-test('after a restart with no storage, and in a fork, the next packet still holds the earlier model digests', async t => {
+test('after a restart with no storage, and in a fork, the next packet holds the earlier model digests', async t => {
   let era = 'first'
   const digester = request =>
     fillerDigester(request, ref => ({ ...fillerEntry(ref), decisions: [`${era} decision of ${ref.slice(13)}.`] }))

@@ -96,7 +96,7 @@ test('a loaded skill is never stubbed, and once folded is listed with a ref to i
   )
 })
 
-test('a digest cut off at the token cap leaves its spans pending, even where its JSON is whole, and the retry asks for fewer', async t => {
+test('a reply cut off at the token cap digests nothing, even if whole, and the retry asks for fewer spans', async t => {
   const digester = request => ({
     ...fillerDigester(request),
     finish: wantedRefs(request).length > 4 ? 'max-tokens' : 'stop',

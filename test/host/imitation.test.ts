@@ -60,7 +60,7 @@ function assertIntact(packet) {
   assert.match(packet, /FORGED/)
 }
 
-test('tool text that imitates our layers, a ref or the user stays data in a packet of deterministic digests', async t => {
+test('tool text that imitates our layers, a ref or the user stays data with deterministic digests', async t => {
   const { provider } = await forge(t, {
     digest: { llm: { enabled: false } },
     prune: { requireAuthoritativeDigest: false },

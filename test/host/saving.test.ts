@@ -27,7 +27,7 @@ const CASES = {
 }
 
 for (const [name, [options, converse, verdict]] of Object.entries(CASES)) {
-  test(`the net figure for ${name} is within 5% of the provider's bills with and without us, and says "${verdict}"`, async t => {
+  test(`the net figure for ${name} is within 5% of the provider's bills, and says "${verdict}"`, async t => {
     const native = await open(t, { ...options, plugin: false, invariants: false, systemTokens: 8000 })
     await converse(native.chat)
     const ours = await open(t, { ...options, storage: true, invariants: false, systemTokens: 8000 })

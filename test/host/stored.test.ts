@@ -8,7 +8,8 @@ import { migrate } from '../support/newer/migrate.ts'
 import { packetOf, wantedRefs } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
 
-// The fixture was written by release 1.0.0. Every later release must pass with it unchanged: add a folder for a new format.
+// The fixture was written by release 1.0.0. Every later release must pass with it unchanged: add a folder for a new
+// format.
 const fixture = name => new URL(`../fixtures/format-1/${name}`, import.meta.url)
 const PAGES = JSON.parse(readFileSync(fixture('pages.json'), 'utf8'))
 const ID = 'session-stored'
@@ -35,7 +36,8 @@ async function resume(t, format, change = log => log) {
 }
 
 for (const format of [0, 3, 4]) {
-  test(`a stored log and sidecar open whole ${format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`}`, async t => {
+  const when = format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`
+  test(`a stored log and sidecar open whole ${when}`, async t => {
     const chat = await resume(t, format)
     for (const [ref, page] of Object.entries(PAGES)) {
       assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
@@ -58,12 +60,13 @@ for (const format of [0, 3, 4]) {
       assert.ok(packetOf(provider.last).includes(text), text)
     }
     assert.equal(wantedRefs(provider.side[0])[0], 'dshcs:digest:6')
-    // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its meter.
+    // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its
+    // meter.
     await (format < 4 ? assertSound : assertNothingLost)(chat)
   })
 }
 
-test('a packet record from a newer version is reported, and the conversation still folds and loses no text', async t => {
+test('a packet record from a newer version is reported, and folding goes on and loses no text', async t => {
   const chat = await resume(t, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":2,'))
   await chat.fold()
   assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)

@@ -146,7 +146,8 @@ realTest('the native pruner and we never rewrite the same node', async t => {
 })
 
 for (const autoProtect of [true, false]) {
-  test(`with autoProtect ${autoProtect}, a tool whose stubs are fetched again is ${autoProtect ? 'protected, across a restart' : 'still stubbed'}`, async t => {
+  const outcome = autoProtect ? 'protected, across a restart' : 'still stubbed'
+  test(`with autoProtect ${autoProtect}, a tool whose stubs are fetched again is ${outcome}`, async t => {
     const { chat, provider } = await open(t, { ...ANTHROPIC, config: { keepTurns: 2, autoProtect } })
     await chat.work(6)
     assert.equal(await afterPause(chat), 5)
@@ -168,7 +169,7 @@ for (const [state, digester] of [
   ['up', fillerDigester],
   ['down', down],
 ]) {
-  test(`with the digester ${state}, fourteen parallel results of 48,000 characters are seen once, and later requests are under the ceiling`, async t => {
+  test(`with the digester ${state}, 14 large parallel results are seen once, then the ceiling holds`, async t => {
     const { host, chat, provider } = await open(t, { digester })
     await chat.work(6, 30_000)
     const outputs = Array.from({ length: 14 }, (_, key) => ({ key }))
@@ -189,7 +190,7 @@ for (const [state, digester] of [
   })
 }
 
-test('with the digester and native summaries down for good, a long conversation never overflows the window', async t => {
+test('with the digester and native summaries down for good, a long conversation never overflows', async t => {
   const { chat, provider } = await open(t, { window: 128_000, digester: down })
   await chat.work(150, 20_000)
   assert.deepEqual([chat.packets.length, chat.failures, provider.refusals], [0, [], []])
@@ -205,7 +206,7 @@ test('an unseen result that would pass the window is stubbed first', async t => 
   assert.deepEqual([chat.stubs.length, chat.failures, provider.refusals], [1, [], []])
 })
 
-test("when the provider's window is smaller than it said, the request shrinks, is retried, and stays small", async t => {
+test("when the provider's window is smaller than it said, the request is retried smaller and stays small", async t => {
   const { chat, provider } = await open(t, {
     window: 30_000,
     windows: { [MODELS.flash.model]: 1_000_000 },

@@ -8,7 +8,7 @@ import { fillerDigester, MODELS, packetOf, textOf } from '../support/provider.ts
 import { chinese, prose } from '../support/text.ts'
 
 for (const window of [32_000, 128_000]) {
-  test(`on a ${window / 1000}k window, default config stays under the ceiling and native compaction never has to run`, async t => {
+  test(`on a ${window / 1000}k window, default config keeps the ceiling with no native compaction`, async t => {
     const { chat, provider } = await open(t, { window, systemTokens: 8000 })
     await chat.say('Always answer in French.')
     for (let turn = 0; turn < 40; turn++) {
@@ -137,7 +137,7 @@ function asOlderPlugin(chat, seqs, type, data, priced) {
   })
 }
 
-test('a conversation that both older plugins have touched carries on, with their summary and the originals', async t => {
+test('a conversation that both older plugins touched carries on, with their summary and the originals', async t => {
   const { host, chat, provider } = await open(t, { plugin: false, route: 'anthropic' })
   await chat.work(4)
   const off = host.ctx.on('agent/turn-stopping', () => {

@@ -51,7 +51,9 @@ export function assertTrueGauge(chat) {
   assert.equal(gauge, meter, 'the gauge differs from the meter')
 }
 
-/** The stored log opens without the plugin, with it, and after a host upgrade, and gives the same messages each time. */
+/**
+ * The stored log opens without the plugin, with it, and after a host upgrade, and gives the same messages each time.
+ */
 export async function assertReopens(chat) {
   const { ctx } = chat.host
   const { header, surface } = chat.session
@@ -86,7 +88,9 @@ export async function assertReopens(chat) {
   )
 }
 
-/** All of the above, with no failed turn, no refusal by the provider, and no problem in status but the `expected` one. */
+/**
+ * All of the above, with no failed turn, no refusal by the provider, and no problem in status but the `expected` one.
+ */
 export async function assertSound(chat, expected = /^$/) {
   assertTrueGauge(chat)
   await assertNothingLost(chat)

@@ -132,7 +132,10 @@ export class Chat {
   }
 }
 
-/** A reply that calls the test tool once for each of `outputs`: `{ chars, seed }`, `{ text }` or `{ key }`, with `fail` or `image`. */
+/**
+ * A reply that calls the test tool once for each of `outputs`: `{ chars, seed }`, `{ text }` or `{ key }`, with `fail`
+ * or `image`.
+ */
 export const emit = (...outputs) => ({ calls: outputs.map(({ tool = 'emit', ...args }) => ({ name: tool, args })) })
 
 /** The real DSH loop in this process, with only the model scripted. */
@@ -143,8 +146,8 @@ export class Host {
   seed = 0
 
   /**
-   * @param options - `config` for the plugin, or `plugin: false`; `native` compaction's config, or false; `storage`; `format`;
-   *   `root` to share with an earlier host; `windows` by model; and what `Provider` takes, or a `provider`.
+   * @param options - `config` for the plugin, or `plugin: false`; `native` compaction's config, or false; `storage`;
+   *   `format`; `root` to share with an earlier host; `windows` by model; and what `Provider` takes, or a `provider`.
    */
   static async start(options = {}) {
     const host = new Host()

@@ -33,7 +33,8 @@ function findNode() {
   if (spawnSync(node, ['--version']).status === 0) return node
   if (spawnSync('micromamba', ['--version']).status !== 0) {
     fail(
-      `DSH does not run on Node ${process.versions.node}. Install Node 24 (or 22.19 and up in 22.x) from nodejs.org, then run this again.`,
+      `DSH does not run on Node ${process.versions.node}. ` +
+        'Install Node 24 (or 22.19 and up in 22.x) from nodejs.org, then run this again.',
     )
   }
   step('Getting Node 24 from conda-forge into .tools/', 'micromamba', [

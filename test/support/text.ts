@@ -11,10 +11,10 @@ export function seeded(seed) {
 
 export const choose = (random, items) => items[Math.floor(random() * items.length)]
 
-const WORDS =
-  'the a of and to in that with for on as at by from this which then some other more time work part case point thing way place group number line side form kind'.split(
-    ' ',
-  )
+const WORDS = (
+  'the a of and to in that with for on as at by from this which then some other more ' +
+  'time work part case point thing way place group number line side form kind'
+).split(' ')
 
 /** `count` words that are one token each and hold no fact. */
 export function filler(count, seed = 0) {
@@ -34,7 +34,8 @@ const HAN =
 
 export function chinese(chars, seed = 0) {
   const random = seeded(seed)
-  return Array.from({ length: chars }, (_, at) =>
-    at % 40 === 39 ? '\n' : at % 13 === 12 ? '，' : choose(random, HAN),
-  ).join('')
+  return Array.from({ length: chars }, (_, at) => {
+    if (at % 40 === 39) return '\n'
+    return at % 13 === 12 ? '，' : choose(random, HAN)
+  }).join('')
 }

@@ -4,8 +4,11 @@ import * as fc from 'fast-check'
 import { expand } from '../../../src/core/recall/expand.ts'
 import { layerOf, Script } from '../../support/script.ts'
 
-const numbered = (lines, from = 1) =>
-  `<path>a.py</path>\n<type>file</type>\n<content>\n${lines.map((line, at) => `${from + at}: ${line}`).join('\n')}\n\n(End of file)\n</content>`
+function numbered(lines, from = 1) {
+  const body = lines.map((line, at) => `${from + at}: ${line}`).join('\n')
+  return `<path>a.py</path>\n<type>file</type>\n<content>\n${body}\n\n(End of file)\n</content>`
+}
+
 const excerpts = packet =>
   [...layerOf(packet, 'working_set').matchAll(/^(`{3,})\n([^]*?)\n\1$/gm)].flatMap(match => match[2].split('\n⋮\n'))
 
@@ -78,7 +81,7 @@ test('after any reads and edits, every excerpt is text that the file holds now',
   assert.ok(checked > 1500)
 })
 
-test('one file is one file however its path is spelled, and a new read to its end drops the lines that are gone', () => {
+test('a file is one file however its path is spelled, and a new read to its end drops lines that are gone', () => {
   const script = new Script()
     .turn('Go.')
     .call('read', { file_path: 'a.py' }, numbered(['limit = 3', 'keep = 1', 'deleted = 1']))

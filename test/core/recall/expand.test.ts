@@ -31,9 +31,12 @@ test('a turn, a part and a range expand to readable messages', () => {
   const script = new Script().turn('One').answer('First.').turn('Two').call('bash', { command: 'ls' }, 'a.ts')
   script.ledger.close(false)
   const page = ref => expand(script.answer().history, script.ledger, { ref }, 8000)
-  assert.match(
-    page('dshcs:digest:2.1'),
-    /^--- user ---\nTwo\n--- assistant ---\n\(call bash\) {"command":"ls"}\n--- result of bash (#\w{6}) ---\na\.ts\n--- end \1 ---\n$/,
+  const part = page('dshcs:digest:2.1')
+  const [tag] = /#\w{6}/.exec(part)
+  assert.equal(
+    part,
+    '--- user ---\nTwo\n--- assistant ---\n(call bash) {"command":"ls"}\n' +
+      `--- result of bash ${tag} ---\na.ts\n--- end ${tag} ---\n`,
   )
   assert.equal(page('dshcs:digest:1'), '--- user ---\nOne\n--- assistant ---\nFirst.\n')
   assert.ok(page('dshcs:digest:1-2').startsWith(page('dshcs:digest:1') + page('dshcs:digest:2.1')))

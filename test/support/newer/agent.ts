@@ -135,7 +135,10 @@ export class Agent {
     }
   }
 
-  /** A changed prompt is appended. After a replace the head takes the current one and later nodes are emptied, with no shadow price. */
+  /**
+   * A changed prompt is appended. After a replace the head takes the current one and later nodes are emptied, with no
+   * shadow price.
+   */
   #system(position, prompt) {
     const { session } = this
     const write = (text, over) =>

@@ -9,21 +9,19 @@ import { Session } from './session.ts'
 
 const quarter = text => Math.ceil(text.length / 4)
 
-function priceOf(blocks) {
-  return blocks.reduce(
-    (total, block) =>
-      total +
-      4 +
-      (block.type === 'tool-result'
-        ? priceOf(block.content)
-        : block.type === 'tool-call'
-          ? quarter(block.name) + quarter(block.arguments)
-          : quarter(block.text ?? JSON.stringify(block))),
-    0,
-  )
+function priceOfBlock(block) {
+  if (block.type === 'tool-result') return priceOf(block.content)
+  if (block.type === 'tool-call') return quarter(block.name) + quarter(block.arguments)
+  return quarter(block.text ?? JSON.stringify(block))
 }
 
-/** `tokens` is priced by route on these hosts, and only `heuristicTokens` matches the gauge. Here they always differ. */
+function priceOf(blocks) {
+  return blocks.reduce((total, block) => total + 4 + priceOfBlock(block), 0)
+}
+
+/**
+ * `tokens` is priced by route on these hosts, and only `heuristicTokens` matches the gauge. Here they always differ.
+ */
 function nodeOf(session, seq) {
   const event = session.log[seq]
   const message = event.type === 'system/message' ? null : session.deriveEventMessage(event)
@@ -105,7 +103,10 @@ async function compact(ctx, { session }) {
   return { kind: 'success' }
 }
 
-/** Puts doubles of the session store, loop, meter and projections of log format `version` beside the real LLM, tool and command services. */
+/**
+ * Puts doubles of the session store, loop, meter and projections of log format `version` beside the real LLM, tool and
+ * command services.
+ */
 export function mountDouble({ ctx, root }, version) {
   const live = new Map()
   const path = id => join(root, `${encodeURIComponent(id)}.v${version}.json`)

@@ -11,12 +11,40 @@ const ROLES = {
   'system/message': 'system',
   'developer/message': 'developer',
 }
-const LOG_ONLY =
-  /^(?:turn\/(?:start|end)|step\/(?:start|end)|tool\/(?:call|ptc-dispatch)|request\/(?:header|context)|compaction\/(?:start|summary|end|prune)|command\/(?:run|done)|session\/(?:end-seed|title)|agent\/inbox\/spliced)$/
-const KINDS =
-  'user plugin model tool agent-instructions session-reference goal skill-invocation skill-catalog coordinator subagent-report subagent-settled agent-message'.split(
-    ' ',
-  )
+const LOG_ONLY = [
+  'turn/start',
+  'turn/end',
+  'step/start',
+  'step/end',
+  'tool/call',
+  'tool/ptc-dispatch',
+  'request/header',
+  'request/context',
+  'compaction/start',
+  'compaction/summary',
+  'compaction/end',
+  'compaction/prune',
+  'command/run',
+  'command/done',
+  'session/end-seed',
+  'session/title',
+  'agent/inbox/spliced',
+]
+const KINDS = [
+  'user',
+  'plugin',
+  'model',
+  'tool',
+  'agent-instructions',
+  'session-reference',
+  'goal',
+  'skill-invocation',
+  'skill-catalog',
+  'coordinator',
+  'subagent-report',
+  'subagent-settled',
+  'agent-message',
+]
 
 const keys = value => Object.keys(value).sort()
 
@@ -57,7 +85,8 @@ function checkMessage(format, event) {
     typeof message.id === 'string' && message.id && message.source.kind && Array.isArray(message.content),
     'a message needs an id, a source and content',
   )
-  assert.equal(message.role, result ? (format === 3 ? 'user' : 'tool') : ROLES[event.type], 'wrong role')
+  const resultRole = format === 3 ? 'user' : 'tool'
+  assert.equal(message.role, result ? resultRole : ROLES[event.type], 'wrong role')
   const wrapped = message.content.some(block => block.type === 'tool-result')
   if (format === 3) {
     checkOldSource(message.source)
@@ -154,7 +183,7 @@ export class Session {
       if (op === 'append') this.surface.nodes.push(event.seq)
       else this.#replace(event)
     } else {
-      assert.ok(LOG_ONLY.test(type) && !op && !cited, `${type} is unknown, or cannot touch the surface`)
+      assert.ok(LOG_ONLY.includes(type) && !op && !cited, `${type} is unknown, or cannot touch the surface`)
     }
     if (type === 'compaction/prune' || type === 'compaction/summary') {
       assert.deepEqual(keys(data.shadowedRange), ['end', 'start'])
