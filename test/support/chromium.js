@@ -13,16 +13,15 @@ export function findChromium() {
   return process.env.CHROMIUM || onPath('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable')
 }
 
-/** Installs Debian's Chromium if there is none and that needs no password. */
+/** Installs Debian's Chromium if there is none and we are root. Anyone else is told what to install. */
 export function installChromium(env) {
-  if (findChromium() || !onPath('apt-get')) return
-  const sudo = process.getuid?.() === 0 ? [] : ['sudo', '-n']
-  const run = (...command) => {
-    const [program, ...args] = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', ...command]
-    return spawnSync(program, args, { env, stdio: 'ignore' }).status === 0
+  if (findChromium()) return
+  if (process.getuid?.() !== 0 || !onPath('apt-get')) {
+    console.error(`· The browser tests need Chromium: ${HOW_TO_INSTALL}`)
+    return
   }
-  if (!run('true')) return
+  const options = { env: { ...env, DEBIAN_FRONTEND: 'noninteractive' }, stdio: 'ignore' }
   console.error('· Installing Chromium for the browser tests (about a minute)')
-  run('apt-get', 'update')
-  run('apt-get', 'install', '-y', '--no-install-recommends', 'chromium', 'fonts-noto-color-emoji')
+  spawnSync('apt-get', ['update'], options)
+  spawnSync('apt-get', ['install', '-y', '--no-install-recommends', 'chromium', 'fonts-noto-color-emoji'], options)
 }
