@@ -17,8 +17,11 @@ export const userMessage = (text, source = { kind: 'user' }) =>
 /** The log format under test: 0 is the real host, and 3 and 4 are doubles. */
 export const FORMAT = Number(process.env.LOG_FORMAT ?? 0)
 
-/** A test that needs a package of the real host which the doubles lack. */
-export const realTest = (...args) => FORMAT === 0 && test(...args)
+/** A test that needs parts of the real host which the doubles lack. On a double it is reported as skipped. */
+export function realTest(title, run) {
+  const skip = FORMAT !== 0 && `needs parts of the real host that the double of log format ${FORMAT} lacks`
+  return test(title, { skip }, run)
+}
 
 /** A config under which a few turns of `work` reach the ceiling of 15,000 tokens. */
 export const SMALL = { qualityWindowTokens: 20_000 }
