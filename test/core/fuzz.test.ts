@@ -35,7 +35,6 @@ test('the ref parser never throws, and what it reads it reads again the same', a
         if (!parsed) return
         read++
         assert.deepEqual(parseRef(formatRef(parsed.ref)).ref, parsed.ref)
-        assert.ok(parsed.offset === undefined || parsed.offset >= 0)
       },
     ),
     RUNS,

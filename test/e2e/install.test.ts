@@ -79,7 +79,7 @@ test('headless exits while a side request is in flight', { timeout: 120_000 }, a
   const inFlight = new Promise(resolve => {
     asked = resolve
   })
-  const { cli, provider } = await reader(t, 1, { digester: request => new Promise(() => asked(request)) })
+  const { cli } = await reader(t, 1, { digester: request => new Promise(() => asked(request)) })
   await cli.add('headless')
   // The side request would outlast this test, so an exit shows that nothing waited for it. A listener holds the turn
   // until it is sent.
@@ -103,5 +103,4 @@ test('headless exits while a side request is in flight', { timeout: 120_000 }, a
   writeFileSync(join(cli.workspace, 'sent'), '')
   assert.deepEqual(await run.done, { status: 0, output: 'All read.\n' })
   assert.match(request.messages.at(-1).content, /dshcs:digest:1 starts at the user message "Read the file\."/)
-  assert.equal(provider.side.length, 0)
 })

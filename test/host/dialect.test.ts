@@ -58,6 +58,9 @@ for (const format of [3, 4]) {
     const over = (start, end = start) => ({ surfaceOp: dialect.replaceOp(start, end), sourceEventSeqs: [start] })
     const message = source => userMessage('x', source ?? dialect.source)
     const { data } = chat.events[result]
+    const flat = [{ type: 'text', text: 'x' }]
+    const wrapped = [{ type: 'tool-result', toolCallId: data.message.source.callId, content: flat }]
+    const otherContent = format === 3 ? flat : wrapped
     const fresh = () => new Session(chat.session.header, chat.events)
     fresh().append('user/message', message(), over(prompt))
     for (const [type, given, intent, why] of [
@@ -73,12 +76,7 @@ for (const format of [3, 4]) {
       ['user/message', message(), over(system), /system head/],
       ['user/message', message(), over(prompt, result), /cites all/],
       ['tool/result', { ...data, message: dialect.withText(data.message, 'x') }, over(result), /inside a turn/],
-      [
-        'tool/result',
-        { ...data, message: dialectOf(7 - format).withText(data.message, 'x') },
-        over(result),
-        /a result is|inside a turn/,
-      ],
+      ['tool/result', { ...data, message: { ...data.message, content: otherContent } }, over(result), /a result is/],
       [
         'compaction/prune',
         { shadowedRange: { start: prompt, end: result }, shadowedSeqs: [prompt, result], shadowedTokenCount: 1 },

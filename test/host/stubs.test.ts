@@ -170,7 +170,13 @@ for (const [state, digester] of [
   ['down', down],
 ]) {
   test(`with the digester ${state}, 14 large parallel results are seen once, then the ceiling holds`, async t => {
-    const { host, chat, provider } = await open(t, { digester })
+    const { host, chat, provider } = await open(t)
+    // The provider lists only the requests that it answered, which leaves out all to a digester that is down.
+    const asked = []
+    provider.digester = request => {
+      asked.push({ text: textOf(request), mainRequests: provider.main.length })
+      return digester(request)
+    }
     await chat.work(6, 30_000)
     const outputs = Array.from({ length: 14 }, (_, key) => ({ key }))
     for (const { key } of outputs) host.texts[key] = prose(48_000, key).replaceAll('a', '4').slice(0, 48_000)
@@ -179,10 +185,12 @@ for (const [state, digester] of [
     await chat.work(3)
     const [, first, ...later] = provider.main.slice(before)
     assert.ok(outputs.every(({ key }) => first.messages.some(message => message.content === host.texts[key])))
-    assert.ok(
-      provider.side.every(request => request.tokens - request.hit < 2000),
-      'the digester is not sent them unseen',
-    )
+    const whileUnseen = asked.filter(({ mainRequests }) => mainRequests <= provider.main.indexOf(first))
+    assert.ok(whileUnseen.length > 0, 'the digester is asked before the model has seen them')
+    for (const { text } of whileUnseen) {
+      assert.ok(!outputs.some(({ key }) => text.includes(host.texts[key])), 'the digester is not sent them unseen')
+    }
+    if (state === 'up') assert.ok(provider.side.every(request => request.tokens - request.hit < 2000))
     assert.ok(
       first.tokens > 180_000 && later.every(request => request.tokens <= 180_000),
       `${first.tokens}, then ${later.map(request => request.tokens)}`,
