@@ -1,8 +1,10 @@
 /**
  * The parts of DSH that we use, as structural types that hold for every supported log format.
  * Nothing is imported from the host: a linked install would get its own copy of each package.
+ * `test/host/host-types.ts` has `tsc` compare them with the types of the installed DSH.
  */
 import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { ZodType } from 'zod'
 import type { Route } from '../core/conversation/message.ts'
 
 export const PLUGIN = 'dsh-context-steady'
@@ -75,6 +77,13 @@ export interface SessionHeader {
   readonly origin?: string
 }
 
+/** What the nodes that the next event replaces were worth on the host's meter. */
+export interface ShadowPrice {
+  readonly shadowedRange: { readonly start: number; readonly end: number }
+  readonly shadowedSeqs: readonly number[]
+  readonly shadowedTokenCount: number
+}
+
 export interface Session {
   readonly id: string
   readonly header: SessionHeader
@@ -85,7 +94,12 @@ export interface Session {
   snapshotEvents?(from?: number, to?: number): readonly SessionEvent[]
   /** Format 4. */
   toolHistory?(): unknown
-  append(type: string, data: unknown, intent?: { surfaceOp: ReplaceOp; sourceEventSeqs: number[] }): SessionEvent
+  append(type: 'compaction/prune', data: ShadowPrice): SessionEvent
+  append(
+    type: 'user/message' | 'tool/result',
+    data: object,
+    intent: { surfaceOp: ReplaceOp; sourceEventSeqs: number[] },
+  ): SessionEvent
   requestHeader(): RequestHeader | undefined
   deriveMessages(): HostMessage[]
   deriveEventMessage(event: SessionEvent): HostMessage | null
@@ -139,14 +153,45 @@ export interface CommandResult {
   readonly text: string
 }
 
+interface ToolDefinition {
+  readonly name: string
+  readonly description: string
+  readonly parameters: Readonly<Record<string, unknown>>
+  readonly output: { readonly schema: { readonly type: 'string' }; render(args: unknown, text: string): Block[] }
+  isConcurrencySafe(): boolean
+  execute(args: unknown, context: { readonly agent?: Agent }): Promise<string>
+}
+
+interface CommandDefinition {
+  readonly name: string
+  readonly description: string
+  readonly input: { readonly hint: string }
+  handler(invocation: { readonly agent: Agent; readonly rawInput: string }): CommandResult
+}
+
+interface ProjectionDefinition<State> {
+  readonly key: string
+  readonly stateVersion: number
+  readonly schema: ZodType
+  init(): State
+  apply(state: State, event: SessionEvent): State
+  view(state: State): unknown
+}
+
+interface DomainSpec {
+  readonly name: string
+  readonly version: number
+  readonly tables: Readonly<Record<string, { readonly valueSchema: ZodType }>>
+}
+
 export interface Services {
   readonly llm: Llm
   readonly tokenMeter: TokenMeter
-  readonly tools: { register(definition: object): unknown }
+  readonly tools: { register(definition: ToolDefinition): unknown }
   readonly loader: { await(): Promise<unknown> }
-  readonly commands: { register(definition: object): unknown }
+  readonly commands: { register(definition: CommandDefinition): unknown }
   readonly sessions: { get(id: string): Session | undefined }
-  readonly sessionProjections: { register(definition: object): unknown }
+  readonly sessionProjections: { register<State>(definition: ProjectionDefinition<State>): unknown }
   readonly sessionPersistence: {
     /** Format 0. */
     inspect?(id: string): Promise<StoredLog>
@@ -155,7 +200,7 @@ export interface Services {
       access: 'read',
     ): Promise<{ readonly header: SessionHeader; read(): Promise<Pick<StoredLog, 'events'>>; close(): Promise<void> }>
   }
-  readonly storageDomain: { open(spec: object): Promise<Domain> }
+  readonly storageDomain: { open(spec: DomainSpec): Promise<Domain> }
   readonly webServer: {
     register(route: {
       kind: 'exact'
@@ -174,23 +219,24 @@ interface Assembly {
   readonly variables: Readonly<Record<string, string | undefined>>
 }
 
-interface Events {
+/** A listener that gets `next` must give back what `next` gave it: the host reads more of it than we know. */
+export interface Events {
   'session/event'(session: Session, event: SessionEvent): void
   'session/disposed'(session: Session): void
-  'system-prompt/assemble'(
-    assembly: Assembly,
+  'system-prompt/assemble'<Whole extends Assembly>(
+    assembly: Whole,
     context: { readonly agent?: Agent },
-    next: () => Promise<Assembly>,
-  ): Promise<Assembly>
-  'agent/pre-step'(
+    next: () => Promise<Whole>,
+  ): Promise<Whole>
+  'agent/pre-step'<Decision>(
     payload: { readonly agent: Agent; readonly messages: readonly HostMessage[]; readonly signal: AbortSignal },
-    next: () => Promise<unknown>,
-  ): Promise<unknown>
+    next: () => Promise<Decision>,
+  ): Promise<Decision>
   'agent/turn-stopping'(payload: { readonly agent: Agent }): void
-  'agent/request-error'(
+  'agent/request-error'<Action>(
     payload: { readonly agent: Agent; readonly failure: Failure; readonly signal: AbortSignal },
-    next: () => Promise<unknown>,
-  ): Promise<unknown>
+    next: () => Promise<Action>,
+  ): Promise<Action | { readonly kind: 'retry' }>
 }
 
 /** A cordis context on which the services `Injected` are present. */
