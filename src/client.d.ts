@@ -3,7 +3,7 @@
  * would take down the whole web UI. So it is plain JavaScript, and every parameter gets its type from here.
  */
 declare namespace ContextSteady {
-  type Stats = import('./host/web/stats.ts').Stats
+  type Stats = import('./report/shapes.ts').Stats
   type Element = { readonly type: unknown } | null
   type Child = Element | string | number | false | undefined | readonly Child[]
 

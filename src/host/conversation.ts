@@ -2,22 +2,21 @@ import type { Config } from '../core/config.ts'
 import { withSettings } from '../core/conversation/command.ts'
 import { rulesOf } from '../core/conversation/figures.ts'
 import { limitsOf } from '../core/conversation/limits.ts'
+import { nativeStart } from '../core/conversation/native.ts'
 import { Outlook } from '../core/conversation/outlook.ts'
+import type { Situation } from '../core/conversation/situation.ts'
 import { ConversationState } from '../core/conversation/state.ts'
 import { lifetimeMs } from '../core/cost/lifetime.ts'
 import { RECORD_VERSION } from '../core/digest/stored.ts'
-import type { Situation } from '../core/planner.ts'
 import { describeError } from '../core/text/text.ts'
 import type { SessionEvent, SessionHeader } from './dsh.ts'
 import { decode } from './log/decode.ts'
-import { dialectOf } from './log/dialect.ts'
 import type { Digester } from './loop/digester.ts'
 import type { Sidecar } from './storage/sidecar.ts'
 
-/** What we know of one conversation: its state, and the little that only this process has seen. */
-export class Conversation {
+/** What we know of one conversation: all that its log says, and the little that only this process has seen. */
+export class Conversation extends ConversationState {
   readonly header: SessionHeader
-  readonly state: ConversationState
   /** The seq of the next event to read. */
   cursor = 0
   /** Absent where we must not write: a stored log, or an unknown format. */
@@ -30,21 +29,19 @@ export class Conversation {
   forced = false
   readonly outlook: Outlook
   private storedError: string | undefined
-  private restored = false
-  private readonly profile: Config
+  private sidecarRead = false
   private readonly sidecar: Sidecar
 
   constructor(header: SessionHeader, config: Config, sidecar: Sidecar) {
+    super(config, header.cwd, header.version)
     this.header = header
-    this.profile = config
     this.sidecar = sidecar
-    this.state = new ConversationState(config, header.cwd)
-    this.outlook = new Outlook(this.state.history)
+    this.outlook = new Outlook(this.history)
   }
 
   /** The profile's config with this conversation's settings applied. */
   get config(): Config {
-    return withSettings(this.profile, this.state.figures.settings)
+    return withSettings(this.profile, this.figures.settings)
   }
 
   get digestError(): string | undefined {
@@ -52,14 +49,14 @@ export class Conversation {
   }
 
   get lifetimeMs(): number {
-    return lifetimeMs(this.config, this.state.history.route, this.state.figures.saving.evidence)
+    return lifetimeMs(this.config, this.history.route, this.figures.saving.evidence)
   }
 
   read(event: SessionEvent): void {
     this.cursor = event.seq + 1
     try {
       const fact = decode(event)
-      if (fact) this.state.add(fact)
+      if (fact) this.add(fact)
     } catch (error) {
       this.broken = true
       this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`
@@ -68,17 +65,17 @@ export class Conversation {
 
   /** Takes in the sidecar's row, once. The log must have been read first. */
   restore(): void {
-    if (this.restored || !this.sidecar.available) return
-    this.restored = true
+    if (this.sidecarRead || !this.sidecar.available) return
+    this.sidecarRead = true
     const row = this.sidecar.load(this.header)
     if (!row) return
-    this.state.restored += this.state.ledger.restore(row, false)
+    this.restored += this.ledger.restore(row, false)
     this.storedError = row.error
   }
 
   /** Stores what no packet holds yet. Straight after a fold that is nothing, unless digests are failing. */
   save(folded: boolean): void {
-    const { ledger } = this.state
+    const { ledger } = this
     if (!folded) this.storedError = undefined
     const error = this.digestError
     this.sidecar.save(
@@ -91,8 +88,7 @@ export class Conversation {
 
   /** @param incoming - estimated tokens that the coming step adds. */
   situation(incoming: number = 0): Situation {
-    const { history, ledger, figures } = this.state
-    const { config } = this
+    const { history, ledger, figures, config } = this
     const { route, switching, window } = this.outlook
     const limits = limitsOf(config, window)
     return {
@@ -102,7 +98,7 @@ export class Conversation {
       route,
       incoming,
       limits,
-      nativeStart: dialectOf(this.header.version)?.nativeStart(limits.window, history.header.replyTokens) ?? Infinity,
+      nativeStart: nativeStart(this.header.version, limits.window, history.header.replyTokens),
       rules: rulesOf(figures, this.profile),
       cold: switching || (history.answeredAt !== undefined && Date.now() - history.answeredAt > this.lifetimeMs),
       forced: this.forced,

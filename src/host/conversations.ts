@@ -71,25 +71,10 @@ export class Conversations {
   }
 
   private create(session: Session): Conversation {
-    const {
-      ctx: { llm },
-      config,
-    } = this
-    const conversation = new Conversation(session.header, config, this.sidecar)
+    const conversation = new Conversation(session.header, this.config, this.sidecar)
     if (!this.holds(session)) return conversation
     const dialect = dialectOf(session.header.version)
-    const { state, outlook } = conversation
-    if (dialect) {
-      conversation.digester = new Digester({
-        llm,
-        session,
-        dialect,
-        config,
-        state,
-        outlook,
-        settled: () => conversation.save(false),
-      })
-    }
+    if (dialect) conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation })
     this.live.set(session, conversation)
     return conversation
   }

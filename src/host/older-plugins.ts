@@ -1,19 +1,39 @@
-import type { Context } from './dsh.ts'
+/** All that concerns the two plugins that this one replaces: dsh-context-steady 0.1 and dsh-context-diet. */
+import { MARKER_PREFIX } from '../core/fold/build.ts'
+import type { Context, HostMessage } from './dsh.ts'
 
-/** The older plugins that are loaded beside us. While one is, its kind of rewrite is left to it. */
-export interface Rivals {
-  /** dsh-context-steady 0.1, which has our name and two of our tools' names. */
+/** The 0.1 plugin made our storage domain, and the host refuses a domain whose version number has changed. */
+export const SHARED_DOMAIN_VERSION = 0
+
+export interface OlderPlugins {
+  /** It has our name, and its `context_steady_expand` knows none of our refs. Beside it we write nothing. */
   readonly steady: boolean
+  /** Beside it we fold, and leave stubs to it. */
   readonly diet: boolean
 }
 
 /** @param own - our `apply`, by which the registry knows us. */
-export function findRivals(ctx: Context, own: unknown): Rivals {
-  const names = new Set<string | undefined>()
+export function findOlderPlugins(ctx: Context, own: unknown): OlderPlugins {
+  const names = new Set<string>()
   for (const { name, callback, fibers } of ctx.registry.values()) {
-    if (name?.includes('context-') && callback !== own && [...fibers].some(fiber => fiber.config?.enabled !== false)) {
-      names.add(name.replace(/^dsh-/, ''))
-    }
+    if (!name?.includes('context-') || callback === own) continue
+    const enabled = [...fibers].some(fiber => fiber.config?.enabled !== false)
+    if (enabled) names.add(name.replace(/^dsh-/, ''))
   }
   return { steady: names.has('context-steady'), diet: names.has('context-diet') }
+}
+
+/** Whether a message with our source and no record is a packet of the 0.1 plugin, which wrote under our name. */
+export function isOlderPacket({ content }: HostMessage): boolean {
+  return !content[0]?.text?.startsWith(MARKER_PREFIX)
+}
+
+/**
+ * Runs `claim` once all plugins have loaded. The diet plugin has our command and our endpoint too, and if we took
+ * them first it would stop DSH from starting.
+ */
+export function afterOlderPlugins(ctx: Context, claim: () => void): void {
+  const loader = ctx.get('loader')
+  if (loader) loader.await().then(claim, claim)
+  else claim()
 }

@@ -2,10 +2,10 @@ import type { Config } from '../core/config.ts'
 import { describeError } from '../core/text/text.ts'
 import { Conversations } from './conversations.ts'
 import type { Context } from './dsh.ts'
-import { findRivals } from './older-plugins.ts'
-import type { Rivals } from './older-plugins.ts'
+import { findOlderPlugins } from './older-plugins.ts'
+import type { OlderPlugins } from './older-plugins.ts'
 
-/** What the hooks, tools, command and route of one loaded plugin share. */
+/** What the hooks, tools, command and endpoint of one loaded plugin share. */
 export class Plugin {
   readonly ctx: Context
   readonly config: Config
@@ -21,8 +21,8 @@ export class Plugin {
     this.conversations = new Conversations(ctx, config)
   }
 
-  get rivals(): Rivals {
-    return findRivals(this.ctx, this.identity)
+  get olderPlugins(): OlderPlugins {
+    return findOlderPlugins(this.ctx, this.identity)
   }
 
   /** A name that another plugin has taken shows in status, and does not stop DSH from starting. */
@@ -34,14 +34,6 @@ export class Plugin {
     } catch (error) {
       refuse(error)
     }
-  }
-
-  /** Offers a name that dsh-context-diet has too, once all plugins have loaded. If we took it first, that plugin would stop DSH from starting. */
-  offerLast(name: string, register: () => unknown): void {
-    const offer = (): void => this.offer(name, register)
-    const loader = this.ctx.get('loader')
-    if (loader) loader.await().then(offer, offer)
-    else offer()
   }
 
   /** Takes the names that have come free. */

@@ -72,25 +72,23 @@ export function writtenText(args: Arguments): string | undefined {
 }
 
 function effectOf(tool: string, args: Arguments): Action['effect'] {
+  if (!pick(args, PATH_KEYS)) return undefined
   if (/^(?:read|view)(?:_?file)?$/i.test(tool) || args.command === 'view') return 'read'
   if (writtenText(args) !== undefined) return 'write'
   return /edit|patch|replace/i.test(tool) ? 'edit' : undefined
 }
 
+export function changesFile(call: Call): boolean {
+  const effect = effectOf(call.tool, argumentsOf(call))
+  return effect === 'edit' || effect === 'write'
+}
+
 function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): Action {
   const args = argumentsOf(call)
   const path = pick(args, PATH_KEYS)
-  const effect = path ? effectOf(call.tool, args) : undefined
-  return {
-    tool: call.tool,
-    args,
-    output: text,
-    failed: isError || (!effect && exitedBadly(text)),
-    effect,
-    path,
-    file: path && resolve(cwd, path),
-    node,
-  }
+  const effect = effectOf(call.tool, args)
+  const failed = isError || (!effect && exitedBadly(text))
+  return { tool: call.tool, args, output: text, failed, effect, path, file: path && resolve(cwd, path), node }
 }
 
 /** DSH's shell reports a failed command in its text, not as an error. */
@@ -100,13 +98,10 @@ export function exitedBadly(text: string): boolean {
 
 /** The actions among `nodes`, in order, with those made inside programs. */
 export function actionsOf(nodes: readonly Node[], cwd: string = '/'): Action[] {
-  return nodes.flatMap(node =>
-    node.call
-      ? [...(node.inner ?? []), { call: node.call, text: node.text, isError: node.isError }].map(inner =>
-          toAction(inner, node, cwd),
-        )
-      : [],
-  )
+  return nodes.flatMap(node => {
+    const { call, text, isError, inner = [] } = node
+    return call ? [...inner, { call, text, isError }].map(each => toAction(each, node, cwd)) : []
+  })
 }
 
 /** The first `limit` lines of `text` that report a problem. */

@@ -3,8 +3,6 @@ import type { Config } from '../config.ts'
 export const COMMAND = 'context-diet'
 export const MAX_COMMAND_CHARS = 2000
 
-export const USAGE = `Usage: /${COMMAND} [show | on | off | now | keep <1-500> | ttl <1-1440> | mode <cold|always> | args <on|off> | search <query> | expand <ref>]`
-
 /** What one conversation's commands have changed. */
 export type Settings = Partial<Pick<Config, 'keepTurns' | 'cacheTtlMinutes' | 'mode'> & { off: boolean }>
 

@@ -1,11 +1,14 @@
 import type { Config } from '../config.ts'
-import { savingAfter, NO_SAVING } from '../cost/saving.ts'
+import { noSaving, savingAfter } from '../cost/saving.ts'
 import type { Saving } from '../cost/saving.ts'
+import { closedGates } from '../stub/gates.ts'
 import type { Rules } from '../stub/gates.ts'
 import { NO_REFETCHES, refetchesAfter } from '../stub/refetches.ts'
 import type { Refetches } from '../stub/refetches.ts'
+import { STUB_TOKENS } from '../stub/text.ts'
 import { parseCommand, withSettings } from './command.ts'
 import type { Settings } from './command.ts'
+import { sum } from './message.ts'
 import type { Fact } from './message.ts'
 
 /**
@@ -23,13 +26,8 @@ export interface Figures {
   readonly refetches: Refetches
 }
 
-export const NO_FIGURES: Figures = {
-  steps: 0,
-  revision: 0,
-  settings: {},
-  running: null,
-  saving: NO_SAVING,
-  refetches: NO_REFETCHES,
+export function noFigures(logFormat: number): Figures {
+  return { steps: 0, revision: 0, settings: {}, running: null, saving: noSaving(logFormat), refetches: NO_REFETCHES }
 }
 
 /** The figures after `fact`: the same object if nothing changed. */
@@ -65,4 +63,12 @@ export function rulesOf(figures: Figures, config: Config): Rules {
   const { keepTurns, minChars, keepErrors, neverElide } = withSettings(config, figures.settings)
   const protectedTools = figures.refetches.tools.filter(entry => entry.protected).map(entry => entry.tool)
   return { keepTurns, minChars, keepErrors, neverElide, protectedTools, steps: figures.steps }
+}
+
+/** The provider's tokens that the next stub pass would remove. */
+export function waitingTokens(figures: Figures, config: Config): number {
+  const rules = rulesOf(figures, config)
+  const waiting = figures.refetches.results.filter(result => closedGates(result, rules).length === 0)
+  const estimated = sum(waiting, result => Math.max(0, result.tokens - STUB_TOKENS))
+  return Math.round((estimated * figures.saving.reported) / figures.saving.estimated)
 }

@@ -9,8 +9,12 @@ export interface Limits {
   readonly packet: number
 }
 
-const ACTIVATION = 60_000
-const TAIL = 4000
+/** Few conversations that have reached only this size go on for long enough to repay a fold. */
+const ACTIVATION_TOKENS = 60_000
+/** The tail is paid for again at each fold, so it is short. */
+const TAIL_TOKENS = 4000
+/** On a small window, the shares of the ceiling that these and the packet take at most. */
+const MAX_SHARE = { activation: 1 / 2, tail: 1 / 8, packet: 1 / 4 }
 
 /** The tail also reaches this many steps back, since what was just read is about to be used. */
 export const TAIL_STEPS = 6
@@ -23,24 +27,25 @@ export function limitsOf(config: Config, modelWindow: number | undefined): Limit
   const window = modelWindow ?? Infinity
   const ceiling = Math.floor(Math.min(config.qualityWindowTokens, window) * (1 - config.reserveRatio))
   const { activationThresholdTokens: activation, tailTokens: tail } = config
+  const autoActivation = Math.min(ACTIVATION_TOKENS, MAX_SHARE.activation * ceiling)
+  const autoTail = Math.min(TAIL_TOKENS, MAX_SHARE.tail * ceiling)
   return {
     window,
     ceiling,
-    activation: Math.floor(activation === 'auto' ? Math.min(ACTIVATION, ceiling / 2) : Math.min(activation, ceiling)),
-    tail: Math.floor(tail === 'auto' ? Math.min(TAIL, ceiling / 8) : tail),
-    packet: Math.floor(Math.min(config.packet.maxTokens, Math.max(MIN_PACKET_TOKENS, ceiling / 4))),
+    activation: Math.floor(activation === 'auto' ? autoActivation : Math.min(activation, ceiling)),
+    tail: Math.floor(tail === 'auto' ? autoTail : tail),
+    packet: Math.floor(Math.min(config.packet.maxTokens, Math.max(MIN_PACKET_TOKENS, MAX_SHARE.packet * ceiling))),
   }
 }
 
-/** The setting that prevents folding, if one does. */
-export function foldBlocker(config: Config): string | undefined {
-  if (!config.enabled) return 'enabled is false'
+export type FoldBlocker = `${'digest' | 'digest.llm' | 'packet' | 'prune'}.enabled` | 'packet.maxTokens'
+
+/** The config key that prevents folding, if one does. */
+export function foldBlocker(config: Config): FoldBlocker | undefined {
   for (const key of ['digest', 'packet', 'prune'] as const) {
-    if (!config[key].enabled) return `${key}.enabled is false`
+    if (!config[key].enabled) return `${key}.enabled`
   }
-  if (config.packet.maxTokens < MIN_PACKET_TOKENS) return `packet.maxTokens is under ${MIN_PACKET_TOKENS}`
-  if (!config.digest.llm.enabled && config.prune.requireAuthoritativeDigest) {
-    return 'digest.llm.enabled is false while prune.requireAuthoritativeDigest is true'
-  }
+  if (config.packet.maxTokens < MIN_PACKET_TOKENS) return 'packet.maxTokens'
+  if (!config.digest.llm.enabled && config.prune.requireAuthoritativeDigest) return 'digest.llm.enabled'
   return undefined
 }

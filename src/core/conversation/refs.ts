@@ -30,8 +30,11 @@ export function formatRef(ref: Ref): string {
   return ref.kind === 'turns' ? turnRef(ref.first, ref.last) : ref.text
 }
 
-const COPIED =
-  /^[\s[(<"'`]*(?:ref\s*[:=]?[\s"'`]*)?(?:dshcs\s*:\s*)?(digest|result)\s*:\s*([\da-f]+)(?:([.–-])(\d+))?(?:[\s,"'`]+offset\s*[:=]?\s*(\d+))?[\s\])>"'`.,;]*$/
+const OPENING = /^[\s[(<"'`]*(?:ref\s*[:=]?[\s"'`]*)?(?:dshcs\s*:\s*)?/
+const REF = /(digest|result)\s*:\s*([\da-f]+)(?:([.–-])(\d+))?/
+const OFFSET = /(?:[\s,"'`]+offset\s*[:=]?\s*(\d+))?/
+const CLOSING = /[\s\])>"'`.,;]*$/
+const COPIED = new RegExp([OPENING, REF, OFFSET, CLOSING].map(part => part.source).join(''))
 
 /** Reads a ref as a model or a person would copy it: any case, spaces, quotes, `[ref: … offset: N]`. */
 export function parseRef(input: string): { readonly ref: Ref; readonly offset: number | undefined } | undefined {

@@ -1,7 +1,7 @@
 import type { Config } from '../config.ts'
 import { Ledger } from '../digest/ledger.ts'
 import { parseRecord } from '../digest/stored.ts'
-import { NO_FIGURES, figuresAfter } from './figures.ts'
+import { figuresAfter, noFigures } from './figures.ts'
 import type { Figures } from './figures.ts'
 import { History } from './history.ts'
 import type { Fact } from './message.ts'
@@ -10,22 +10,24 @@ import type { Fact } from './message.ts'
 export class ConversationState {
   readonly history: History
   readonly ledger: Ledger
-  figures: Figures = NO_FIGURES
+  figures: Figures
   /** Model digests taken from packets and the sidecar. */
   restored = 0
   /** Packets whose record is damaged or from a later version. Their spans get deterministic digests. */
   unreadableRecords = 0
-  private readonly config: Config
+  /** The profile's config, without this conversation's own settings. */
+  protected readonly profile: Config
 
-  constructor(config: Config, cwd: string = '/') {
+  constructor(profile: Config, cwd: string = '/', logFormat: number = 0) {
     this.history = new History(cwd)
     this.ledger = new Ledger(this.history)
-    this.config = config
+    this.figures = noFigures(logFormat)
+    this.profile = profile
   }
 
   add(fact: Fact): void {
     this.history.add(fact)
-    this.figures = figuresAfter(this.figures, fact, this.config)
+    this.figures = figuresAfter(this.figures, fact, this.profile)
     if (fact.type !== 'replace' || fact.record === undefined) return
     const record = parseRecord(fact.record)
     if (record) {

@@ -1,25 +1,20 @@
 import type { Config } from '../config.ts'
 import { sameRoute } from '../conversation/message.ts'
 import type { Fact, Message, Route, Usage } from '../conversation/message.ts'
+import { NATIVE_KEEP_SHARE, NATIVE_SUMMARY_TOKENS, nativeStart } from '../conversation/native.ts'
 import { isStubText } from '../stub/text.ts'
 import { lifetimeMs, NO_EVIDENCE, observe } from './lifetime.ts'
 import type { Evidence } from './lifetime.ts'
 import { costOf, tariffOf } from './prices.ts'
-
-export type Mark = 'fold' | 'stubs'
-
-export interface Point {
-  readonly step: number
-  readonly sent: number
-  /** What the request would have been without us. */
-  readonly native: number
-  readonly mark: Mark | null
-}
+import { withPoint } from './series.ts'
+import type { Mark, Point } from './series.ts'
 
 /** What the requests cost, beside what they would have cost without us. Sizes are in the provider's tokens. */
 export interface Saving {
+  readonly logFormat: number
   readonly route: Route | null
   readonly window: number | null
+  readonly replyTokens: number
   /** The system prompt and tools, and our tools among them. */
   readonly header: number
   readonly ownTools: number
@@ -30,7 +25,7 @@ export interface Saving {
   /** Since then: estimated tokens appended, what rewrote the surface, and whether the header changed. */
   readonly grown: number
   readonly rewrite: Mark | 'foreign' | null
-  readonly reheaded: boolean
+  readonly headerChanged: boolean
   readonly shadowPrice: number
   /** Growth as reported and as estimated, over the steps that rewrote nothing. */
   readonly reported: number
@@ -47,118 +42,167 @@ export interface Saving {
   readonly points: readonly Point[]
 }
 
-export const NO_SAVING: Saving = {
-  route: null,
-  window: null,
-  header: 0,
-  ownTools: 0,
-  system: 0,
-  last: null,
-  grown: 0,
-  rewrite: null,
-  reheaded: false,
-  shadowPrice: 0,
-  reported: 1000,
-  estimated: 1000,
-  removed: 0,
-  saved: 0,
-  cost: 0,
-  nativeCost: 0,
-  folds: 0,
-  passes: 0,
-  stubs: 0,
-  evidence: NO_EVIDENCE,
-  points: [],
-}
+/** Tokens of history that a request must hold before its hits say anything about the cache. */
+const TELLING_TOKENS = 1000
 
-const MAX_POINTS = 300
-
-/** Without us, native compaction would start at this share of the window, keep that share, and write such a summary. */
-const NATIVE = { start: 0.8, keep: 0.16, summaryTokens: 2000 }
-
-/** Halves a full series, keeping its ends, its marks and the peak before each. */
-function thinned(points: readonly Point[]): readonly Point[] {
-  if (points.length < MAX_POINTS) return points
-  const spacing = (2 * points.at(-1)!.step) / MAX_POINTS
-  const keepMarks = points.filter(point => point.mark).length < MAX_POINTS / 8
-  let next = 0
-  return points.filter((point, at) => {
-    if (point.step < next && !(keepMarks && (point.mark ?? points[at + 1]?.mark))) return false
-    next = point.step + spacing
-    return true
-  })
-}
-
-function rewritten(saving: Saving, message: Message): Saving {
-  const stub = isStubText(message)
-  if (!stub && message.kind !== 'packet' && message.kind !== 'marker') {
-    if (message.kind === 'fixed') return saving
-    return { ...saving, rewrite: 'foreign', removed: message.kind === 'summary' ? 0 : saving.removed }
-  }
+export function noSaving(logFormat: number): Saving {
   return {
-    ...saving,
-    // The host's estimate stands in until the next request reports its size.
-    removed: Math.max(0, saving.removed + saving.shadowPrice - Math.ceil(message.chars / 4)),
-    shadowPrice: 0,
-    rewrite: stub ? (saving.rewrite ?? 'stubs') : saving.rewrite === 'foreign' ? 'foreign' : 'fold',
-    folds: saving.folds + Number(message.kind === 'packet'),
-    passes: saving.passes + Number(stub && saving.rewrite === null),
-    stubs: saving.stubs + Number(stub),
-  }
-}
-
-function requested(saving: Saving, usage: Usage, time: number | undefined, step: number, config: Config): Saving {
-  const { last, rewrite, route } = saving
-  const header = saving.header + saving.system
-  const { price } = tariffOf(route ?? undefined, config)
-  const sent = usage.hit + usage.miss
-  const ours = rewrite === 'fold' || rewrite === 'stubs'
-  const steady = last !== null && !rewrite && !saving.reheaded
-  const pause = time === undefined || !last?.time ? 0 : time - last.time
-  const warm = steady ? usage.hit > (header + last.sent) / 2 : usage.hit > 1.5 * header + 1000
-
-  let removed =
-    ours && last
-      ? Math.max(0, last.native + saving.ownTools + (saving.grown * saving.reported) / saving.estimated - sent)
-      : saving.removed
-  let native = sent + removed - saving.ownTools
-  const nativeWarm = ours
-    ? !saving.reheaded &&
-      saving.evidence.reportsHits &&
-      (warm || pause <= lifetimeMs(config, route ?? undefined, saving.evidence))
-    : warm
-  let nativeHit =
-    !last || !nativeWarm || !(ours || steady)
-      ? Math.max(0, usage.hit - saving.ownTools)
-      : last.native - (steady ? Math.max(0, last.sent - usage.hit) : 0)
-  let compaction = 0
-  if (saving.window !== null && removed > 0 && native > NATIVE.start * saving.window) {
-    compaction = costOf({ hit: native - NATIVE.keep * saving.window, miss: 0, output: NATIVE.summaryTokens }, price)
-    native = Math.max(sent, header + NATIVE.keep * saving.window + NATIVE.summaryTokens)
-    nativeHit = header
-    removed = native - sent
-  }
-  nativeHit = Math.min(nativeHit, native)
-
-  const informative = last !== null && (warm || (steady && last.sent > header + 1000))
-  return {
-    ...saving,
-    last: { sent, native, time: time ?? null },
+    logFormat,
+    route: null,
+    window: null,
+    replyTokens: 0,
+    header: 0,
+    ownTools: 0,
+    system: 0,
+    last: null,
     grown: 0,
     rewrite: null,
-    reheaded: false,
-    reported: saving.reported + (steady ? Math.max(0, sent - last.sent) : 0),
-    estimated: saving.estimated + (steady ? saving.grown : 0),
-    removed: Math.round(removed),
-    saved: saving.saved + Math.round(removed),
-    cost: saving.cost + costOf(usage, price),
-    nativeCost:
-      saving.nativeCost +
-      compaction +
-      costOf({ hit: nativeHit, miss: native - nativeHit, output: usage.output }, price),
-    evidence: informative ? observe(saving.evidence, pause, warm) : saving.evidence,
-    points: [...thinned(saving.points), { step, sent, native: Math.round(native), mark: ours ? rewrite : null }],
+    headerChanged: false,
+    shadowPrice: 0,
+    // Their ratio starts at 1, with enough weight that one small step cannot swing it.
+    reported: 1000,
+    estimated: 1000,
+    removed: 0,
+    saved: 0,
+    cost: 0,
+    nativeCost: 0,
+    folds: 0,
+    passes: 0,
+    stubs: 0,
+    evidence: NO_EVIDENCE,
+    points: [],
   }
+}
+
+/** A request as it was sent, and how it stands to the one before. */
+interface Request {
+  readonly usage: Usage
+  readonly sent: number
+  /** The system prompt and tools. */
+  readonly header: number
+  readonly pauseMs: number
+  /** What we rewrote just before it. */
+  readonly mark: Mark | null
+  /** Whether it only added to the request before. */
+  readonly extending: boolean
+  /** Whether the cache still held history, and not only the header, which all conversations share. */
+  readonly warm: boolean
+}
+
+/** The same request without us. */
+interface NativeRequest {
+  readonly size: number
+  readonly hit: number
+  /** How much of it we keep out. */
+  readonly removed: number
+  /** The summary request that native compaction would have made first. */
+  readonly compaction?: Usage
+}
+
+function requestOf(saving: Saving, usage: Usage, time: number | undefined): Request {
+  const { last, rewrite } = saving
+  const header = saving.header + saving.system
+  const extending = last !== null && !rewrite && !saving.headerChanged
+  const warmFrom = extending ? (header + last.sent) / 2 : 1.5 * header + TELLING_TOKENS
+  return {
+    usage,
+    sent: usage.hit + usage.miss,
+    header,
+    pauseMs: time !== undefined && last?.time ? time - last.time : 0,
+    mark: rewrite === 'foreign' ? null : rewrite,
+    extending,
+    warm: usage.hit > warmFrom,
+  }
+}
+
+/** After a rewrite of ours, what we keep out is what the request would have grown to, less what it was. */
+function removedFrom(saving: Saving, request: Request): number {
+  if (!request.mark || !saving.last) return saving.removed
+  const growth = (saving.grown * saving.reported) / saving.estimated
+  return Math.max(0, saving.last.native + saving.ownTools + growth - request.sent)
+}
+
+function nativeHit(saving: Saving, request: Request, config: Config): number {
+  const { last, evidence } = saving
+  const sameAsOurs = Math.max(0, request.usage.hit - saving.ownTools)
+  if (!last) return sameAsOurs
+  if (request.extending) {
+    const evicted = Math.max(0, last.sent - request.usage.hit)
+    return request.warm ? last.native - evicted : sameAsOurs
+  }
+  // Our own rewrite caused this request's misses, so they do not say whether the cache was still there.
+  const alive = request.warm || request.pauseMs <= lifetimeMs(config, saving.route ?? undefined, evidence)
+  const onlyWeBrokeIt = request.mark !== null && !saving.headerChanged
+  return onlyWeBrokeIt && evidence.reportsHits && alive ? last.native : sameAsOurs
+}
+
+function nativeRequestOf(saving: Saving, request: Request, config: Config): NativeRequest {
+  const removed = removedFrom(saving, request)
+  const size = request.sent + removed - saving.ownTools
+  const window = saving.window ?? Infinity
+  const wouldCompact = removed > 0 && size > nativeStart(saving.logFormat, window, saving.replyTokens)
+  if (!wouldCompact) return { size, removed, hit: Math.min(size, nativeHit(saving, request, config)) }
+
+  const kept = NATIVE_KEEP_SHARE * window
+  const compacted = Math.max(request.sent, request.header + kept + NATIVE_SUMMARY_TOKENS)
+  return {
+    size: compacted,
+    removed: compacted - request.sent,
+    hit: request.header,
+    compaction: { hit: size - kept, miss: 0, output: NATIVE_SUMMARY_TOKENS },
+  }
+}
+
+function evidenceAfter({ evidence, last }: Saving, request: Request): Evidence {
+  if (!last) return evidence
+  const shouldHaveHit = request.extending && last.sent > request.header + TELLING_TOKENS
+  return request.warm || shouldHaveHit ? observe(evidence, request.pauseMs, request.warm) : evidence
+}
+
+function afterRequest(saving: Saving, usage: Usage, time: number | undefined, step: number, config: Config): Saving {
+  const request = requestOf(saving, usage, time)
+  const native = nativeRequestOf(saving, request, config)
+  const { price } = tariffOf(saving.route ?? undefined, config)
+  const compactionCost = native.compaction ? costOf(native.compaction, price) : 0
+  const nativeCost = costOf({ hit: native.hit, miss: native.size - native.hit, output: usage.output }, price)
+  const { sent, mark, extending } = request
+  const removed = Math.round(native.removed)
+  return {
+    ...saving,
+    last: { sent, native: native.size, time: time ?? null },
+    grown: 0,
+    rewrite: null,
+    headerChanged: false,
+    reported: saving.reported + (extending ? Math.max(0, sent - saving.last!.sent) : 0),
+    estimated: saving.estimated + (extending ? saving.grown : 0),
+    removed,
+    saved: saving.saved + removed,
+    cost: saving.cost + costOf(usage, price),
+    nativeCost: saving.nativeCost + compactionCost + nativeCost,
+    evidence: evidenceAfter(saving, request),
+    points: withPoint(saving.points, { step, sent, native: Math.round(native.size), mark }),
+  }
+}
+
+/** The host's estimate of what a replace of ours removed. It stands in until the next request reports its size. */
+function withRemoved(saving: Saving, replacement: Message): Saving {
+  const removed = saving.removed + saving.shadowPrice - Math.ceil(replacement.chars / 4)
+  return { ...saving, removed: Math.max(0, removed), shadowPrice: 0 }
+}
+
+function afterReplace(saving: Saving, message: Message): Saving {
+  const { rewrite, folds, passes, stubs } = saving
+  if (isStubText(message)) {
+    const opensPass = rewrite === null
+    const counts = { passes: passes + Number(opensPass), stubs: stubs + 1 }
+    return { ...withRemoved(saving, message), ...counts, rewrite: rewrite ?? 'stubs' }
+  }
+  if (message.kind === 'packet' || message.kind === 'marker') {
+    const counts = { folds: folds + Number(message.kind === 'packet') }
+    return { ...withRemoved(saving, message), ...counts, rewrite: rewrite === 'foreign' ? rewrite : 'fold' }
+  }
+  if (message.kind === 'fixed') return saving
+  return { ...saving, rewrite: 'foreign', removed: message.kind === 'summary' ? 0 : saving.removed }
 }
 
 /** @param step - assistant messages so far. */
@@ -169,9 +213,10 @@ export function savingAfter(saving: Saving, fact: Fact, step: number, config: Co
       return {
         ...saving,
         route: fact.route,
+        replyTokens: fact.replyTokens,
         header: fact.tokens,
         ownTools: fact.ownTokens,
-        reheaded: saving.reheaded || moved || fact.tokens !== saving.header,
+        headerChanged: saving.headerChanged || moved || fact.tokens !== saving.header,
         evidence: moved ? NO_EVIDENCE : saving.evidence,
       }
     }
@@ -180,15 +225,13 @@ export function savingAfter(saving: Saving, fact: Fact, step: number, config: Co
     case 'shadow-price':
       return { ...saving, shadowPrice: fact.tokens }
     case 'replace':
-      return rewritten(saving, fact.message)
+      return afterReplace(saving, fact.message)
     case 'append': {
       const { usage, time, message } = fact
-      const next = usage && usage.hit + usage.miss > 0 ? requested(saving, usage, time, step, config) : saving
-      return {
-        ...next,
-        grown: next.grown + message.tokens,
-        system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0),
-      }
+      const reported = usage !== undefined && usage.hit + usage.miss > 0
+      const next = reported ? afterRequest(saving, usage, time, step, config) : saving
+      const system = message.kind === 'fixed' && step === 0 ? message.tokens : 0
+      return { ...next, grown: next.grown + message.tokens, system: next.system + system }
     }
     default:
       return saving

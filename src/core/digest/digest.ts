@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { actionsOf, describeAction, describeFailure } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
-import { inline, quote } from '../text/text.ts'
+import { anyOf, inline, quote } from '../text/text.ts'
 
 const lines = z.array(z.string())
 
@@ -23,8 +23,10 @@ export interface Digest extends Notes {
   readonly failures: readonly string[]
 }
 
-const DECISION =
-  /\b(?:decid|chose|instead of|root cause|the (?:fix|issue|problem) (?:is|was)|we(?:'ll| will) (?:use|keep))|决定|采用|改为|原因是/i
+const DECISION = anyOf(
+  /\b(?:decid|chose|instead of|root cause|the (?:fix|issue|problem) (?:is|was)|we(?:'ll| will) (?:use|keep))/,
+  /决定|采用|改为|原因是/,
+)
 const RISK = /\b(?:risk|caveat|warning|breaking|still fail|not (?:yet )?(?:tested|verified))|风险|注意|未验证/i
 const NEXT = /\b(?:next steps?|todo|remaining|still need|follow-up)\b|下一步|接下来|还需要/i
 

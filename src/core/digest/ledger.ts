@@ -1,6 +1,9 @@
+import type { Price } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
+import type { Usage } from '../conversation/message.ts'
 import { tokensOf } from '../conversation/message.ts'
 import { partRef, turnRef } from '../conversation/refs.ts'
+import { costOf } from '../cost/prices.ts'
 import { digestOf } from './digest.ts'
 import type { Digest, Notes } from './digest.ts'
 import { NO_SIDE_USAGE } from './stored.ts'
@@ -19,7 +22,7 @@ export interface Span {
   recorded: boolean
 }
 
-/** A longer turn is digested in parts of about this size. */
+/** A longer turn is digested in parts of about this size, so that one short digest never stands for too much. */
 export const PART_TOKENS = 40_000
 
 /** The spans of one conversation. They follow each other without a gap, and never change once closed. */
@@ -59,6 +62,20 @@ export class Ledger {
 
   authorise(span: Span, notes: Notes): void {
     Object.assign(span, { notes, digest: undefined, recorded: false })
+  }
+
+  /** Counts one side request. */
+  account(usage: Usage | undefined, failed: boolean, price: Price): void {
+    const { calls, failures, hit, miss, output, cost } = this.usage
+    const used = usage ?? { hit: 0, miss: 0, output: 0 }
+    this.usage = {
+      calls: calls + 1,
+      failures: failures + Number(failed),
+      hit: hit + used.hit,
+      miss: miss + used.miss,
+      output: output + used.output,
+      cost: cost + costOf(used, price),
+    }
   }
 
   /** The spans that still have raw history on the surface and no model digest. */

@@ -6,16 +6,21 @@ import type { Ledger } from '../digest/ledger.ts'
 import { RECORD_VERSION } from '../digest/stored.ts'
 import type { PacketRecord } from '../digest/stored.ts'
 import { buildPacket } from '../packet/build.ts'
+import type { Runs } from './region.ts'
 
-export const MARKER = '[context-steady: earlier history here is folded into the packet below]'
+export const MARKER_PREFIX = '[context-steady:'
+export const MARKER = `${MARKER_PREFIX} earlier history here is folded into the packet below]`
 
 /** A packet takes the old one's room, and at most this share of the raw history that it replaces. */
 const RAW_SHARE = 0.5
-const ATTEMPTS = 4
+/** With its markers, it may take this share of all that it replaces. The rest allows for the error of the estimate. */
+const SMALLER_SHARE = 0.9
+/** A packet that comes out too large is built again, each time in this share of the room that should have fitted. */
+const RETRY_SHARES = [0.95, 0.75, 0.55, 0]
 
 export interface Fold {
   /** The last run becomes the packet, and each other one a marker. */
-  readonly runs: readonly (readonly Node[])[]
+  readonly runs: Runs
   readonly packet: string
   readonly record: PacketRecord
 }
@@ -35,18 +40,18 @@ export function buildFold(
   history: History,
   ledger: Ledger,
   config: Config,
-  runs: readonly (readonly Node[])[],
+  runs: Runs,
   budget: number,
   countTokens: (text: string) => number,
 ): Fold | undefined {
   const removed = new Set(runs.flat())
   const kept = history.surface.filter(node => !removed.has(node))
   const markers = MARKER.repeat(runs.length - 1)
-  const maxTokens = Math.min(budget, 0.9 * tokensOf(removed) - countTokens(markers))
+  const maxTokens = Math.min(budget, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
   // The host meters by characters, and its gauge must fall too.
   const maxChars = sum(removed, node => node.chars) - markers.length - 1
   let room = packetRoom([...removed], budget)
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+  for (const retryShare of RETRY_SHARES) {
     const { text, checkpoint } = buildPacket(history, ledger, config, kept, room)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
     if (fit >= 1) {
@@ -56,7 +61,7 @@ export function buildFold(
         record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage },
       }
     }
-    room *= Math.max(0, fit) * (0.95 - 0.2 * attempt)
+    room *= Math.max(0, fit) * retryShare
   }
   return undefined
 }

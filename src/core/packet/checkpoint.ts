@@ -4,7 +4,7 @@ import type { Ledger, Span } from '../digest/ledger.ts'
 import { estimate, lineCost } from '../text/estimate.ts'
 import { defang, fence, head } from '../text/text.ts'
 
-/** In the order shown. `fade` is how fast a field's lines lose their place with age; decisions never do before the rest. */
+/** In the order shown. `fade` is how fast a field's lines lose their place with age, so decisions go last. */
 const FIELDS = [
   { key: 'intent', label: 'goals', fade: 1 },
   { key: 'decisions', label: 'decided', fade: 0 },
@@ -15,6 +15,10 @@ const FIELDS = [
 
 /** What a group's heading and the labels of its fields take. */
 const GROUP_TOKENS = 30
+/** With less room than this, no further line is worth looking for. */
+const MIN_LINE_TOKENS = 10
+/** What the heading and the fence of a carried summary take. */
+const SUMMARY_FRAME_TOKENS = 40
 
 interface Group {
   readonly first: number
@@ -43,7 +47,7 @@ function groupsOf(spans: readonly Span[], size: number): Group[] {
 
 /**
  * Older digests rolled up in groups of `groupTurns`. It depends on the digests and the budget alone.
- * Detail fades with age and decisions go last. Groups left with nothing merge into one range, so every turn keeps a ref.
+ * Detail fades with age and decisions go last. Groups left empty merge into one range, so every turn keeps a ref.
  */
 export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTurns: number, budget: number): string[] {
   const groups = groupsOf(spans, groupTurns)
@@ -63,7 +67,7 @@ export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTur
   const shown = new Set<string>()
   let left = budget - GROUP_TOKENS
   for (const { group, key, text } of details) {
-    if (left < 10) break
+    if (left < MIN_LINE_TOKENS) break
     const cost = shown.has(text) ? Infinity : lineCost(text) + (group.kept.size === 0 ? GROUP_TOKENS : 0)
     if (cost > left) continue
     left -= cost
@@ -93,7 +97,7 @@ export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTur
 export function carriedSummaries(summaries: readonly Node[], kept: ReadonlySet<Node>, budget: number): string[] {
   const carried = [...new Map(summaries.map(node => [node.source, node])).values()].filter(node => !kept.has(node))
   return carried.flatMap(node => {
-    const room = Math.max(0, budget / carried.length - 40)
+    const room = Math.max(0, budget / carried.length - SUMMARY_FRAME_TOKENS)
     const chars = Math.floor(node.text.length * Math.min(1, room / Math.max(1, estimate(node.text))))
     return [
       `Summary from an earlier compaction ${cite(resultRef(node.id))}`,

@@ -10,6 +10,8 @@ const TITLE = 'Files, latest first, and the names in use that were last met in e
 
 /** Files may take this share of the budget before any name gets room. */
 const FILES_SHARE = 0.15
+/** With less room than this, no further name is worth looking for. */
+const MIN_NAME_TOKENS = 5
 
 function fileHeadings(actions: readonly Action[]): Map<string, string> {
   const touched = actions.filter(action => action.effect && !action.failed)
@@ -23,7 +25,7 @@ function fileHeadings(actions: readonly Action[]): Map<string, string> {
   return headings
 }
 
-/** The files changed and read, and the paths and symbols most in use that `visible` lacks, each beside the file or tool where it was met. */
+/** The files changed and read, and the names most in use that `visible` lacks, each beside where it was met. */
 export function fileList(
   { actions }: Work,
   uses: ReadonlyMap<string, Use>,
@@ -49,7 +51,7 @@ export function fileList(
     .map(([name, { score, home }]) => ({ name, home, worth: score / (estimate(name) + 1) }))
     .sort((a, b) => b.worth - a.worth)
   for (const { name, home } of ranked) {
-    if (left < 5) break
+    if (left < MIN_NAME_TOKENS) break
     if (!shown.has(name)) add((home.effect && files.get(home.file!)) || `- in ${inline(home.tool, 40)} calls`, name, 0)
   }
 

@@ -9,15 +9,30 @@ import type { Use } from './names.ts'
 import { citeCall } from './work-state.ts'
 import type { Work } from './work-state.ts'
 
-const BLOCK_LINES = 10
+/** Text is chosen in blocks of about a paragraph or a short function. */
+const BLOCK_LINES = { min: 3, max: 10 }
+/** A longer line is minified or data, and nobody edits it from memory. */
 const MAX_LINE_CHARS = 400
+/** What an excerpt's heading and fence take, and the gap before a block. */
 const HEADING_TOKENS = 45
+const GAP_TOKENS = 3
+/** With less room than this, no further block is worth looking for. */
+const MIN_BLOCK_TOKENS = 20
+/** Older reads are not replayed, which bounds the time that a fold takes. */
 const HORIZON_STEPS = 200
+/** A change that is made in several places is done within this many steps. */
 const RECENT_STEPS = 20
 /** A read this many steps old is half as likely to be edited from. */
 const FRESH_STEPS = 15
-/** Less likely text is left out even where there is room, as every request would pay for it. Changed files may still fill the layer to the floor. */
+/** A read of up to this many lines was aimed at something. A longer one was only passed through. */
+const AIMED_LINES = 40
+/** What a block's names count for: none in use, and at most. A name that an edit took out adds the most again. */
+const INTEREST = { least: 0.3, most: 2 }
+/** A file that has been edited since it was read is this much as likely to be edited from that read again. */
+const EDITED_SHARE = 0.5
+/** Less likely text is left out even where there is room, as every request would pay for it. */
 const MIN_SCORE = 0.15
+/** Text of changed files may fill the layer up to this, however unlikely. */
 const FLOOR_TOKENS = 1500
 /** An unticked box in a file that the model keeps up is its plan, and it will come back to tick it. */
 const OPEN_ITEM = /^ *(?:[-*]|\d+\.) \[ \] /m
@@ -45,7 +60,7 @@ function blocksOf(file: KnownFile, excerpt: Excerpt): Block[] {
     if (line.length > MAX_LINE_CHARS || imitates(line) || !line.isWellFormed()) {
       cut(at)
       from = at + 1
-    } else if (at + 1 - from >= (line.trim() === '' ? 3 : BLOCK_LINES)) {
+    } else if (at + 1 - from >= (line.trim() === '' ? BLOCK_LINES.min : BLOCK_LINES.max)) {
       cut(at + 1)
     }
   })
@@ -61,28 +76,33 @@ function namesRemoved({ actions, steps }: Work): Set<string> {
   return new Set(edits.flatMap(({ before, after }) => namesIn(before).filter(name => !after.includes(name))))
 }
 
-/**
- * The blocks that the model is likely to edit without reading them again, likeliest first: the open items of its plan
- * with their headings, then what it read lately, in a short range, has not edited yet, and keeps naming.
- */
+/** How likely the model is to edit a block: one read lately, in a short range, not edited yet, and still named. */
+function likelihood(block: Block, steps: number, uses: ReadonlyMap<string, Use>, removed: ReadonlySet<string>): number {
+  const { file, excerpt, text } = block
+  const seenAt = excerpt.source.node.step
+  const names = namesIn(text)
+  const freshness = 1 / (1 + ((steps - seenAt) / FRESH_STEPS) ** 2)
+  const aim = Math.sqrt(Math.min(1, AIMED_LINES / excerpt.lines.length))
+  const heat = Math.min(INTEREST.most, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0)))
+  const sameChangeDue = names.some(name => removed.has(name))
+  const interest = (INTEREST.least + heat + (sameChangeDue ? INTEREST.most : 0)) / INTEREST.most
+  const editedSince = file.changed !== undefined && file.changed > seenAt
+  return freshness * aim * interest * (editedSince ? EDITED_SHARE : 1)
+}
+
+/** The blocks that the model may edit without reading them again, likeliest first. Its plan's open items are sure. */
 function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
   const removed = namesRemoved(work)
-  const blocks = knownFiles(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS)).flatMap(file =>
-    file.excerpts.filter(excerpt => !work.stays(excerpt.source.node)).flatMap(excerpt => blocksOf(file, excerpt)),
-  )
-  const openExcerpts = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.excerpt))
+  const files = knownFiles(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
+  const blocks = files.flatMap(file => {
+    const gone = file.excerpts.filter(excerpt => !work.stays(excerpt.source.node))
+    return gone.flatMap(excerpt => blocksOf(file, excerpt))
+  })
+  const checklists = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.excerpt))
   for (const block of blocks) {
     const { file, excerpt, text } = block
-    const names = namesIn(text)
-    const fresh = 1 / (1 + ((work.steps - excerpt.source.node.step) / FRESH_STEPS) ** 2)
-    const aimed = Math.sqrt(Math.min(1, 40 / excerpt.lines.length))
-    const talk =
-      Math.min(2, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0))) +
-      (names.some(name => removed.has(name)) ? 2 : 0)
-    const edited = file.changed !== undefined && file.changed > excerpt.source.node.step ? 0.5 : 1
-    const planned =
-      file.changed !== undefined && (OPEN_ITEM.test(text) || (HEADING.test(text) && openExcerpts.has(excerpt)))
-    block.score = planned ? 1 : (fresh * aimed * edited * (0.3 + talk)) / 2
+    const ofChecklist = OPEN_ITEM.test(text) || (HEADING.test(text) && checklists.has(excerpt))
+    block.score = ofChecklist && file.changed !== undefined ? 1 : likelihood(block, work.steps, uses, removed)
   }
   return blocks.sort((a, b) => b.score - a.score)
 }
@@ -92,9 +112,9 @@ export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: num
   const chosen = new Map<Excerpt, Block[]>()
   let left = budget
   for (const block of rank(work, uses)) {
-    if (left < 20) break
+    if (left < MIN_BLOCK_TOKENS) break
     if (block.score < MIN_SCORE && (block.file.changed === undefined || budget - left >= FLOOR_TOKENS)) continue
-    const cost = estimate(block.text) + 3 + (chosen.has(block.excerpt) ? 0 : HEADING_TOKENS)
+    const cost = estimate(block.text) + GAP_TOKENS + (chosen.has(block.excerpt) ? 0 : HEADING_TOKENS)
     if (cost > left) continue
     left -= cost
     chosen.set(block.excerpt, [...(chosen.get(block.excerpt) ?? []), block])
@@ -104,10 +124,8 @@ export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: num
     const text = blocks
       .map((block, at) => (at > 0 && blocks[at - 1]!.to !== block.from ? `⋮\n${block.text}` : block.text))
       .join('\n')
-    return [
-      `From ${inline(source.path!, 300)} ${source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)}`,
-      fence(text),
-    ]
+    const ref = source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)
+    return [`From ${inline(source.path!, 300)} ${ref}`, fence(text)]
   })
   return lines.length > 0
     ? ['File excerpts, exact as last seen, with your edits applied. ⋮ marks a gap.', ...lines]

@@ -3,10 +3,19 @@ import type { Work } from './work-state.ts'
 
 const WORD = /\/?[A-Za-z_][\w./-]{6,200}\w/g
 const NAME_LIKE = /\w[_/.]\w|[a-z][A-Z]/
+
+/** These bound the time that a fold takes: what is scanned of one text, of all output, and of what was said. */
 const SCANNED_CHARS = 60_000
-/** Names are taken from the output of this many steps, and from no more text than this. */
-const OUTPUT_STEPS = 150
 const OUTPUT_CHARS = 800_000
+const OUTPUT_STEPS = 150
+const TALK_MESSAGES = 300
+
+/** The age in steps at which a name counts half. One that the model used comes back later than one it was shown. */
+const HALF_STEPS = { used: 40, shown: 8, heat: 8 }
+/** What a name counts for beside one that the model has just used in a call. */
+const WEIGHT = { shown: 2.5, said: 0.7 }
+/** In an output of more names than this, each counts less by this power: they were only passed, not looked for. */
+const CROWD = { names: 30, power: 0.2 }
 
 /** The paths and identifiers in `text`. */
 export function namesIn(text: string): string[] {
@@ -15,9 +24,8 @@ export function namesIn(text: string): string[] {
 
 function strings(value: unknown, depth: number = 0): string[] {
   if (typeof value === 'string') return [value]
-  return typeof value === 'object' && value !== null && depth < 4
-    ? Object.values(value).flatMap(item => strings(item, depth + 1))
-    : []
+  if (typeof value !== 'object' || value === null || depth >= 4) return []
+  return Object.values(value).flatMap(item => strings(item, depth + 1))
 }
 
 export interface Use {
@@ -29,10 +37,11 @@ export interface Use {
   home: Action
 }
 
-/**
- * The names that the conversation has met in its tool calls and their output. One that the model used fades
- * slowly; one that it was only shown counts most for a few steps, and then fades fast. The weights are from the benchmark.
- */
+function fading(age: number, halfSteps: number): number {
+  return 1 / (1 + age / halfSteps)
+}
+
+/** The names that the conversation has met in its tool calls and their output. */
 export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
   const uses = new Map<string, Use>()
   const meet = (name: string, action: Action, heat: number, score: number): void => {
@@ -42,24 +51,26 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
     if (action.effect && !use.home.effect) use.home = action
     uses.set(name, use)
   }
-  let chars = OUTPUT_CHARS
+
+  let charsLeft = OUTPUT_CHARS
   for (const action of actions.toReversed()) {
     const age = steps - action.node.step
-    const recency = 1 / (1 + age / 40)
-    for (const name of new Set(strings(action.args).flatMap(namesIn))) meet(name, action, 1 / (1 + age / 8), recency)
-    chars -= Math.min(SCANNED_CHARS, action.output.length)
-    if (age > OUTPUT_STEPS || chars < 0) continue
+    const used = new Set(strings(action.args).flatMap(namesIn))
+    for (const name of used) meet(name, action, fading(age, HALF_STEPS.heat), fading(age, HALF_STEPS.used))
+
+    charsLeft -= Math.min(SCANNED_CHARS, action.output.length)
+    if (age > OUTPUT_STEPS || charsLeft < 0) continue
     const shown = new Set(namesIn(action.output))
-    // A name in a short output was looked for. One in a long output was only passed.
-    const weight = (2.5 * Math.min(1, 30 / shown.size) ** 0.2) / (1 + age / 8)
-    for (const name of shown) meet(name, action, 0, weight)
+    const prominence = Math.min(1, CROWD.names / shown.size) ** CROWD.power
+    for (const name of shown) meet(name, action, 0, WEIGHT.shown * prominence * fading(age, HALF_STEPS.shown))
   }
-  for (const node of log.slice(-300)) {
-    if (node.kind !== 'assistant' && node.kind !== 'words') continue
-    const age = steps - node.step
-    for (const name of new Set([...namesIn(node.text), ...namesIn(node.reasoning)])) {
+
+  const talk = log.slice(-TALK_MESSAGES).filter(node => node.kind === 'assistant' || node.kind === 'words')
+  for (const { step, text, reasoning } of talk) {
+    const age = steps - step
+    for (const name of new Set([...namesIn(text), ...namesIn(reasoning)])) {
       const use = uses.get(name)
-      if (use) meet(name, use.home, 1 / (1 + age / 8), 0.7 / (1 + age / 40))
+      if (use) meet(name, use.home, fading(age, HALF_STEPS.heat), WEIGHT.said * fading(age, HALF_STEPS.used))
     }
   }
   return uses

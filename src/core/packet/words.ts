@@ -1,210 +1,132 @@
-import { z } from 'zod'
-import { actionsOf } from '../conversation/actions.ts'
-import type { Action } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
-import { sum } from '../conversation/message.ts'
-import { cite, resultRef, turnRef } from '../conversation/refs.ts'
-import { offsetInTurn } from '../recall/transcript.ts'
-import { estimate, lineCost, within } from '../text/estimate.ts'
-import { boundary, count, defang, fence, imitates, parseJson, quote } from '../text/text.ts'
+import { estimate, lineCost } from '../text/estimate.ts'
+import { count } from '../text/text.ts'
+import { quoteClipped, quoteWhole } from './quote.ts'
+import { allSaid } from './said.ts'
+import type { Said } from './said.ts'
+import { RULE, sentencesLike, WISH } from './wording.ts'
 
-interface Said {
-  readonly node: Node
-  readonly tag: string
-  readonly text: string
-  /** The question that it answers, which is the model's wording and not the user's. */
-  readonly asked?: string
-}
-
-/** A message up to this long is never clipped for its length, unless the budget is very small. */
+/** A message up to this long is not clipped, unless it would take more than `MESSAGE_SHARE` of the budget. */
 const WHOLE_CHARS = 2400
-/** One up to this long is kept whole if it is the first or the latest, or while the layer is under `LEAN` of its budget. */
+const MESSAGE_SHARE = 0.25
+const MIN_CHARS = 120
+/** One up to this long stays whole if it is the first or the latest, or while the layer is under `LEAN_SHARE`. */
 const REQUEST_CHARS = 12_000
-const LEAN = 0.35
+const LEAN_SHARE = 0.35
 /** A long message is clipped to this once it is no longer among the recent ones. */
 const FADED_CHARS = 1000
-/** What stays of a message besides its rules, when that is all that fits. */
+/** A message that states a rule stays whole up to this long. Of a longer one, `TRACE_CHARS` stay beside its rules. */
+const SHORT_RULE_CHARS = 320
 const TRACE_CHARS = 80
-const RECENT = 6
-
-const RULE =
-  /\b(?:always|never|from now on|going forward|remember (?:to|that)|whenever|every time|at all times|under no circumstances|(?:a|new|one|house|standing) rule)\b|\b(?:rules?|important|remember)\s*:|始终|永远|总是|一律|务必|禁止|绝不|从现在|以后|今后|记住|规则[:：]/i
-const WISH =
-  /\b(?:must|do not|don['’]t|avoid|only|prefer|make sure|stop|keep|use|should|instead)\b|必须|不要|不能|不许|不得|只能|只用|请勿|避免/i
-
-const Answers = z.object({
-  answers: z.array(z.object({ id: z.string(), selected: z.array(z.string()), custom: z.string().optional() })),
-})
-const Questions = z.object({ questions: z.array(z.object({ id: z.string(), question: z.string() })) })
-
-function answersIn({ tool, args, output, failed, node }: Action): Said[] {
-  if (tool === 'exit_plan_mode') {
-    const feedback = failed && /their feedback: (.+)/s.exec(output)?.[1]
-    return feedback ? [{ node, tag: 'user', text: feedback, asked: 'Approve the plan?' }] : []
-  }
-  if (tool !== 'ask_user_question' || failed) return []
-  const questions = Questions.safeParse(args).data?.questions ?? []
-  const answers = Answers.safeParse(parseJson(output)).data?.answers
-  if (!answers) return [{ node, tag: 'user', text: output, asked: questions[0]?.question ?? 'a question' }]
-  return answers.map(({ id, selected, custom }) => ({
-    node,
-    tag: 'user',
-    text: [...selected, ...(custom ? [custom] : [])].join('\n'),
-    asked: questions.find(question => question.id === id)?.question ?? id,
-  }))
-}
-
-function saidIn(node: Node): Said[] {
-  if (node.kind === 'result') {
-    return node.inner || /^(?:ask_user_question|exit_plan_mode)$/.test(node.call?.tool ?? '')
-      ? actionsOf([node]).flatMap(answersIn)
-      : []
-  }
-  if (node.kind !== 'words') return []
-  if (node.source !== 'goal') return [{ node, tag: node.source === 'user' ? 'user' : 'coordinator', text: node.text }]
-  const objective = parseJson(/^Objective: (".*")$/m.exec(node.text)?.[1] ?? '')
-  return [{ node, tag: 'goal', text: typeof objective === 'string' ? objective : node.text }]
-}
-
-function sentencesLike(text: string, patterns: readonly RegExp[]): string[] {
-  const sentences = text.slice(0, 200_000).split(/\n|(?<=[.!?] |[。！？])/)
-  return [...new Set(patterns.flatMap(pattern => sentences.filter(sentence => pattern.test(sentence))))]
-}
-
-/** Only the person's own text may hold our tags, and then inside a fence. An agent wrote the rest. */
-function verbatim({ tag }: Said, text: string): string {
-  return !imitates(text) ? text : tag === 'user' ? fence(text) : defang(text)
-}
-
-/** The start and end of a message, about `chars` in all, and up to `ruleChars` of the sentences that reach into the gap and state a rule. */
-function clip(said: Said, chars: number, ruleChars: number, log: readonly Node[]): string {
-  const { node, text } = said
-  const from = boundary(text, Math.floor(chars * 0.5))
-  const to = boundary(text, Math.max(from, text.length - Math.floor(chars * 0.25)))
-  const [start, end] = [text.slice(0, from), text.slice(to)]
-  const rules = within(
-    sentencesLike(text, [RULE, WISH]).filter(rule => !start.includes(rule) && !end.includes(rule)),
-    ruleChars,
-    rule => rule.length,
-  )
-  const where =
-    node.kind === 'result'
-      ? cite(resultRef(node.id))
-      : cite(turnRef(node.turn), offsetInTurn(log, node) + (text === node.text ? from : 0))
-  return [
-    verbatim(said, start),
-    `[… ${count(to - from, 'character')} clipped ${where}${rules.length > 0 ? ', among them:' : ''}`,
-    ...rules.map(rule => verbatim(said, rule)),
-    '…]',
-    verbatim(said, end),
-  ].join('\n')
-}
-
-function wrap({ node, tag, asked }: Said, body: string): string {
-  return `<${tag} turn=${node.turn}${asked === undefined ? '' : ` answering=${quote(asked, 200)}`}>${body}</${tag}>`
-}
+/** The share of the budget that short rules may take before the current task gets room. */
+const RULES_SHARE = 0.7
+/** The latest messages that count as the current task, and as recent. */
+const TASK_MESSAGES = 3
+const RECENT_MESSAGES = 6
+/** Room for the line that says how many did not fit. */
+const NOTE_TOKENS = 30
 
 /** Under pressure messages keep their place in this order. */
 const RANKS = ['task', 'rule', 'wish', 'recent', 'other', 'repeat'] as const
 
 interface Entry {
   readonly said: Said
+  /** Its place from the start and from the end, both from 0. */
   readonly at: number
+  readonly age: number
   readonly rank: (typeof RANKS)[number]
   /** The longest that it may be before it is clipped. */
-  readonly chars: number
-  line: string
+  readonly maxChars: number
+}
+
+function maxCharsOf({ text }: Said, budget: number): number {
+  const sample = text.slice(0, WHOLE_CHARS)
+  const fitting = Math.floor((sample.length * budget * MESSAGE_SHARE) / Math.max(1, estimate(sample)))
+  return Math.min(WHOLE_CHARS, Math.max(MIN_CHARS, fitting))
 }
 
 function entriesOf(all: readonly Said[], budget: number): Entry[] {
-  const earlier = new Set<string>()
-  const isNew = (text: string): boolean => earlier.size < earlier.add(text).size
-  return all.map((said, at) => {
-    const sample = said.text.slice(0, WHOLE_CHARS)
-    const chars = Math.min(
-      WHOLE_CHARS,
-      Math.max(120, Math.floor((sample.length * budget) / 4 / Math.max(1, estimate(sample)))),
-    )
-    const fresh = isNew(said.text) || said.asked !== undefined
+  const met = new Set<string>()
+  const isNew = (text: string): boolean => met.size < met.add(text).size
+  const statesAnew = (said: Said, wording: RegExp): boolean => {
+    const sentences = sentencesLike(said.text.slice(0, WHOLE_CHARS), [wording])
     // A pasted log says the same with other numbers each time, and that is one rule at most.
-    const states = (pattern: RegExp): boolean =>
-      fresh &&
-      pattern.test(sample) &&
-      isNew(`${pattern.source}${sentencesLike(sample, [pattern]).join().replace(/\d+/g, '')}`)
-    const age = all.length - at
-    const rank =
-      at === 0 || said.tag === 'goal' || age <= 3
-        ? 'task'
-        : states(RULE)
-          ? 'rule'
-          : states(WISH) || (fresh && at < RECENT)
-            ? 'wish'
-            : age <= RECENT
-              ? 'recent'
-              : fresh
-                ? 'other'
-                : 'repeat'
-    return { said, at, rank, chars, line: '' }
+    return sentences.length > 0 && isNew(wording.source + sentences.join().replace(/\d+/g, ''))
+  }
+  const rankOf = (said: Said, at: number, age: number): Entry['rank'] => {
+    const fresh = isNew(said.text) || said.asked !== undefined
+    if (at === 0 || said.speaker === 'goal' || age < TASK_MESSAGES) return 'task'
+    if (fresh && statesAnew(said, RULE)) return 'rule'
+    if (fresh && (statesAnew(said, WISH) || at < RECENT_MESSAGES)) return 'wish'
+    if (age < RECENT_MESSAGES) return 'recent'
+    return fresh ? 'other' : 'repeat'
+  }
+  return all.map((said, at) => {
+    const age = all.length - 1 - at
+    return { said, at, age, rank: rankOf(said, at, age), maxChars: maxCharsOf(said, budget) }
   })
 }
 
+/** By rank, then the shorter first, then the later. */
+function byClaim(a: Entry, b: Entry): number {
+  const size = ({ said, maxChars }: Entry): number => Math.min(maxChars, said.text.length)
+  return RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank) || size(a) - size(b) || b.at - a.at
+}
+
+function usualQuote({ said, at, age, maxChars }: Entry, log: readonly Node[]): string {
+  if (said.text.length <= maxChars) return quoteWhole(said)
+  const faded = at > 0 && age >= RECENT_MESSAGES
+  return quoteClipped(said, faded ? Math.min(maxChars, FADED_CHARS) : maxChars, maxChars / 2, log)
+}
+
+/** The quotes chosen so far. A later offer for the same message takes the place of the earlier one. */
+class Chosen {
+  readonly quotes = new Map<Entry, string>()
+  private used = NOTE_TOKENS
+
+  offer(entry: Entry, quote: string, limit: number): void {
+    const before = this.quotes.get(entry)
+    const extra = lineCost(quote) - (before ? lineCost(before) : 0)
+    if (this.used + extra > limit) return
+    this.quotes.set(entry, quote)
+    this.used += extra
+  }
+}
+
+function choose(entries: readonly Entry[], log: readonly Node[], budget: number): Map<Entry, string> {
+  const chosen = new Chosen()
+  const ranked = entries.toSorted(byClaim)
+  const offerUsual = (entry: Entry): void => chosen.offer(entry, usualQuote(entry, log), budget)
+  const tasks = ranked.filter(entry => entry.rank === 'task')
+  const rules = ranked.filter(entry => entry.rank === 'rule')
+  const isShort = (entry: Entry): boolean => entry.said.text.length <= SHORT_RULE_CHARS
+
+  // What must not be lost comes first, in its shortest form.
+  entries.slice(0, 1).forEach(offerUsual)
+  for (const rule of rules.filter(isShort)) chosen.offer(rule, quoteWhole(rule.said), RULES_SHARE * budget)
+  tasks.forEach(offerUsual)
+  for (const rule of rules.filter(entry => !isShort(entry) && !chosen.quotes.has(entry))) {
+    chosen.offer(rule, quoteClipped(rule.said, TRACE_CHARS, rule.maxChars, log), budget)
+  }
+
+  // Then every message gets its usual form, and what room is left makes clipped ones whole.
+  ranked.forEach(offerUsual)
+  for (const entry of ranked.filter(entry => chosen.quotes.has(entry))) {
+    const { said, at, age, maxChars } = entry
+    if (said.text.length <= maxChars || said.text.length > REQUEST_CHARS) continue
+    chosen.offer(entry, quoteWhole(said), at === 0 || age === 0 ? budget : LEAN_SHARE * budget)
+  }
+  return chosen.quotes
+}
+
 /**
- * What the user, a goal or a coordinator said in the `gone` nodes, verbatim and in order.
- * Under pressure the first request, the latest ones and standing instructions outlast chatter, and long messages go before short ones.
+ * What the user, a goal or a coordinator said in the `gone` nodes, verbatim and in order. Under pressure the first
+ * request, the latest ones and standing instructions outlast chatter, and long messages go before short ones.
  */
 export function wordsLayer(gone: readonly Node[], log: readonly Node[], budget: number): string[] {
-  const goals = new Set<string>()
-  const entries = entriesOf(
-    gone
-      .flatMap(saidIn)
-      .filter(({ tag, text }) => text.trim() !== '' && (tag !== 'goal' || (!goals.has(text) && goals.add(text)))),
-    budget,
-  )
-  const size = ({ said, chars }: Entry): number => Math.min(chars, said.text.length)
-  const ranked = entries.toSorted(
-    (a, b) => RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank) || size(a) - size(b) || b.at - a.at,
-  )
-
-  let used = 30
-  const offer = (entry: Entry, body: string, limit: number): void => {
-    const line = wrap(entry.said, body)
-    const extra = lineCost(line) - (entry.line ? lineCost(entry.line) : 0)
-    if (used + extra > limit) return
-    entry.line = line
-    used += extra
-  }
-  const offerUsual = (entry: Entry): void => {
-    const { said, at, chars } = entry
-    if (used + size(entry) / 8 > budget && !entry.line) return
-    const clipped = at === 0 || entries.length - at <= RECENT ? chars : Math.min(chars, FADED_CHARS)
-    offer(entry, said.text.length <= chars ? verbatim(said, said.text) : clip(said, clipped, chars / 2, log), budget)
-  }
-
-  // The first request comes before all else, and every rule gets its place before any gets its context.
-  const rules = ranked.filter(entry => entry.rank === 'rule')
-  for (const entry of entries.slice(0, 1)) offerUsual(entry)
-  for (const entry of rules.filter(({ said }) => said.text.length <= 4 * TRACE_CHARS)) {
-    offer(entry, verbatim(entry.said, entry.said.text), budget * 0.7)
-  }
-  for (const entry of ranked.filter(({ rank }) => rank === 'task')) offerUsual(entry)
-  for (const entry of rules) {
-    if (!entry.line && used < budget && entry.said.text.length > 4 * TRACE_CHARS)
-      offer(entry, clip(entry.said, TRACE_CHARS, entry.chars, log), budget)
-  }
-  for (const entry of ranked) offerUsual(entry)
-  for (const entry of ranked.filter(
-    ({ said, chars, line }) => line && said.text.length > chars && said.text.length <= REQUEST_CHARS,
-  )) {
-    offer(
-      entry,
-      verbatim(entry.said, entry.said.text),
-      entry.at === 0 || entry === entries.at(-1) ? budget : LEAN * budget,
-    )
-  }
-
-  const omitted = sum(entries, entry => Number(entry.line === ''))
-  return [
-    ...entries.map(entry => entry.line).filter(Boolean),
-    ...(omitted > 0 ? [`(${count(omitted, 'more message')} did not fit. Search finds them.)`] : []),
-  ]
+  const entries = entriesOf(allSaid(gone), budget)
+  const quotes = choose(entries, log, budget)
+  const lines = entries.flatMap(entry => quotes.get(entry) ?? [])
+  const omitted = entries.length - lines.length
+  return omitted > 0 ? [...lines, `(${count(omitted, 'more message')} did not fit. Search finds them.)`] : lines
 }

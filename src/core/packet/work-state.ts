@@ -1,18 +1,27 @@
-import { asArguments, describeFailure, errorLines, pick, subjectOf } from '../conversation/actions.ts'
+import { actionsOf, asArguments, describeFailure, errorLines, pick, subjectOf } from '../conversation/actions.ts'
 import type { Action } from '../conversation/actions.ts'
-import type { Node } from '../conversation/history.ts'
+import type { History, Node } from '../conversation/history.ts'
+import type { Call } from '../conversation/message.ts'
 import { sum } from '../conversation/message.ts'
 import { cite, resultRef, turnRef } from '../conversation/refs.ts'
 import { offsetInTurn } from '../recall/transcript.ts'
 import { estimate, lineCost, within } from '../text/estimate.ts'
 import { defang, fence, head, inline } from '../text/text.ts'
 
-export const PLAN_TOOL = /^exit_?plan_?mode$/i
-export const TODO_TOOL = /^todo_?write$/i
-export const SKILL_TOOL = /^skill$/i
+const PLAN_TOOL = /^exit_?plan_?mode$/i
+const TODO_TOOL = /^todo_?write$/i
+const SKILL_TOOL = /^skill$/i
 
+/** The working set looks this many steps back, so that a fold takes no longer as the log grows. */
+const HORIZON_STEPS = 300
 /** A failure older than this many steps is no longer taken to be open. */
 const FAILURE_STEPS = 40
+/** More failures than these are noise. */
+const MAX_FAILURES = 4
+/** What a section's heading and fence take. */
+const FRAME_TOKENS = 40
+/** Less of a plan than this says nothing, and only its ref is given. */
+const MIN_PLAN_CHARS = 80
 
 export interface Work {
   readonly log: readonly Node[]
@@ -21,6 +30,16 @@ export interface Work {
   readonly actions: readonly Action[]
   /** Whether the next request still holds the node. */
   readonly stays: (node: Node) => boolean
+}
+
+/** What the working set is made from, for a surface of which only `kept` remains. */
+export function workOf({ log, steps, cwd }: History, kept: readonly Node[]): Work {
+  const whole = new Set(kept.filter(node => !node.rewritten).map(node => node.index))
+  const lasts = (call: Call): boolean => [PLAN_TOOL, TODO_TOOL, SKILL_TOOL].some(tool => tool.test(call.tool))
+  const results = log.filter(({ call, inner = [], step }) => {
+    return call && (steps - step <= HORIZON_STEPS || lasts(call) || inner.some(each => lasts(each.call)))
+  })
+  return { log, steps, actions: actionsOf(results, cwd), stays: node => whole.has(node.index) }
 }
 
 function section(title: string, lines: readonly string[], budget: number): string[] {
@@ -44,10 +63,10 @@ function plan(work: Work, budget: number): string[] {
   const action = lastUse(work, PLAN_TOOL)
   const text = action && pick(action.args, ['plan'])
   if (!text) return []
-  const chars = Math.floor(text.length * Math.min(1, (budget - 40) / estimate(text)))
+  const chars = Math.floor(text.length * Math.min(1, (budget - FRAME_TOKENS) / estimate(text)))
   return [
     `Plan, approved in turn ${action.node.turn} ${citeCall(work, action)}`,
-    ...(chars >= Math.min(80, text.length) ? [fence(defang(head(text, chars)))] : []),
+    ...(chars >= Math.min(MIN_PLAN_CHARS, text.length) ? [fence(defang(head(text, chars)))] : []),
   ]
 }
 
@@ -58,7 +77,11 @@ function todos(work: Work, budget: number): string[] {
     .map(asArguments)
     .map(todo => `- (${inline(pick(todo, ['status']) ?? '', 20)}) ${inline(pick(todo, ['content']) ?? '', 240)}`)
   const open = lines.filter(line => !line.startsWith('- (completed)'))
-  return section(`Todo list ${citeCall(work, action)}`, sum(lines, lineCost) < budget - 30 ? lines : open, budget)
+  return section(
+    `Todo list ${citeCall(work, action)}`,
+    sum(lines, lineCost) < budget - FRAME_TOKENS ? lines : open,
+    budget,
+  )
 }
 
 function skills({ log, actions, stays }: Work, budget: number): string[] {
@@ -71,13 +94,11 @@ function skills({ log, actions, stays }: Work, budget: number): string[] {
   for (const { tool, args, failed, node } of actions) {
     if (SKILL_TOOL.test(tool) && !failed) loaded.set(subjectOf(args), node)
   }
-  const lines = [...loaded]
-    .filter(([, node]) => !stays(node))
-    .reverse()
-    .map(
-      ([name, node]) =>
-        `- ${inline(name, 80)} ${node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))}`,
-    )
+  const gone = [...loaded].filter(([, node]) => !stays(node)).reverse()
+  const lines = gone.map(([name, node]) => {
+    const ref = node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))
+    return `- ${inline(name, 80)} ${ref}`
+  })
   return section('Skills loaded earlier. Their text is gone: expand one before you rely on it.', lines, budget)
 }
 
@@ -93,7 +114,7 @@ function failures({ actions, steps, stays }: Work, budget: number): string[] {
   const lines = [...open.values()]
     .filter(({ node }) => !stays(node))
     .reverse()
-    .slice(0, 4)
+    .slice(0, MAX_FAILURES)
   return section(
     'Failed, and not seen to succeed since:',
     lines.map(action => `- ${describeFailure(action)} ${cite(resultRef(action.node.id))}`),

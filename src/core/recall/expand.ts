@@ -43,7 +43,8 @@ function slice(segments: readonly string[], from: number, to: number): string {
 
 function validRefs({ log }: History): string {
   if (log.length === 0) return 'This conversation has no messages yet.'
-  return `Valid refs are ${turnRef(log[0]!.turn)} to ${turnRef(log.at(-1)!.turn)}, ranges of them, and the part and result refs that a packet, stub or search gives.`
+  const turns = `${turnRef(log[0]!.turn)} to ${turnRef(log.at(-1)!.turn)}`
+  return `Valid refs are ${turns}, ranges of them, and the part and result refs that a packet, stub or search gives.`
 }
 
 /**

@@ -9,7 +9,11 @@ const MAX_HITS = 20
 const DEFAULT_HITS = 8
 const MAX_TERMS = 16
 /** A hit with less than this share of the best score is noise, and every later request would pay for it. */
-const WEAKEST = 0.2
+const WEAKEST_SHARE = 0.2
+/** The user's own words win a tie. */
+const WORDS_WEIGHT = 1.1
+/** A text must be well over this long before its length counts against it. */
+const USUAL_CHARS = 3000
 const LEAD_CHARS = 80
 const SNIPPET_CHARS = 260
 
@@ -23,7 +27,14 @@ interface Match {
   readonly positions: readonly number[]
 }
 
-/** The whole query first, then its paths and identifiers, their words, and character pairs for scripts without spaces. */
+export interface Hit {
+  readonly node: Node
+  /** The ref and offset at which `snippet` starts. */
+  readonly citation: string
+  readonly snippet: string
+}
+
+/** The whole query first, then its paths and identifiers, their words, and character pairs for unspaced scripts. */
 function termsOf(query: string): string[] {
   const spaced = query.replace(UNSPACED_RUN, ' ')
   const names = spaced.match(/[\p{L}\p{N}_]+(?:[./-][\p{L}\p{N}_]+)*/gu) ?? []
@@ -59,7 +70,7 @@ function locate(history: History, { node, text }: Match, at: number): string {
  * Rare terms and the exact phrase count most; among equals the newest comes first.
  * @throws if the query is empty or too long.
  */
-export function search(history: History, input: string, limit: number = DEFAULT_HITS): string {
+export function findHits(history: History, input: string, limit: number = DEFAULT_HITS): Hit[] {
   if (input.length > MAX_QUERY_CHARS) {
     throw new Error(`search: the query has ${input.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
   }
@@ -85,18 +96,27 @@ export function search(history: History, input: string, limit: number = DEFAULT_
     .map(match => {
       const found = weights.map((weight, term) => (match.positions[term]! >= 0 ? weight : 0))
       const score =
-        (sum(found, weight => weight) * (match.node.kind === 'words' ? 1.1 : 1)) / Math.log(3000 + match.text.length)
+        (sum(found, weight => weight) * (match.node.kind === 'words' ? WORDS_WEIGHT : 1)) /
+        Math.log(USUAL_CHARS + match.text.length)
       return { match, score, at: match.positions[found.indexOf(Math.max(...found))]! }
     })
     .sort((a, b) => b.score - a.score || b.match.node.index - a.match.node.index)
 
-  const hits = new Map<string, string>()
+  const hits = new Map<string, Hit>()
   for (const { match, score, at } of ranked) {
-    if (hits.size >= Math.min(limit, MAX_HITS) || score < WEAKEST * ranked[0]!.score) break
+    if (hits.size >= Math.min(limit, MAX_HITS) || score < WEAKEST_SHARE * ranked[0]!.score) break
     const from = boundary(match.text, Math.max(0, at - LEAD_CHARS))
     const snippet = inline(match.text.slice(from, boundary(match.text, from + SNIPPET_CHARS)), SNIPPET_CHARS)
     if (hits.has(snippet)) continue
-    hits.set(snippet, `${locate(history, match, from)} turn ${match.node.turn}, ${speaker(match.node)}\n| ${snippet}`)
+    hits.set(snippet, { node: match.node, citation: locate(history, match, from), snippet })
   }
-  return hits.size === 0 ? 'No match in this conversation.' : [...hits.values()].join('\n')
+  return [...hits.values()]
+}
+
+/** The hits as the model gets them. */
+export function search(history: History, input: string, limit?: number): string {
+  const lines = findHits(history, input, limit).map(({ node, citation, snippet }) => {
+    return `${citation} turn ${node.turn}, ${speaker(node)}\n| ${snippet}`
+  })
+  return lines.length === 0 ? 'No match in this conversation.' : lines.join('\n')
 }

@@ -15,7 +15,7 @@ export function speaker(node: Node): string {
  * Offsets in refs count these characters, so a change here is a change of stored format.
  */
 export function render(node: Node): string[] {
-  // Text from a tool or a plugin is closed by a tag that it cannot know, so a speaker line inside it is plainly its own.
+  // Text from a tool or a plugin ends in a tag that it cannot know, so a speaker line inside it is plainly its own.
   const tag = node.kind === 'result' || node.kind === 'context' ? ` #${shortHash(node.id).slice(0, 6)}` : ''
   const segments = [`--- ${speaker(node)}${tag} ---\n`]
   if (node.reasoning) segments.push('(reasoning)\n', node.reasoning, '\n(end of reasoning)\n')

@@ -14,20 +14,23 @@ export interface Stub {
   readonly gain: number
 }
 
+/** What a message takes besides its text, rounded up so that a stub with next to no gain is left out. */
+const MESSAGE_TOKENS = 8
+
 /** Under pressure these gates give way, a row at a time. The others never do. */
 const YIELDING: readonly (readonly Gate[])[] = [
   ['protected', 'recent'],
   ['protected', 'recent', 'error', 'small'],
 ]
 
-export function gatesOf(node: Node, rules: Rules): Gate[] {
+function gatesOf(node: Node, rules: Rules): Gate[] {
   return closedGates(resultOf(node, node.call?.tool ?? '', node.step, node.rewritten), rules)
 }
 
 function stubsFor(history: History, nodes: readonly Node[], config: Config): Stub[] {
   return nodes.flatMap(node => {
     const text = stubOf(node, config)
-    const gain = (node.tokens - estimate(text) - 8) * history.scale
+    const gain = (node.tokens - estimate(text) - MESSAGE_TOKENS) * history.scale
     return gain > 0 && text.length < node.chars ? [{ node, text, gain }] : []
   })
 }
@@ -41,6 +44,18 @@ function passing(history: History, rules: Rules, waived: readonly Gate[]): Node[
 /** Stubs for the results that pass every gate. */
 export function ordinaryStubs(history: History, config: Config, rules: Rules): Stub[] {
   return stubsFor(history, passing(history, rules, []), config)
+}
+
+/** How many large results each gate is the first to hold back. */
+export function heldBack(history: History, rules: Rules): Map<Gate, number> {
+  const counts = new Map<Gate, number>()
+  for (const node of history.surface.filter(each => each.kind === 'result')) {
+    const gates = gatesOf(node, rules)
+    const [first] = gates
+    if (!first || gates.includes('small') || gates.includes('rewritten')) continue
+    counts.set(first, (counts.get(first) ?? 0) + 1)
+  }
+  return counts
 }
 
 /** Tokens by which the request is over the ceiling, over the size that a pass aims for, and over the window. */

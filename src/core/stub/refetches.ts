@@ -1,6 +1,6 @@
 import type { Config } from '../config.ts'
 import { argumentsOf, callKey, pick } from '../conversation/actions.ts'
-import { TOOL_PREFIX } from '../conversation/message.ts'
+import { sum, TOOL_PREFIX } from '../conversation/message.ts'
 import type { Call, Fact } from '../conversation/message.ts'
 import { formatRef, parseRef, resultRef } from '../conversation/refs.ts'
 import { resultOf } from './gates.ts'
@@ -33,7 +33,9 @@ export interface Refetches {
 
 export const NO_REFETCHES: Refetches = { calls: [], results: [], watched: [], tools: [] }
 
+/** Fewer stubs than this say nothing about a tool. */
 const MIN_SAMPLES = 5
+/** The host caches this state, so it must stay small. */
 const MAX_TRACKED = 1000
 
 function counted(
@@ -95,4 +97,8 @@ export function refetchesAfter(state: Refetches, fact: Fact, step: number, confi
     watched: [...state.watched.slice(1 - MAX_TRACKED), stub],
     tools: counted(state.tools, tool, 1, 0, config),
   }
+}
+
+export function countRefetches({ tools }: Refetches): number {
+  return sum(tools, entry => entry.refetched)
 }

@@ -37,9 +37,10 @@ export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubError
   const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
   const quoted = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map(line => `| ${inline(line, LINE_CHARS)}`)] : []
+  const size = `${count(text.length, 'character')} in ${count(lineCount(text), 'line')}`
   const what = call ? describeCall(call) : 'a tool'
   return [
-    `${STUB_PREFIX} the output of ${what}, ${count(text.length, 'character')} in ${count(lineCount(text), 'line')}, is out of view]`,
+    `${STUB_PREFIX} the output of ${what}, ${size}, is out of view]`,
     ...quoted('Error lines:', errors),
     ...quoted('Last lines:', last),
     `context_steady_expand returns it exactly: ${cite(resultRef(id))}`,

@@ -1,11 +1,4 @@
-const LOWER = 0,
-  UPPER = 1,
-  DIGIT = 2,
-  SPACE = 3,
-  BREAK = 4,
-  SIGN = 5,
-  WIDE = 6,
-  OTHER = 7
+const [LOWER, UPPER, DIGIT, SPACE, BREAK, SIGN, WIDE, OTHER] = [0, 1, 2, 3, 4, 5, 6, 7]
 
 const ASCII = Uint8Array.from({ length: 128 }, (_, code) => {
   const char = String.fromCharCode(code)
@@ -17,21 +10,33 @@ const ASCII = Uint8Array.from({ length: 128 }, (_, code) => {
 })
 
 /** Hundredths of a token that a character adds: a row for the class before it, a column for its own. */
+// prettier-ignore
 const COST = Uint8Array.from([
-  3, 120, 150, 0, 90, 65, 100, 40, 10, 30, 150, 0, 90, 65, 100, 40, 130, 130, 34, 0, 90, 95, 100, 90, 85, 95, 190, 4,
-  60, 95, 110, 110, 90, 100, 100, 75, 5, 95, 100, 100, 45, 60, 100, 0, 5, 20, 100, 90, 100, 100, 100, 0, 50, 80, 85, 90,
+  3, 120, 150, 0, 90, 65, 100, 40,
+  10, 30, 150, 0, 90, 65, 100, 40,
+  130, 130, 34, 0, 90, 95, 100, 90,
+  85, 95, 190, 4, 60, 95, 110, 110,
+  90, 100, 100, 75, 5, 95, 100, 100,
+  45, 60, 100, 0, 5, 20, 100, 90,
+  100, 100, 100, 0, 50, 80, 85, 90,
   40, 70, 100, 10, 50, 70, 90, 30,
 ])
 
+/** A longer text than these make up is estimated from samples, so that a huge result costs no time. */
 const SAMPLES = 64
 const SAMPLE_CHARS = 512
+
+function classOf(code: number): number {
+  if (code < 128) return ASCII[code]!
+  return code >= 0x2e80 ? WIDE : OTHER
+}
 
 function scan(text: string, from: number, to: number): number {
   let total = 0
   let before = SPACE
   for (let at = from; at < to; at++) {
     const code = text.charCodeAt(at)
-    const now = code < 128 ? ASCII[code]! : code >= 0x2e80 ? WIDE : OTHER
+    const now = classOf(code)
     total += COST[before * 8 + now]!
     before = now
   }

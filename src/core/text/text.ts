@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from 'node:util'
 
 /** The tags that give a packet and a digest transcript their structure. */
-const OWN_TAGS = String.raw`context_packet|user_words|recent_digests|working_set|digest_span|(?:user|goal|coordinator)\s{1,8}turn`
-/** Those that code has too, as in `Promise<User>` or `<Goal />`, count only in lower case and not as a type argument. */
+const LAYER_TAGS = 'context_packet|user_words|recent_digests|working_set|digest_span'
+const OWN_TAGS = String.raw`${LAYER_TAGS}|(?:user|goal|coordinator)\s{1,8}turn`
+/** Those that code has too, as in `Promise<User>` or `<Goal />`, count only in lower case and not as a type. */
 const COMMON_TAGS = 'user|goal|coordinator|checkpoint|recall'
 const IMITATIONS = [
   new RegExp(String.raw`<(?=\s{0,8}/?\s{0,8}(?:${OWN_TAGS})\b)|(?<=dshcs|\[ref|\[more):|\[(?=context-steady)`, 'gi'),
@@ -53,12 +54,6 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
 }
 
-/** 950, 12.4k or 3.1M. */
-export function short(amount: number): string {
-  if (amount >= 999_950) return `${(amount / 1e6).toFixed(1)}M`
-  return amount >= 999.5 ? `${(amount / 1e3).toFixed(1)}k` : String(Math.round(amount))
-}
-
 export function describeError(error: unknown): string {
   return inline(error instanceof Error ? error.message : String(error), 400)
 }
@@ -70,4 +65,9 @@ export function parseJson(text: string): unknown {
   } catch {
     return undefined
   }
+}
+
+/** A pattern that matches where one of `patterns` does, in any letter case. */
+export function anyOf(...patterns: readonly RegExp[]): RegExp {
+  return new RegExp(patterns.map(pattern => pattern.source).join('|'), 'i')
 }

@@ -4,6 +4,7 @@ import type { Call, Fact, Kind, Message, Usage } from '../../core/conversation/m
 import { estimate } from '../../core/text/estimate.ts'
 import { PLUGIN, RECORD_SECTION } from '../dsh.ts'
 import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
+import { isOlderPacket } from '../older-plugins.ts'
 
 const NONE: readonly never[] = []
 const SPEAKERS = new Set(['user', 'goal', 'coordinator', 'agent-message'])
@@ -27,15 +28,15 @@ function recordOf(source: Source): string | undefined {
     : undefined
 }
 
-function kindOf(type: string, { source, content }: HostMessage, replaces: boolean): Kind {
+function kindOf(type: string, message: HostMessage, replaces: boolean): Kind {
+  const { source } = message
   if (type === 'assistant/message') return 'assistant'
   if (type === 'tool/result') return 'result'
   if (type !== 'user/message') return 'fixed'
   if (SPEAKERS.has(source.kind) && !replaces) return 'words'
   if (recordOf(source) !== undefined) return 'packet'
   if (producerOf(source) !== PLUGIN) return replaces ? 'summary' : 'context'
-  // The 0.1 plugin wrote its packets under our name, with no record.
-  return content[0]?.text?.startsWith('[context-steady') ? 'marker' : 'summary'
+  return isOlderPacket(message) ? 'summary' : 'marker'
 }
 
 function scopesOf(source: Source): readonly string[] {
@@ -106,20 +107,16 @@ export function decodeUsage(usage: HostUsage): Usage {
   }
 }
 
+/** The message of a surface event. One of a type that we do not know is sized by all of its data. */
+function messageOf({ type, data }: SessionEvent): HostMessage {
+  if (type === 'user/message') return data
+  if (/^(?:assistant|system|developer)\/message$|^tool\/result$/.test(type) && data.message) return data.message
+  return { id: '', role: '', source: { kind: type }, content: [{ type: 'text', text: JSON.stringify(data) }] }
+}
+
 function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfaceOp']>): Fact {
   const { type, seq, data, time } = event
-  const known =
-    type === 'user/message'
-      ? data
-      : /^(?:assistant|system|developer)\/message$|^tool\/result$/.test(type)
-        ? data.message
-        : undefined
-  const host: HostMessage = known ?? {
-    id: '',
-    role: '',
-    source: { kind: type },
-    content: [{ type: 'text', text: JSON.stringify(data) }],
-  }
+  const host = messageOf(event)
   const message = decodeMessage(type, host, seq, op !== 'append')
   if (op === 'append') {
     return {

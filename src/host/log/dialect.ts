@@ -7,15 +7,12 @@ export interface Dialect {
   replaceOp(start: number, end: number): ReplaceOp
   /** A tool result with `text` as its whole content, and nothing else changed. */
   withText(result: HostMessage, text: string): HostMessage
-  /** The request size at which native compaction starts by default, given the window and the room kept for a reply. */
-  nativeStart(window: number, replyTokens: number): number
 }
 
 const FORMAT_0: Dialect = {
   source: { kind: 'plugin', plugin: PLUGIN },
   replaceOp: (start, end) => ({ op: 'replace', start, end }),
   withText: (result, text) => ({ ...result, content: [{ ...result.content[0]!, content: [{ type: 'text', text }] }] }),
-  nativeStart: window => 0.8 * window,
 }
 
 const FORMAT_3: Dialect = { ...FORMAT_0, replaceOp: (startSeq, endSeq) => ({ op: 'replace', startSeq, endSeq }) }
@@ -24,11 +21,6 @@ const FORMAT_4: Dialect = {
   ...FORMAT_3,
   source: { kind: `plugin:${PLUGIN}` },
   withText: (result, text) => ({ ...result, content: [{ type: 'text', text }] }),
-  nativeStart(window, replyTokens) {
-    const start = window - replyTokens - 65_536
-    // Where it starts this early, no fold could stay ahead of it; and at zero it is off.
-    return start < window / 4 ? 0.8 * window : Math.min(start, 0.8 * window)
-  },
 }
 
 const DIALECTS = new Map([

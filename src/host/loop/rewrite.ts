@@ -1,9 +1,10 @@
+import type { Situation } from '../../core/conversation/situation.ts'
 import { buildFold } from '../../core/fold/build.ts'
 import { planFold, planStubs } from '../../core/planner.ts'
-import type { Situation } from '../../core/planner.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Session } from '../dsh.ts'
+import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
 import { writeFold, writeStubs } from '../log/writer.ts'
 import type { Target } from '../log/writer.ts'
@@ -26,11 +27,11 @@ export async function contained(conversation: Conversation, work: () => unknown)
 async function fold(
   conversation: Conversation,
   target: Target,
-  look: () => Situation | undefined,
+  current: () => Situation | undefined,
   signal: AbortSignal,
 ): Promise<void> {
   const deadline = performance.now() + conversation.config.digest.llm.timeoutMs
-  for (let round = 0, situation = look(); situation; round++, situation = look()) {
+  for (let round = 0, situation = current(); situation; round++, situation = current()) {
     const plan = planFold(round < DIGEST_ROUNDS ? situation : { ...situation, digestsPaused: true })
     if (plan.action === 'wait') return
     const { history, ledger, config, limits } = situation
@@ -57,26 +58,22 @@ export async function rewrite(plugin: Plugin, session: Session, incoming: number
   const { ctx, conversations } = plugin
   await conversations.sidecar.ready
   const conversation = conversations.of(session)
-  const dialect = dialectOf(session.header.version)
-  if (!dialect || !conversation.config.enabled) return
-  const { history } = conversation.state
-  const target = { session, dialect, history, meter: ctx.tokenMeter }
-  const look = (): Situation | undefined =>
-    signal.aborted || !conversations.holds(session) || conversations.of(session).broken
-      ? undefined
-      : conversation.situation(incoming)
+  if (haltOf(plugin, conversation)) return
+  const { history, outlook } = conversation
+  const target = { session, dialect: dialectOf(session.header.version)!, history, meter: ctx.tokenMeter }
+  // Much can change during an await, so each step asks again.
+  const current = (): Situation | undefined => {
+    const stopped = signal.aborted || !conversations.holds(session) || haltOf(plugin, conversations.of(session))
+    return stopped ? undefined : conversation.situation(incoming)
+  }
 
-  const { outlook } = conversation
   if (outlook.switching) {
     await contained(conversation, async () => outlook.declare(await windowOf(ctx.llm, outlook.route)))
   }
-  const { steady, diet } = plugin.rivals
-  // Beside the 0.1 plugin, `context_steady_expand` may be its tool, which knows none of our refs.
-  if (steady) return
-  await contained(conversation, () => fold(conversation, target, look, signal))
+  await contained(conversation, () => fold(conversation, target, current, signal))
   await contained(conversation, () => {
-    const situation = look()
-    if (!situation || diet) return
+    const situation = current()
+    if (!situation || plugin.olderPlugins.diet) return
     conversation.forced = false
     const stubs = planStubs(situation)
     if (stubs.length > 0) writeStubs(target, stubs)

@@ -12,6 +12,8 @@ export interface SideReply {
   readonly failure: Failure | undefined
 }
 
+export const OVERFLOW = 'CONTEXT_WINDOW_EXCEEDED'
+
 const LOOKUP_MS = 3000
 
 /** The window of a model, if its adapter tells us soon. */
@@ -23,7 +25,7 @@ export async function windowOf(llm: Llm, { provider, model }: Route): Promise<nu
   return info?.context?.contextWindow
 }
 
-/** Sends one request that the log never sees. It never throws, and ends by `timeoutMs` even if the adapter ignores the abort. */
+/** Sends one request that the log never sees. It never throws, and ends by `timeoutMs` whatever happens. */
 export async function sideRequest(
   llm: Llm,
   options: object,

@@ -3,12 +3,14 @@ import { SidecarRow } from '../../core/digest/stored.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Context, SessionHeader, Table } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
+import { SHARED_DOMAIN_VERSION } from '../older-plugins.ts'
 
-/**
- * The host refuses a whole domain for one row that fails its schema or for another version number. So rows
- * carry their own version and are checked one by one, and the domain keeps the number that the 0.1 plugin gave it.
- */
-const DOMAIN = { name: 'dsh_context_steady', version: 0, tables: { sessions: { valueSchema: z.unknown() } } }
+/** The host refuses a whole domain for one row that fails its schema. So rows are versioned and checked one by one. */
+const DOMAIN = {
+  name: 'dsh_context_steady',
+  version: SHARED_DOMAIN_VERSION,
+  tables: { sessions: { valueSchema: z.unknown() } },
+}
 const LATEST = '#latest'
 const OPEN_MS = 2000
 
@@ -16,7 +18,7 @@ function keyOf({ id, createdAt }: SessionHeader): string {
   return `${id}@${createdAt}`
 }
 
-/** Keeps what no packet holds yet across a restart, where the host has storage. Nothing here throws or holds up a turn. */
+/** Keeps what no packet holds yet across a restart, where the host has storage. It never throws or holds a turn. */
 export class Sidecar {
   /** Settles when opening has ended, or has taken too long. */
   ready: Promise<unknown> = Promise.resolve()

@@ -23,6 +23,10 @@ interface Tool<Input> {
   run(conversation: Conversation, input: Input): string
 }
 
+function describeIssue({ path, message }: z.core.$ZodIssue): string {
+  return `${path.join('.') || 'arguments'}: ${message}`
+}
+
 function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
   const name = TOOL_PREFIX + tool.name
   const properties = Object.fromEntries(
@@ -41,11 +45,7 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
       isConcurrencySafe: () => true,
       async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
         const input = tool.input.safeParse(args ?? {})
-        if (!input.success) {
-          throw new Error(
-            `${name}: ${input.error.issues.map(issue => `${issue.path.join('.') || 'arguments'}: ${issue.message}`).join('; ')}`,
-          )
-        }
+        if (!input.success) throw new Error(`${name}: ${input.error.issues.map(describeIssue).join('; ')}`)
         if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
         await plugin.conversations.sidecar.ready
         return tool.run(plugin.conversations.of(agent.session), input.data)
@@ -67,11 +67,12 @@ export function installTools(plugin: Plugin): void {
   offerTool(plugin, {
     name: 'expand',
     description:
-      'Return the exact earlier text behind a dshcs: ref. If a page ends in [more: offset N], call again with that offset.',
+      'Return the exact earlier text behind a dshcs: ref. ' +
+      'If a page ends in [more: offset N], call again with that offset.',
     required: { ref: 'string' },
     optional: { maxChars: 'integer', offset: 'integer' },
     input: z.object({ ref: z.string(), maxChars: whole(1), offset: whole(0) }),
-    run: ({ state }, input) => expand(state.history, state.ledger, input, plugin.config.toolExpandMaxChars),
+    run: ({ history, ledger }, input) => expand(history, ledger, input, plugin.config.toolExpandMaxChars),
   })
   offerTool(plugin, {
     name: 'search',
@@ -80,6 +81,6 @@ export function installTools(plugin: Plugin): void {
     required: { query: 'string' },
     optional: { limit: 'integer' },
     input: z.object({ query: z.string(), limit: whole(1) }),
-    run: ({ state }, { query, limit }) => search(state.history, query, limit),
+    run: ({ history }, { query, limit }) => search(history, query, limit),
   })
 }

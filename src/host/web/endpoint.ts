@@ -1,5 +1,6 @@
-import type { IncomingMessage } from 'node:http'
+import type { IncomingMessage, ServerResponse } from 'node:http'
 import { describeError, quote } from '../../core/text/text.ts'
+import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { rejectionOf } from './guard.ts'
 import { statsOf } from './stats.ts'
@@ -17,33 +18,26 @@ async function answer(plugin: Plugin, request: IncomingMessage): Promise<[status
   if (id === undefined) return [404, { error: 'stats: no conversation has been active yet' }]
   const conversation = await conversations.find(id)
   if (!conversation) return [404, { error: `stats: there is no conversation with the id ${quote(id, 100)}` }]
-  // A side request logs nothing, so no projection tells the browser how it ended. The footer asks once, and is answered then.
+  // A side request logs nothing, so no projection tells the browser how it ended. The footer asks, and is told then.
   if (query.has('settled')) await conversation.digester?.running
   return [200, statsOf(plugin, conversation)]
 }
 
+const HEADERS = {
+  'content-type': 'application/json; charset=utf-8',
+  'cache-control': 'no-store',
+  'x-content-type-options': 'nosniff',
+}
+
 export function installEndpoint(plugin: Plugin): void {
+  const handler = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const failed = (error: unknown): [number, object] => [500, { error: `stats: ${describeError(error)}` }]
+    const [status, body] = await answer(plugin, request).catch(failed)
+    response.writeHead(status, HEADERS).end(JSON.stringify(body))
+  }
   plugin.ctx.inject(['webServer'], scope => {
-    plugin.offerLast(
-      PATH,
-      () =>
-        void scope.effect(() =>
-          scope.webServer.register({
-            kind: 'exact',
-            path: PATH,
-            async handler(request, response) {
-              const [status, body] = await answer(plugin, request).catch(
-                (error: unknown) => [500, { error: `stats: ${describeError(error)}` }] as const,
-              )
-              response.writeHead(status, {
-                'content-type': 'application/json; charset=utf-8',
-                'cache-control': 'no-store',
-                'x-content-type-options': 'nosniff',
-              })
-              response.end(JSON.stringify(body))
-            },
-          }),
-        ),
-    )
+    const register = (): void =>
+      void scope.effect(() => scope.webServer.register({ kind: 'exact', path: PATH, handler }))
+    afterOlderPlugins(plugin.ctx, () => plugin.offer(PATH, register))
   })
 }

@@ -22,7 +22,7 @@ function passesFence({ headers }: IncomingMessage, trustedHosts: readonly string
   return isLoopback(host.hostname) || trustedHosts.some(entry => isTrusted(host, entry))
 }
 
-/** The status with which the host's own API would refuse `request`, or undefined if it would admit it. Where we cannot tell, we refuse. */
+/** The status with which the host's own API would refuse `request`, if it would. Where we cannot tell, we refuse. */
 export function rejectionOf(ctx: Pick<Context, 'get'>, request: IncomingMessage): number | undefined {
   const connection = ctx.get('connection')
   if (connection?.admit) {

@@ -1,17 +1,17 @@
 import stableStringify from 'fast-json-stable-stringify'
 import { z } from 'zod'
-import { NO_FIGURES, figuresAfter } from '../../core/conversation/figures.ts'
+import { figuresAfter, noFigures } from '../../core/conversation/figures.ts'
 import type { Figures } from '../../core/conversation/figures.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { footerOf } from '../../report/footer.ts'
-import type { SessionEvent } from '../dsh.ts'
+import type { SessionEvent, SessionHeader } from '../dsh.ts'
 import { decode } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 
 const KEY = 'contextSteady'
 
 /** Raise it when `Figures` or the way that it is folded changes, so that the host drops the states it has cached. */
-const FIGURES_VERSION = 1
+const FIGURES_VERSION = 2
 
 const Pushed = z.object({ footer: z.string(), revision: z.number() })
 
@@ -24,9 +24,10 @@ export function installProjection(plugin: Plugin): void {
   })
   const definition = {
     key: KEY,
-    // The figures depends on the config, so a cached one is good only for the config that made it.
+    // The figures depend on the config, so cached ones are good only for the config that made them.
     stateVersion: Number.parseInt(shortHash(stableStringify([FIGURES_VERSION, config])).slice(0, 7), 16),
-    init: (): Figures => NO_FIGURES,
+    // DSH 0.1.0 passes no header, and knows only log format 0.
+    init: (header?: SessionHeader): Figures => noFigures(header?.version ?? 0),
     apply(figures: Figures, event: SessionEvent): Figures {
       try {
         const fact = decode(event)

@@ -1,0 +1,70 @@
+import type { Config } from '../config.ts'
+import type { Ledger } from '../digest/ledger.ts'
+import type { Rules } from '../stub/gates.ts'
+import type { History } from './history.ts'
+import type { Limits } from './limits.ts'
+import { sum } from './message.ts'
+import type { Route } from './message.ts'
+
+/** All that a decision about the coming request depends on. */
+export interface Situation {
+  readonly history: History
+  readonly ledger: Ledger
+  /** With this conversation's own settings applied. */
+  readonly config: Config
+  readonly limits: Limits
+  /** The request size at which native compaction would start. */
+  readonly nativeStart: number
+  readonly rules: Rules
+  /** The route of the coming request. */
+  readonly route: Route
+  /** Estimated tokens of the messages that the coming step adds. */
+  readonly incoming: number
+  /** Whether the provider's cache has lost the conversation. */
+  readonly cold: boolean
+  /** Whether the user asked for a stub pass. */
+  readonly forced: boolean
+  /** Whether no digest may be asked for now. */
+  readonly digestsPaused: boolean
+}
+
+/** The share of a limit that may be used. The rest is for context that the host adds after us. */
+const USABLE_SHARE = 0.97
+/** The share by which the estimate may be short, for text that no provider has counted yet. */
+const ESTIMATE_ERROR_SHARE = 0.15
+
+/** How the host's own meter sizes text. */
+const HOST_CHARS_PER_TOKEN = 4
+const HOST_MESSAGE_TOKENS = 12
+
+/** The size of the coming request, in the provider's tokens. */
+export function requestSize({ history, incoming }: Pick<Situation, 'history' | 'incoming'>): number {
+  return Math.round(history.size + incoming * history.scale)
+}
+
+/** Whether the conversation has ever been large enough to fold. */
+export function isActive(situation: Situation): boolean {
+  const { history, limits } = situation
+  return history.foldStep > 0 || Math.max(history.peak, requestSize(situation)) >= limits.activation
+}
+
+/** The provider's tokens on the surface that it has not been sent yet. */
+export function unsentTokens(history: History): number {
+  return sum(history.surface, node => (history.seen(node) ? 0 : node.tokens)) * history.scale
+}
+
+/** The host goes by reported usage, or by characters where that gives more. */
+function sizeForHost(situation: Situation): number {
+  const { history, incoming } = situation
+  const messages = sum(history.surface, node => node.chars / HOST_CHARS_PER_TOKEN + HOST_MESSAGE_TOKENS)
+  const byCharacters = history.header.chars / HOST_CHARS_PER_TOKEN + messages + incoming
+  return Math.max(byCharacters, requestSize(situation))
+}
+
+/** The request as a share of what it may be: 1 is the ceiling, or just short of where native compaction would start. */
+export function pressure(situation: Situation): number {
+  const { history, limits, incoming, nativeStart } = situation
+  const uncounted = unsentTokens(history) + incoming * history.scale
+  const atWorst = requestSize(situation) + ESTIMATE_ERROR_SHARE * uncounted
+  return Math.max(atWorst / limits.ceiling, sizeForHost(situation) / nativeStart) / USABLE_SHARE
+}

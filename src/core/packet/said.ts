@@ -1,0 +1,67 @@
+import { z } from 'zod'
+import { actionsOf } from '../conversation/actions.ts'
+import type { Action } from '../conversation/actions.ts'
+import type { Node } from '../conversation/history.ts'
+import { parseJson } from '../text/text.ts'
+
+/** Something that a person said, or a goal or a coordinator in a person's place. */
+export interface Said {
+  readonly node: Node
+  readonly speaker: 'user' | 'goal' | 'coordinator'
+  readonly text: string
+  /** The question that it answers, which is the model's wording and not the user's. */
+  readonly asked?: string
+}
+
+const QUESTION_TOOL = 'ask_user_question'
+const PLAN_TOOL = 'exit_plan_mode'
+
+const Answer = z.object({ id: z.string(), selected: z.array(z.string()), custom: z.string().optional() })
+const Answers = z.object({ answers: z.array(Answer) })
+const Questions = z.object({ questions: z.array(z.object({ id: z.string(), question: z.string() })) })
+
+function planFeedback({ output, failed, node }: Action): Said[] {
+  const feedback = failed && /their feedback: (.+)/s.exec(output)?.[1]
+  return feedback ? [{ node, speaker: 'user', text: feedback, asked: 'Approve the plan?' }] : []
+}
+
+function answers({ args, output, node }: Action): Said[] {
+  const questions = Questions.safeParse(args).data?.questions ?? []
+  const given = Answers.safeParse(parseJson(output)).data?.answers
+  if (!given) return [{ node, speaker: 'user', text: output, asked: questions[0]?.question ?? 'a question' }]
+  return given.map(({ id, selected, custom }) => ({
+    node,
+    speaker: 'user',
+    text: (custom ? [...selected, custom] : selected).join('\n'),
+    asked: questions.find(question => question.id === id)?.question ?? id,
+  }))
+}
+
+function saidInResult(node: Node): Said[] {
+  const tool = node.call?.tool
+  if (!node.inner && tool !== QUESTION_TOOL && tool !== PLAN_TOOL) return []
+  return actionsOf([node]).flatMap(action => {
+    if (action.tool === PLAN_TOOL) return planFeedback(action)
+    return action.tool === QUESTION_TOOL && !action.failed ? answers(action) : []
+  })
+}
+
+function saidIn(node: Node): Said[] {
+  if (node.kind === 'result') return saidInResult(node)
+  if (node.kind !== 'words') return []
+  if (node.source === 'user') return [{ node, speaker: 'user', text: node.text }]
+  if (node.source !== 'goal') return [{ node, speaker: 'coordinator', text: node.text }]
+  const objective = parseJson(/^Objective: (".*")$/m.exec(node.text)?.[1] ?? '')
+  return [{ node, speaker: 'goal', text: typeof objective === 'string' ? objective : node.text }]
+}
+
+/** All that was said in `nodes`, in order. A goal repeats its objective at every round, and that counts once. */
+export function allSaid(nodes: readonly Node[]): Said[] {
+  const objectives = new Set<string>()
+  return nodes.flatMap(saidIn).filter(({ speaker, text }) => {
+    if (speaker !== 'goal') return text.trim() !== ''
+    const repeated = objectives.has(text)
+    objectives.add(text)
+    return !repeated && text.trim() !== ''
+  })
+}

@@ -1,0 +1,26 @@
+import type { Halt, Problem } from '../core/conversation/problems.ts'
+import type { Conversation } from './conversation.ts'
+import { dialectOf } from './log/dialect.ts'
+import type { Plugin } from './plugin.ts'
+
+/** Why we write nothing to this conversation, if that is so. Every rewrite and side request asks here first. */
+export function haltOf(plugin: Plugin, conversation: Conversation): Halt | undefined {
+  const { version } = conversation.header
+  if (!dialectOf(version)) return { kind: 'unknown-format', version }
+  if (conversation.broken) return { kind: 'unreadable-log' }
+  if (plugin.olderPlugins.steady) return { kind: 'steady-loaded' }
+  if (!plugin.config.enabled) return { kind: 'disabled' }
+  return conversation.config.enabled ? undefined : { kind: 'off' }
+}
+
+/** What is wrong, apart from a halt and failing digests. */
+export function problemsOf(plugin: Plugin, { error, unreadableRecords }: Conversation): Problem[] {
+  const { sidecar } = plugin.conversations
+  const problems: Problem[] = []
+  if (error) problems.push({ kind: 'error', message: error })
+  if (sidecar.error) problems.push({ kind: 'sidecar', message: sidecar.error })
+  if (unreadableRecords > 0) problems.push({ kind: 'unreadable-records', count: unreadableRecords })
+  if (plugin.olderPlugins.diet) problems.push({ kind: 'diet-loaded' })
+  for (const [name, { why }] of plugin.refused) problems.push({ kind: 'not-offered', name, why })
+  return problems
+}

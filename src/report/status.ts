@@ -1,0 +1,36 @@
+import { count, inline } from '../core/text/text.ts'
+import type { Stats, Status } from './shapes.ts'
+import { duration, short } from './units.ts'
+
+/** The reply to the bare command. */
+export function describeStatus(
+  status: Status,
+  { stats, recovery, config, problems }: Stats,
+  lifetimeMs: number,
+): string {
+  const { requestTokens, ceilingTokens, observedWindow, foldingPreventedBy } = status
+  const size = `The request is ${short(requestTokens)} tokens, and the ceiling is ${short(ceilingTokens)}.`
+  const lines = [`${config.enabled ? 'On' : 'Off'}. ${size}`]
+  if (observedWindow) {
+    const refused = `The provider has refused requests of ${short(observedWindow)} tokens`
+    lines.push(`${refused}, so that is taken as the window until DSH restarts.`)
+  }
+
+  const rewrites = `${count(stats.folds, 'fold')} and ${count(stats.stubs, 'stub')}`
+  const removed = short(stats.removedPerRequest)
+  const net = `${stats.netSaving < 0 ? 'extra cost' : 'saving'}: $${Math.abs(stats.netSaving).toFixed(4)}`
+  const settings = `mode ${config.mode}, keep ${config.keepTurns}, cache lifetime ${duration(lifetimeMs)}`
+  lines.push(
+    `${rewrites} keep ${removed} tokens out of each request: ${short(stats.savedTokens)} so far.`,
+    `Estimated net ${net}, at ${stats.prices.name} prices.`,
+    `Digests: ${status.authoritativeDigests} by the model, ${status.pendingDigests} pending.`,
+    `Stubs: ${settings}. Fetched again: ${recovery.refetches}.`,
+  )
+
+  const guarded = recovery.tools.filter(entry => entry.protected).map(entry => inline(entry.tool, 60))
+  if (guarded.length > 0) lines.push(`Protected from stubs: ${guarded.join(', ')}.`)
+  if (foldingPreventedBy && !problems.includes(foldingPreventedBy)) {
+    lines.push(`Nothing folds, because ${foldingPreventedBy}.`)
+  }
+  return [...lines, ...problems.map(problem => `Note: ${problem}`)].join('\n')
+}
