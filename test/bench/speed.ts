@@ -86,10 +86,10 @@ async function onLog(steps, progress) {
   const withLog = await heap()
   const conversation = new Conversation({ version: 0 }, Config.parse({}), {})
   for (const event of events) conversation.read(event)
-  for (const span of conversation.state.ledger.spans) conversation.state.ledger.digest(span)
+  for (const span of conversation.ledger.spans) conversation.ledger.digest(span)
   const withState = await heap()
   return {
-    steps: conversation.state.history.steps,
+    steps: conversation.history.steps,
     events: events.length,
     logBytes: withLog - empty,
     stateBytes: withState - withLog,

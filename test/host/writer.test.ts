@@ -38,7 +38,7 @@ for (const [problem, write] of Object.entries(BAD_PLANS)) {
     const { session } = chat
     const conversation = new Conversation(session.header, Config.parse({}), {})
     for (const event of chat.events.slice(0, -1)) conversation.read(event)
-    const { history } = conversation.state
+    const { history } = conversation
     const before = session.seq
     assert.throws(
       () => write({ session, history, dialect: dialectOf(0), meter: host.ctx.tokenMeter }, history.surface),

@@ -81,9 +81,9 @@ export async function assertReopens(chat) {
 
   const conversation = new Conversation(header, Config.parse({}), {})
   for (const event of events) conversation.read(event)
-  assert.deepEqual([conversation.error, conversation.state.unreadableRecords], [undefined, 0])
+  assert.deepEqual([conversation.error, conversation.unreadableRecords], [undefined, 0])
   assert.deepEqual(
-    conversation.state.history.surface.map(node => node.handle),
+    conversation.history.surface.map(node => node.handle),
     [...surface.nodes],
   )
 }
