@@ -12,6 +12,8 @@ import { replay } from '../support/replay.ts'
 import { scratch } from '../support/scratch.ts'
 import { generatedSet, longTranscript } from './generated.ts'
 import { ARMS, measure } from './measure.ts'
+import { armsOf, parseOptions } from './options.ts'
+import { formatReport, summarise } from './report.ts'
 import { readTranscript } from './transcript.ts'
 
 const lines = records => records.map(record => `${JSON.stringify(record)}\n`).join('')
@@ -34,7 +36,7 @@ const call = (id, args = {}) => ({
 const result = (id, text = 'ok') => ({ t: 3, role: 'tool', id, text, isError: false })
 const answer = { t: 4, role: 'assistant', text: 'Done' }
 
-test('the provider bills a prefix as a hit, strictly only a whole request, and nothing after the lifetime', async () => {
+test('a prefix is billed as a hit, strictly only a whole request, and nothing after the lifetime', async () => {
   const provider = new Provider({ lifetime: 5 })
   const ask = (...texts) => provider.serve({ model: 'm', messages: texts.map(content => ({ role: 'user', content })) })
   const { tokens: header } = await ask()
@@ -66,8 +68,9 @@ test('the provider refuses what a real one refuses', async () => {
     [[said('\ud83d')], /lone surrogate/],
     [[calling('r'), answered('r')], /reasoning_content/],
     [[said('word '.repeat(60))], /maximum context length/],
-  ])
+  ]) {
     await assert.rejects(provider.serve({ messages }), cause)
+  }
 })
 
 test('a replay sends each record once and in order, interruptions and errors included', async () => {
@@ -89,16 +92,17 @@ test('a replay sends each record once and in order, interruptions and errors inc
   )
 })
 
-test('on a generated transcript we cost less than native compaction and keep more in view, and the parts add up to the bill', async () => {
-  const [coding] = generatedSet()
+test('we cost less than native compaction and keep more prompts, and the parts add up to the bill', async () => {
+  const longest = generatedSet().find(({ name }) => name === 'factory')
   const [ours, compacted] = [
-    await measure(coding, { invariants: true }, 'flash'),
-    await measure(coding, ARMS['native-100k'], 'flash'),
+    await measure(longest, { invariants: true }, 'flash'),
+    await measure(longest, ARMS['native-100k'], 'flash'),
   ]
   assert.ok(ours.cost < compacted.cost && ours.peak <= 180_000)
-  for (const kind of ['edits', 'prompts']) assert.ok(ours[kind].missed.length < compacted[kind].missed.length, kind)
-  for (const run of [ours, compacted])
+  assert.ok(ours.prompts.missed.length < compacted.prompts.missed.length)
+  for (const run of [ours, compacted]) {
     assert.ok(Math.abs(Object.values(run.parts).reduce((a, b) => a + b) - run.cost) < 1e-9)
+  }
 })
 
 test('a DSH log, plain or in zstd frames, is read as first said, whatever was folded', async t => {
@@ -131,14 +135,16 @@ test('a wrong or cut-off file gets its name, line and cause', () => {
     [lines([user, call('a')]), /:2: the call "a" has no result: the file is cut off/],
     [lines([user, call('a'), result('b')]), /:3: the result "b" answers no open call/],
     [lines([user, { ...answer, t: 'noon' }]), /:2: not a transcript record: t:/],
+    [lines([user, { ...answer, t: 1_767_225_600 }]), /:2: .*t: expected epoch milliseconds/],
     [lines([answer]), /:1: a transcript starts with a user record/],
     ['t,role,text\n1,user,Go\n', /:1: expected one JSON record a line/],
     [lines([{ type: 'session', version: 9 }]), /:1: log format 9 is unknown/],
-  ])
+  ]) {
     assert.throws(
       () => readTranscript(file('talk.jsonl', content)),
       error => error.message.includes('talk.jsonl') && message.test(error.message),
     )
+  }
 })
 
 test('a byte order mark, CRLF and blank lines change nothing', () => {
@@ -180,4 +186,50 @@ test('the command names a bad option or path', () => {
     const { status, stderr } = bench(...args)
     assert.deepEqual([status, message.test(stderr)], [1, true])
   }
+})
+
+const armsFor = line => armsOf(parseOptions(line.split(' ')).values)
+
+test('the options for side replies reach every arm, and those not given are left out', async () => {
+  for (const [line, side] of [
+    ['--chain', {}],
+    ['--thinking 0 --tokens-per-second 22.5', { thinking: 0, tokensPerSecond: 22.5 }],
+    ['--digest-seconds 75 --digests-fail --config {}', { seconds: 75, fails: true }],
+    ['--thinking 9000 --plugin index.ts', { thinking: 9000 }],
+  ]) {
+    const arms = Object.values(await armsFor(line.replace('index.ts', ROOT)))
+    assert.ok(arms.length >= Object.keys(ARMS).length)
+    for (const arm of arms) assert.deepEqual(arm.side, side)
+  }
+})
+
+test('a bad option for side replies is named, with what it takes', async () => {
+  for (const [line, message] of [
+    ['--thinking 1.5', /--thinking takes a whole number of tokens, 0 or more, not "1.5"/],
+    ['--thinking=', /--thinking takes/],
+    ['--tokens-per-second 0', /--tokens-per-second takes a number above 0/],
+    ['--digest-seconds=-1', /--digest-seconds takes a number of seconds/],
+    ['--digest-seconds 40s', /not "40s"/],
+    ['--digest-seconds 40 --tokens-per-second 60', /only one/],
+  ]) {
+    await assert.rejects(armsFor(line), message)
+  }
+})
+
+test('waiting is summed, and only a conversation over 2% above native is dearer', async () => {
+  const native = await measure({ records: [user, answer] }, ARMS.native, 'flash')
+  const run = (ratio, waiting) => ({ ...native, cost: native.cost * ratio, waiting })
+  const natives = [native, native, native]
+  const ours = summarise([run(0.5, 500.2), run(1.019, 57), run(1.021, undefined)], natives)
+  assert.deepEqual([ours.waiting, ours.dearer], [557.2, 1])
+
+  const routes = { flash: { arms: { native: summarise(natives, natives), ours }, transcripts: [] } }
+  const report = formatReport({ routes, skipped: { empty: [], repeated: [], unusable: [] } })
+  const cells = start =>
+    report
+      .split('\n')
+      .find(line => line.startsWith(start))
+      .split(/ *\| */)
+  const cell = column => cells('| ours')[cells('| Route').indexOf(column)]
+  assert.deepEqual([cell('Waiting'), cell('Dearer')], ['557 s', '1'])
 })

@@ -1,9 +1,11 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { readFileSync } from 'node:fs'
+import { basename } from 'node:path'
 import { z } from 'zod'
-import { decompress, recordsOfLog } from './dsh-log.ts'
+import { conversationOfLog, decompress } from './dsh-log.ts'
 
-const time = z.number()
+/** A recent date in seconds would shrink every pause a thousandfold, and no cache would ever expire. */
+const looksLikeSeconds = t => t >= 1e9 && t < 1e10
+const time = z.number().refine(t => !looksLikeSeconds(t), 'expected epoch milliseconds, and this looks like seconds')
 const Record = z.discriminatedUnion('role', [
   z.object({ t: time, role: z.literal('user'), text: z.string().min(1) }),
   z.object({
@@ -16,79 +18,90 @@ const Record = z.discriminatedUnion('role', [
   z.object({ t: time, role: z.literal('tool'), id: z.string(), text: z.string(), isError: z.boolean().nullish() }),
 ])
 
+/** A file that is sound, but holds nothing to replay. */
+export class EmptyConversation extends Error {}
+
+const isStep = record => record.role === 'assistant'
+
+function whyNotJson(text, error, { first, last }) {
+  const looksCutOff = last && text.startsWith('{') && !text.trimEnd().endsWith(',')
+  if (looksCutOff) return 'the file is cut off in this line'
+  const cause = `expected one JSON record a line, in UTF-8: ${error.message.replace(/\p{Cc}/gu, '?')}`
+  return first ? `${cause}. This is not a DSH log or a transcript` : cause
+}
+
+/** The JSON value of each line that is not blank, with its line number. */
+function rowsOf(bytes, fail) {
+  const lines = new TextDecoder().decode(bytes).split(/\r\n?|\n/)
+  const rows = []
+  for (const [at, text] of lines.entries()) {
+    if (text.trim() === '') continue
+    try {
+      rows.push({ value: JSON.parse(text), line: at + 1 })
+    } catch (error) {
+      fail(at + 1, whyNotJson(text, error, { first: rows.length === 0, last: at === lines.length - 1 }))
+    }
+  }
+  return rows
+}
+
 /** Checks that every call is answered once, straight after it. */
 function checkOrder(rows, fail) {
-  if (rows[0]?.record.role !== 'user') fail(rows[0]?.line ?? 1, 'a transcript starts with a user record')
+  if (rows[0].record.role !== 'user') fail(rows[0].line, 'a transcript starts with a user record')
   let open = new Map()
-  const closed = ending => {
-    for (const [id, line] of open)
-      fail(line, `the call ${JSON.stringify(id)} has no result${ending ? ': the file is cut off' : ''}`)
+  const checkAnswered = (hint = '') => {
+    for (const [id, line] of open) fail(line, `the call ${JSON.stringify(id)} has no result${hint}`)
   }
   for (const { record, line } of rows) {
     if (record.role === 'tool') {
       if (!open.delete(record.id)) fail(line, `the result ${JSON.stringify(record.id)} answers no open call`)
       continue
     }
-    closed(false)
+    checkAnswered()
     open = new Map((record.calls ?? []).map(call => [call.id, line]))
     if (open.size < record.calls?.length) fail(line, 'two calls have the same id')
   }
-  closed(true)
-  if (!rows.some(row => row.record.role === 'assistant')) fail(rows.at(-1).line, 'there is no assistant record')
+  checkAnswered(': the file is cut off')
+}
+
+function recordsOfTranscript(rows, fail) {
+  const parsed = rows.map(({ value, line }, at) => {
+    const { data, error } = Record.safeParse(value)
+    if (data) return { record: data, line }
+    const [{ path, message }] = error.issues
+    // The first line decides what kind of file this is.
+    const verdict = at === 0 ? 'not a DSH log, and not a transcript record' : 'not a transcript record'
+    return fail(line, `${verdict}: ${path.join('.') || 'the line'}: ${message}`)
+  })
+  checkOrder(parsed, fail)
+  return parsed.map(row => row.record)
 }
 
 /**
  * Reads a transcript, or a DSH session log, plain or zstd.
- * @throws with the file's name, the line and the cause.
+ * @param bytes - the content, for a file that is inside a zip.
+ * @throws with the file's name, the line and the cause; an `EmptyConversation` if it has no step of its own.
  */
-export function readTranscript(path) {
+export function readTranscript(path, bytes = readFileSync(path)) {
   const fail = (line, cause) => {
     throw new Error(`${path}:${line}: ${cause}`)
   }
-  const bytes = readFileSync(path)
-  const lines = new TextDecoder().decode(/\.zstd?$/i.test(path) ? decompress(bytes, fail) : bytes).split(/\r\n?|\n/)
-  if (lines.every(text => text.trim() === '')) fail(1, 'the file is empty')
-  const rows = lines.flatMap((text, at) => {
-    if (text.trim() === '') return []
-    try {
-      return [{ value: JSON.parse(text), line: at + 1 }]
-    } catch (error) {
-      return fail(
-        at + 1,
-        at === lines.length - 1 && text.startsWith('{') && !text.trimEnd().endsWith(',')
-          ? 'the file is cut off in this line'
-          : `expected one JSON record a line, in UTF-8: ${error.message.replace(/\p{Cc}/gu, '?')}`,
-      )
-    }
-  })
+  const rows = rowsOf(/\.zstd?$/i.test(path) ? decompress(bytes, fail) : bytes, fail)
+  if (rows.length === 0) throw new EmptyConversation(`${path}:1: the file is empty`)
 
-  if (rows[0].value?.type === 'session') {
-    const { records, setup } = recordsOfLog(rows, fail)
-    return { name: String(rows[0].value.id).slice(0, 24), records, setup }
+  const transcript =
+    rows[0].value?.type === 'session'
+      ? conversationOfLog(rows, fail)
+      : { name: basename(path).replace(/\.jsonl.*$/i, ''), records: recordsOfTranscript(rows, fail) }
+  if (!ownRecords(transcript).some(isStep)) {
+    throw new EmptyConversation(`${path}:${rows.at(-1).line}: the conversation has no finished step of its own`)
   }
-  const parsed = rows.map(({ value, line }) => {
-    const { data, error } = Record.safeParse(value)
-    return data
-      ? { record: data, line }
-      : fail(
-          line,
-          `not a transcript record: ${error.issues[0].path.join('.') || 'the line'}: ${error.issues[0].message}`,
-        )
-  })
-  checkOrder(parsed, fail)
-  return { name: basename(path).replace(/\.jsonl.*$/i, ''), records: parsed.map(row => row.record) }
+  return transcript
 }
 
-/** The transcripts at `path`: the file itself, or those in the folder, in name order. */
-export function readTranscripts(path) {
-  const stats = statSync(path, { throwIfNoEntry: false })
-  if (!stats) throw new Error(`${path}: there is no such file or folder`)
-  if (!stats.isDirectory()) return [readTranscript(path)]
-  const names = readdirSync(path)
-    .filter(name => /\.jsonl(?:\.zstd?)?$/i.test(name))
-    .sort()
-  if (names.length === 0) throw new Error(`${path}: the folder holds no .jsonl or .jsonl.zstd file`)
-  return names.map(name => readTranscript(join(path, name)))
+/** The records without those that a fork copied from its parent. */
+function ownRecords({ records, inherited = 0 }) {
+  return records.slice(inherited)
 }
 
 /** The transcripts as one conversation, a minute apart. */
@@ -96,8 +109,9 @@ export function chain(transcripts) {
   const records = []
   let end
   for (const transcript of transcripts) {
-    const shift = end === undefined ? 0 : end + 60_000 - transcript.records[0].t
-    for (const record of transcript.records) {
+    const own = ownRecords(transcript)
+    const shift = end === undefined ? 0 : end + 60_000 - own[0].t
+    for (const record of own) {
       records.push({ ...record, t: record.t + shift })
       end = Math.max(end ?? 0, record.t + shift)
     }

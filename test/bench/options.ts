@@ -1,0 +1,112 @@
+import { createRequire } from 'node:module'
+import { basename, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { parseArgs } from 'node:util'
+import { MODELS } from '../support/provider.ts'
+import { ARMS } from './measure.ts'
+
+export const USAGE = `Usage: npm run bench -- [options] [transcript, DSH log, exported zip or folder …]
+A folder is searched for DSH logs at any depth. With no path it uses a generated set.
+  --arms a,b             from ${Object.keys(ARMS).join(', ')}; native always runs (default: all)
+  --routes a,b           from ${Object.keys(MODELS).join(', ')} (default: all)
+  --plugin PATH          one more arm: a plugin's package folder or entry file
+  --config JSON          the config of that plugin, or without --plugin of the arm "ours"
+  --chain                also run the transcripts as one conversation, on the first route
+  --chart FILE           write request size by step as SVG
+  --speed                measure speed and memory instead
+  --json                 print JSON (use npm run --silent bench)
+Side replies, which are digests and native summaries:
+  --thinking N           the tokens that each thinks for (default: 1000)
+  --tokens-per-second N  how fast each is written (default: 60)
+  --digest-seconds N     a fixed time for each, in place of that speed
+  --digests-fail         every digest request is billed, but its reply is unusable`
+
+const WITH_VALUE = ['arms', 'routes', 'plugin', 'config', 'chart', 'thinking', 'tokens-per-second', 'digest-seconds']
+const FLAGS = ['chain', 'speed', 'json', 'help', 'digests-fail']
+
+export function parseOptions(args) {
+  const options = Object.fromEntries([
+    ...WITH_VALUE.map(name => [name, { type: 'string' }]),
+    ...FLAGS.map(name => [name, { type: 'boolean' }]),
+  ])
+  try {
+    return parseArgs({ args, options, allowPositionals: true })
+  } catch (error) {
+    throw new Error(`${error.message}\n${USAGE}`)
+  }
+}
+
+/** npm runs scripts in the checkout, and paths are meant from where it was called. */
+export const givenPath = path => resolve(process.env.INIT_CWD ?? '.', path)
+
+function chosen(list, known, what) {
+  if (list === undefined) return Object.keys(known)
+  const names = list.toLowerCase().match(/[^\s,]+/g) ?? ['']
+  const unknown = names.find(name => !Object.hasOwn(known, name))
+  if (unknown !== undefined) {
+    throw new Error(`There is no ${what} "${unknown}". Choose from ${Object.keys(known).join(', ')}.`)
+  }
+  return names
+}
+
+export const routesOf = values => chosen(values.routes, MODELS, 'route')
+
+function numberOf(values, option, expected, isAllowed = () => true) {
+  const text = values[option]
+  if (text === undefined) return undefined
+  const isPlainNumber = /^\d+(?:\.\d+)?$/.test(text)
+  if (!isPlainNumber || !isAllowed(Number(text))) throw new Error(`--${option} takes ${expected}, not "${text}".`)
+  return Number(text)
+}
+
+/** How side replies behave. What was not given is left out, so that the replay's defaults hold. */
+function sideOf(values) {
+  const side = {
+    thinking: numberOf(values, 'thinking', 'a whole number of tokens, 0 or more', Number.isSafeInteger),
+    tokensPerSecond: numberOf(values, 'tokens-per-second', 'a number above 0', speed => speed > 0),
+    seconds: numberOf(values, 'digest-seconds', 'a number of seconds, 0 or more'),
+    fails: values['digests-fail'],
+  }
+  if (side.seconds !== undefined && side.tokensPerSecond !== undefined) {
+    throw new Error('--digest-seconds takes the place of --tokens-per-second. Give only one of them.')
+  }
+  return Object.fromEntries(Object.entries(side).filter(([, value]) => value !== undefined))
+}
+
+function entryOf(path) {
+  if (/\.[cm]?[jt]s$/.test(path)) return path
+  const require = createRequire(resolve(path, 'package.json'))
+  const manifest = require('./package.json')
+  return require.resolve(manifest.exports ? manifest.name : './')
+}
+
+async function importPlugin(path) {
+  try {
+    const module = await import(pathToFileURL(entryOf(path)))
+    return module.apply ? module : module.default
+  } catch (error) {
+    throw new Error(`${path}: the plugin could not be loaded: ${error.message.split('\n')[0]}`)
+  }
+}
+
+function configOf(values) {
+  try {
+    return JSON.parse(values.config ?? '{}')
+  } catch (error) {
+    throw new Error(`--config is not JSON: ${error.message}`)
+  }
+}
+
+/** The arms to run by name, native first. */
+export async function armsOf(values) {
+  const side = sideOf(values)
+  const config = configOf(values)
+  const arms = Object.fromEntries(['native', ...chosen(values.arms, ARMS, 'arm')].map(name => [name, ARMS[name]]))
+  if (values.plugin) {
+    const path = givenPath(values.plugin)
+    arms[`plugin ${basename(path)}`] = { plugin: await importPlugin(path), config }
+  } else if (values.config) {
+    arms.ours = { config }
+  }
+  return Object.fromEntries(Object.entries(arms).map(([name, arm]) => [name, { ...arm, side }]))
+}
