@@ -51,8 +51,9 @@ export async function measure({ records, config, setup }, arm, route, progress) 
   const options = { invariants: false, ...setup, ...arm, route, progress }
   if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
   // The threshold is a share of the window, and the arm means 100,000 tokens.
-  if (arm.native && setup?.window)
+  if (arm.native && setup?.window) {
     options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}
+  }
   const { host, chat, provider, turns, waiting } = await replay(records, options)
   if (!needs.has(records)) needs.set(records, needsOf(turns))
   const { main } = provider

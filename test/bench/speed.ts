@@ -19,7 +19,7 @@ async function heap() {
   return getHeapStatistics().used_heap_size
 }
 
-/** The plugin with a stopwatch on its pre-step listener, from its start until it calls `next`, less any time that the model takes. */
+/** The plugin with a stopwatch on its pre-step listener, up to its call of `next`, less the model's time. */
 function timed(samples, modelTime) {
   const watch = listener => (payload, next) => {
     const { surface } = payload.agent.session
@@ -76,8 +76,9 @@ async function onLog(steps, progress) {
     'src/ledger/parse-ledger.ts',
     'the kind of work that is not there',
     '缓存配置已经通过',
-  ])
+  ]) {
     searchMs.push(await elapsed(() => chat.tool('search', { query })))
+  }
 
   const stored = JSON.stringify(chat.events)
   await host.stop()
@@ -102,7 +103,10 @@ async function onLog(steps, progress) {
   }
 }
 
-/** Runs a conversation below activation, and gives a probe of whether the plugin has loaded its tokenizer. The scripted provider imported its own before. */
+/**
+ * Runs a conversation below activation, and gives a probe of whether the plugin has loaded its tokenizer.
+ * The scripted provider imported its own before.
+ */
 async function watchTokenizer() {
   const tiktoken = createRequire(import.meta.url)('tiktoken')
   const { get_encoding: load } = tiktoken

@@ -39,8 +39,9 @@ async function* think(served, signal) {
 function toWire({ role, content, toolCallId }) {
   if (role === 'developer') return { role, content: JSON.stringify(content) }
   if (role === 'tool') return { role, tool_call_id: toolCallId, content: flat(content) }
-  if (content[0]?.type === 'tool-result')
+  if (content[0]?.type === 'tool-result') {
     return { role: 'tool', tool_call_id: content[0].toolCallId, content: flat(content[0].content) }
+  }
   const calls = content
     .filter(block => block.type === 'tool-call')
     .map(({ id, name, arguments: args }) => ({ id, type: 'function', function: { name, arguments: args } }))

@@ -1,4 +1,4 @@
-/** Moves `Date.now`, which is the one clock of the host's log, the provider's cache and the plugin. Timers keep real time. */
+/** Moves `Date.now`, the one clock of the host's log, the provider's cache and the plugin. Timers keep real time. */
 const real = Date.now
 let ahead = 0
 let fixed

@@ -206,21 +206,24 @@ export class Provider {
   }
 
   #problem({ messages }, units) {
-    if (!this.takesSurrogates && !units.every(unit => unit.wellFormed))
+    if (!this.takesSurrogates && !units.every(unit => unit.wellFormed)) {
       return 'Invalid request: a string holds a lone surrogate'
+    }
     let open = []
     for (const message of messages) {
       if (message.role === 'tool') {
-        if (!open.includes(message.tool_call_id))
+        if (!open.includes(message.tool_call_id)) {
           return 'A tool message must answer a call of the assistant message before it'
+        }
         open = open.filter(id => id !== message.tool_call_id)
         continue
       }
       if (open.length > 0) break
       if (message.role === 'user' && message.content === '') return 'A user message must not be empty'
       open = (message.tool_calls ?? []).map(call => call.id)
-      if (!message.reasoning_content && open.some(id => this.#reasoned.has(id)))
+      if (!message.reasoning_content && open.some(id => this.#reasoned.has(id))) {
         return 'The reasoning_content of a thinking turn must be passed back'
+      }
     }
     return open.length > 0
       ? 'An assistant message with tool_calls must be followed by a tool message for each'

@@ -107,7 +107,8 @@ export async function replay(records, options = {}) {
   try {
     return await play(turns, time, options)
   } finally {
-    restoreIds()
+    // In this order, or restoring the ids would fix the fake timers among Node's exports.
     time.stop()
+    restoreIds()
   }
 }

@@ -8,8 +8,6 @@ import type { Work } from './work-state.ts'
 
 const TITLE = 'Files, latest first, and the names in use that were last met in each:'
 
-/** Files may take this share of the budget before any name gets room. */
-const FILES_SHARE = 0.15
 /** With less room than this, no further name is worth looking for. */
 const MIN_NAME_TOKENS = 5
 
@@ -36,23 +34,23 @@ export function fileList(
   const lines = new Map<string, string[]>()
   const shown = new Set(visible.flatMap(namesIn))
   let left = budget - lineCost(TITLE)
-  const add = (heading: string, name: string | undefined, reserve: number): void => {
+  const add = (heading: string, name: string | undefined): void => {
     const fresh = !lines.has(heading)
     const cost = (name ? estimate(name) + 0.5 : 0) + (fresh ? lineCost(heading) : 0)
-    if (left - cost < reserve) return
+    if (cost > left) return
     left -= cost
     if (fresh) lines.set(heading, [])
     if (name) lines.get(heading)!.push(name)
     for (const part of fresh ? namesIn(heading) : []) shown.add(part)
   }
 
-  for (const heading of files.values()) add(heading, undefined, budget * (1 - FILES_SHARE))
+  for (const heading of files.values()) add(heading, undefined)
   const ranked = [...uses]
     .map(([name, { score, home }]) => ({ name, home, worth: score / (estimate(name) + 1) }))
     .sort((a, b) => b.worth - a.worth)
   for (const { name, home } of ranked) {
     if (left < MIN_NAME_TOKENS) break
-    if (!shown.has(name)) add((home.effect && files.get(home.file!)) || `- in ${inline(home.tool, 40)} calls`, name, 0)
+    if (!shown.has(name)) add((home.effect && files.get(home.file!)) || `- in ${inline(home.tool, 40)} calls`, name)
   }
 
   const order = [...new Set([...files.values(), ...lines.keys()])].filter(heading => lines.has(heading))

@@ -18,8 +18,6 @@ const HEADING_TOKENS = 45
 const GAP_TOKENS = 3
 /** With less room than this, no further block is worth looking for. */
 const MIN_BLOCK_TOKENS = 20
-/** Older reads are not replayed, which bounds the time that a fold takes. */
-const HORIZON_STEPS = 200
 /** A change that is made in several places is done within this many steps. */
 const RECENT_STEPS = 20
 /** A read this many steps old is half as likely to be edited from. */
@@ -93,8 +91,7 @@ function likelihood(block: Block, steps: number, uses: ReadonlyMap<string, Use>,
 /** The blocks that the model may edit without reading them again, likeliest first. Its plan's open items are sure. */
 function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
   const removed = namesRemoved(work)
-  const files = knownFiles(work.actions.filter(({ node }) => work.steps - node.step <= HORIZON_STEPS))
-  const blocks = files.flatMap(file => {
+  const blocks = knownFiles(work.actions).flatMap(file => {
     const gone = file.excerpts.filter(excerpt => !work.stays(excerpt.source.node))
     return gone.flatMap(excerpt => blocksOf(file, excerpt))
   })

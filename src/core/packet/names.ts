@@ -12,8 +12,8 @@ const TALK_MESSAGES = 300
 
 /** The age in steps at which a name counts half. One that the model used comes back later than one it was shown. */
 const HALF_STEPS = { used: 40, shown: 8, heat: 8 }
-/** What a name counts for beside one that the model has just used in a call. */
-const WEIGHT = { shown: 2.5, said: 0.7 }
+/** What a name that was just shown counts for, beside one that was just used: it is about to be acted on. */
+const SHOWN_WEIGHT = 2.5
 /** In an output of more names than this, each counts less by this power: they were only passed, not looked for. */
 const CROWD = { names: 30, power: 0.2 }
 
@@ -62,7 +62,7 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
     if (age > OUTPUT_STEPS || charsLeft < 0) continue
     const shown = new Set(namesIn(action.output))
     const prominence = Math.min(1, CROWD.names / shown.size) ** CROWD.power
-    for (const name of shown) meet(name, action, 0, WEIGHT.shown * prominence * fading(age, HALF_STEPS.shown))
+    for (const name of shown) meet(name, action, 0, SHOWN_WEIGHT * prominence * fading(age, HALF_STEPS.shown))
   }
 
   const talk = log.slice(-TALK_MESSAGES).filter(node => node.kind === 'assistant' || node.kind === 'words')
@@ -70,7 +70,7 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
     const age = steps - step
     for (const name of new Set([...namesIn(text), ...namesIn(reasoning)])) {
       const use = uses.get(name)
-      if (use) meet(name, use.home, fading(age, HALF_STEPS.heat), WEIGHT.said * fading(age, HALF_STEPS.used))
+      if (use) meet(name, use.home, fading(age, HALF_STEPS.heat), fading(age, HALF_STEPS.used))
     }
   }
   return uses
