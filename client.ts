@@ -103,7 +103,7 @@ window.__ModuleLoader__.load({
       },
     )
 
-    const Figures = memo(({ data }) => {
+    const Panel = memo(({ data }) => {
       const { netSaving, nativeCost, cost, side, prices, folds, passes, points, removedPerRequest } = data.stats
       const share =
         nativeCost > 0
@@ -248,7 +248,7 @@ window.__ModuleLoader__.load({
                       tabIndex: -1,
                     },
                     answer?.data
-                      ? h(Figures, { data: answer.data })
+                      ? h(Panel, { data: answer.data })
                       : h('p', null, answer ? `The figures could not be loaded: ${answer.error}` : 'Loading…'),
                   ),
               )

@@ -173,6 +173,7 @@ interface ProjectionDefinition<State> {
   readonly key: string
   readonly stateVersion: number
   readonly schema: ZodType
+  /** Later hosts also pass the session's header. */
   init(): State
   apply(state: State, event: SessionEvent): State
   view(state: State): unknown

@@ -22,7 +22,7 @@ export function footerOf(figures: Figures, profile: Config): string {
   return ['🥗', headline(figures, config), ...signs.filter(Boolean)].join(' ')
 }
 
-/** What follows that, and what no event in the log shows. */
+/** The warning after the footer, for problems that the log does not record. */
 export function noticeOf(problems: readonly (Halt | Problem)[]): string {
   if (problems.some(problem => problem.kind === 'unknown-format')) return ' ⚠ unknown log format'
   return problems.some(problem => problem.kind === 'digests') ? ' ⚠ digests failing' : ''

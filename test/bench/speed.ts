@@ -9,6 +9,9 @@ import { replay } from '../support/replay.ts'
 import { longTranscript } from './generated.ts'
 import { table } from './report.ts'
 
+/** A replay puts `performance.now` on its own clock. */
+const realMs = () => Number(process.hrtime.bigint()) / 1e6
+
 const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 async function heap() {
@@ -24,9 +27,9 @@ function timed(samples, modelTime) {
   const watch = listener => (payload, next) => {
     const { surface } = payload.agent.session
     const generation = surface.replaceGeneration
-    const start = performance.now() - modelTime()
+    const start = realMs() - modelTime()
     return listener(payload, () => {
-      samples.push({ ms: performance.now() - modelTime() - start, rewrote: surface.replaceGeneration !== generation })
+      samples.push({ ms: realMs() - modelTime() - start, rewrote: surface.replaceGeneration !== generation })
       return next()
     })
   }
@@ -39,9 +42,9 @@ function timed(samples, modelTime) {
 }
 
 async function elapsed(work) {
-  const start = performance.now()
+  const start = realMs()
   await work()
-  return performance.now() - start
+  return realMs() - start
 }
 
 async function onLog(steps, progress) {
@@ -51,9 +54,9 @@ async function onLog(steps, progress) {
   const before = host => {
     const serve = host.provider.serve.bind(host.provider)
     host.provider.serve = async request => {
-      const start = performance.now()
+      const start = realMs()
       const served = await serve(request)
-      if (request.side) model += performance.now() - start
+      if (request.side) model += realMs() - start
       // Ten thousand kept requests would put the harness's own garbage collection into the timings.
       host.provider.requests.length = 0
       return served

@@ -3,6 +3,10 @@ import FakeTimers from '@sinonjs/fake-timers'
 
 /** Turns of the event loop without progress, after which work is taken to be waiting for a timer. */
 const IDLE_TICKS = 3
+/** Some seconds' worth of them. */
+const STUCK_TICKS = 1_000_000
+
+const isReadingFiles = () => process.getActiveResourcesInfo().some(name => name.startsWith('FSReq'))
 
 /** Puts the date and all timeouts on a clock that moves only when it is told to, so that minutes pass at no cost. */
 export class VirtualTime {
@@ -14,7 +18,7 @@ export class VirtualTime {
   constructor(now = Date.now()) {
     this.#timers = FakeTimers.install({
       now,
-      toFake: ['Date', 'setTimeout', 'clearTimeout'],
+      toFake: ['Date', 'performance', 'setTimeout', 'clearTimeout'],
       shouldClearNativeTimers: true,
     })
   }
@@ -34,8 +38,10 @@ export class VirtualTime {
     for (let idle = 0; !done;) {
       const before = progress()
       await tick()
-      idle = progress() === before && !this.#advancing ? idle + 1 : 0
-      if (done || idle < IDLE_TICKS) continue
+      const busy = progress() !== before || this.#advancing || isReadingFiles()
+      idle = busy ? 0 : idle + 1
+      if (idle > STUCK_TICKS) throw new Error('a turn is stuck, and no timer is pending')
+      if (done || idle < IDLE_TICKS || this.#timers.countTimers() === 0) continue
       const from = Date.now()
       this.#timers.next()
       this.heldMs += Date.now() - from

@@ -4,6 +4,8 @@ import type { Route } from './message.ts'
 
 /** The retry of a request that overflowed takes the window to be this share of that request. */
 const RETRY_SHARE = 0.8
+/** A served request must be this many times a refused one to disprove it, since both sizes are estimates. */
+const DISPROOF_FACTOR = 1.1
 
 /** The route and window of the coming request, which the log shows only afterwards. */
 export class Outlook {
@@ -66,7 +68,10 @@ export class Outlook {
     const before = this.overflow
     // A request as large as the earlier refusal has since been served, so that one proved nothing.
     const repeated =
-      before !== undefined && sameRoute(before.route, route) && before.step !== step && accepted < 1.1 * before.size
+      before !== undefined &&
+      sameRoute(before.route, route) &&
+      before.step !== step &&
+      accepted < DISPROOF_FACTOR * before.size
     this.overflow = { route, step, size, repeated }
     // The request has been logged by now, so its route is known.
     if (this.chosen) this.chosen = { route: this.chosen.route, step: -1 }

@@ -16,6 +16,11 @@ export const NO_EVIDENCE: Evidence = { warmMs: 0, coldMs: null, reportsHits: fal
 /** A miss after a shorter pause is an eviction, not an expiry. */
 const MIN_PAUSE_MS = 2 * MINUTE
 
+/** A cache that outlives its usual lifetime is of a longer-lived kind, and the next kind up lives an hour. */
+const LONG_LIVED = { factor: 2, leastMs: 60 * MINUTE }
+/** The lifetime is taken as this share of a pause that ended cold, so that another such pause counts as cold. */
+const EXPIRY_SHARE = 0.9
+
 export function observe(evidence: Evidence, pauseMs: number, warm: boolean): Evidence {
   const { warmMs, coldMs, reportsHits } = evidence
   if (warm) {
@@ -33,7 +38,6 @@ export function observe(evidence: Evidence, pauseMs: number, warm: boolean): Evi
 export function lifetimeMs(config: Config, route: Route | undefined, { warmMs, coldMs }: Evidence): number {
   if (config.cacheTtlMinutes !== 'auto') return config.cacheTtlMinutes * MINUTE
   const usual = tariffOf(route, config).lifetimeMs
-  // A cache that outlives its usual lifetime is of a longer-lived kind, so it gets the benefit of the doubt.
-  const assumed = warmMs > usual ? Math.max(2 * warmMs, 60 * MINUTE) : usual
-  return Math.max(warmMs, Math.min(assumed, 0.9 * (coldMs ?? Infinity)))
+  const assumed = warmMs > usual ? Math.max(LONG_LIVED.factor * warmMs, LONG_LIVED.leastMs) : usual
+  return Math.max(warmMs, Math.min(assumed, EXPIRY_SHARE * (coldMs ?? Infinity)))
 }

@@ -30,11 +30,18 @@ const DECISION = anyOf(
 const RISK = /\b(?:risk|caveat|warning|breaking|still fail|not (?:yet )?(?:tested|verified))|风险|注意|未验证/i
 const NEXT = /\b(?:next steps?|todo|remaining|still need|follow-up)\b|下一步|接下来|还需要/i
 
+/** The most lines of each kind, and characters in each. Together they make a digest about as long as a model's. */
+const LINES = { files: 12, failures: 2, commands: 2, decisions: 3, risks: 2, nextSteps: 2 }
+const CHARS = { path: 100, intent: 140, sentence: 200, answer: 240, evidence: 120 }
+/** What is scanned of one message, and the least that counts as a sentence. */
+const SCANNED_CHARS = 8000
+const MIN_SENTENCE_CHARS = 8
+
 function sentences(nodes: readonly Node[]): string[] {
   return nodes
     .filter(node => node.kind === 'assistant')
-    .flatMap(node => node.text.slice(0, 8000).split(/\n+|(?<=[.!?] |[。！？])/))
-    .filter(sentence => sentence.trim().length >= 8)
+    .flatMap(node => node.text.slice(0, SCANNED_CHARS).split(/\n+|(?<=[.!?] |[。！？])/))
+    .filter(sentence => sentence.trim().length >= MIN_SENTENCE_CHARS)
 }
 
 function latest(items: readonly string[], limit: number): string[] {
@@ -47,10 +54,10 @@ export function digestOf(nodes: readonly Node[], notes: Notes | undefined): Dige
   const files = latest(
     actions
       .filter(action => !action.failed && action.effect && action.effect !== 'read')
-      .map(action => inline(action.path!.split(/[\\/]/).slice(-2).join('/'), 100)),
-    12,
+      .map(action => inline(action.path!.split(/[\\/]/).slice(-2).join('/'), CHARS.path)),
+    LINES.files,
   )
-  const failures = latest(actions.filter(action => action.failed).map(describeFailure), 2)
+  const failures = latest(actions.filter(action => action.failed).map(describeFailure), LINES.failures)
   if (notes) return { ...notes, files, failures }
 
   const said = sentences(nodes)
@@ -58,21 +65,24 @@ export function digestOf(nodes: readonly Node[], notes: Notes | undefined): Dige
     latest(
       said.filter(sentence => pattern.test(sentence)),
       limit,
-    ).map(sentence => inline(sentence, 200))
+    ).map(sentence => inline(sentence, CHARS.sentence))
   const answer = nodes.findLast(node => node.kind === 'assistant' && node.calls.length === 0)
   const commands = actions.filter(action => !action.effect && !action.failed)
   return {
-    intent: inline(nodes.find(node => node.kind === 'words')?.text ?? said[0] ?? 'Work on the turn went on.', 140),
+    intent: inline(
+      nodes.find(node => node.kind === 'words')?.text ?? said[0] ?? 'Work on the turn went on.',
+      CHARS.intent,
+    ),
     actions: [
-      ...latest(commands.map(describeAction), 2),
-      ...(answer?.text ? [`answered: ${inline(answer.text, 240)}`] : []),
+      ...latest(commands.map(describeAction), LINES.commands),
+      ...(answer?.text ? [`answered: ${inline(answer.text, CHARS.answer)}`] : []),
     ],
-    decisions: matching(DECISION, 3),
+    decisions: matching(DECISION, LINES.decisions),
     toolEvidence: commands
       .slice(-1)
-      .map(action => `${describeAction(action)} → ${quote(action.output.slice(-120), 120)}`),
-    risks: matching(RISK, 2),
-    nextSteps: matching(NEXT, 2),
+      .map(action => `${describeAction(action)} → ${quote(action.output.slice(-CHARS.evidence), CHARS.evidence)}`),
+    risks: matching(RISK, LINES.risks),
+    nextSteps: matching(NEXT, LINES.nextSteps),
     files,
     failures,
   }

@@ -16,7 +16,7 @@ const RAW_SHARE = 0.5
 /** With its markers, it may take this share of all that it replaces. The rest allows for the error of the estimate. */
 const SMALLER_SHARE = 0.9
 /** A packet that comes out too large is built again, each time in this share of the room that should have fitted. */
-const RETRY_SHARES = [0.95, 0.75, 0.55, 0]
+const RETRY_SHARES = [0.95, 0.75, 0.55]
 
 export interface Fold {
   /** The last run becomes the packet, and each other one a marker. */
@@ -51,7 +51,7 @@ export function buildFold(
   // The host meters by characters, and its gauge must fall too.
   const maxChars = sum(removed, node => node.chars) - markers.length - 1
   let room = packetRoom([...removed], budget)
-  for (const retryShare of RETRY_SHARES) {
+  for (let attempt = 0; ; attempt++) {
     const { text, checkpoint } = buildPacket(history, ledger, config, kept, room)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
     if (fit >= 1) {
@@ -61,7 +61,8 @@ export function buildFold(
         record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage },
       }
     }
+    const retryShare = RETRY_SHARES[attempt]
+    if (retryShare === undefined) return undefined
     room *= Math.max(0, fit) * retryShare
   }
-  return undefined
 }

@@ -11,7 +11,7 @@ export type Runs = readonly (readonly Node[])[]
 export interface Tail {
   /** Tokens to keep at least. */
   readonly tokens: number
-  /** Steps to keep at least, as long as they take no more than half of `limit`. */
+  /** Steps to keep at least, as long as they take no more than their share of `limit`. */
   readonly steps: number
   /** The tail stops short of a step that would take it past this. Results not yet seen stay regardless. */
   readonly limit: number
@@ -19,10 +19,14 @@ export interface Tail {
 
 /** The share of the ceiling that the tail may take, so that one huge step cannot prevent a fold. */
 const MAX_TAIL_SHARE = 1 / 3
+/** A configured tail may grow to this many times its size, since it is made of whole steps. */
+const OVERSHOOT_FACTOR = 2
+/** The share of its limit that the tail may take for recent steps alone. Large ones are dear to send anew. */
+const RECENT_STEPS_SHARE = 1 / 2
 
 /** @param urgent - whether the request is at the ceiling, which outranks a large `tailTokens`. */
 export function tailOf(limits: Limits, scale: number, urgent: boolean): Tail {
-  const limit = Math.max(MAX_TAIL_SHARE * limits.ceiling, urgent ? 0 : 2 * limits.tail)
+  const limit = Math.max(MAX_TAIL_SHARE * limits.ceiling, urgent ? 0 : OVERSHOOT_FACTOR * limits.tail)
   return { tokens: limits.tail / scale, steps: TAIL_STEPS, limit: limit / scale }
 }
 
@@ -48,7 +52,7 @@ function beforeTail(history: History, units: readonly Node[][], tail: Tail): Nod
     if (unit[0]!.kind === 'packet') break
     const withUnit = kept + tokensOf(unit)
     const unseen = unit.some(node => history.awaited(node))
-    const recent = history.steps - unit[0]!.step <= tail.steps && withUnit <= tail.limit / 2
+    const recent = history.steps - unit[0]!.step <= tail.steps && withUnit <= RECENT_STEPS_SHARE * tail.limit
     const wanted = (kept < tail.tokens || recent) && withUnit <= tail.limit
     if (!unseen && !wanted) break
     kept = withUnit

@@ -49,7 +49,10 @@ export interface Layer {
 const NAMES_SHARE = 0.18
 const FILE_TEXT_SHARE = 0.3
 
-/** In the order shown, which is the most stable first. */
+/**
+ * In the order shown, which is the most stable first. The user's words get the largest share, since nothing else can
+ * stand in for them. The other shares are about what their layers take on the benchmark's longest conversations.
+ */
 export const LAYERS: readonly Layer[] = [
   {
     tag: 'user_words',

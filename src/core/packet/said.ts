@@ -14,7 +14,7 @@ export interface Said {
 }
 
 const QUESTION_TOOL = 'ask_user_question'
-const PLAN_TOOL = 'exit_plan_mode'
+const PLAN_REVIEW_TOOL = 'exit_plan_mode'
 
 const Answer = z.object({ id: z.string(), selected: z.array(z.string()), custom: z.string().optional() })
 const Answers = z.object({ answers: z.array(Answer) })
@@ -39,9 +39,9 @@ function answers({ args, output, node }: Action): Said[] {
 
 function saidInResult(node: Node): Said[] {
   const tool = node.call?.tool
-  if (!node.inner && tool !== QUESTION_TOOL && tool !== PLAN_TOOL) return []
+  if (!node.inner && tool !== QUESTION_TOOL && tool !== PLAN_REVIEW_TOOL) return []
   return actionsOf([node]).flatMap(action => {
-    if (action.tool === PLAN_TOOL) return planFeedback(action)
+    if (action.tool === PLAN_REVIEW_TOOL) return planFeedback(action)
     return action.tool === QUESTION_TOOL && !action.failed ? answers(action) : []
   })
 }

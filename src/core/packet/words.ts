@@ -10,9 +10,9 @@ import { RULE, sentencesLike, WISH } from './wording.ts'
 const WHOLE_CHARS = 2400
 const MESSAGE_SHARE = 0.25
 const MIN_CHARS = 120
-/** One up to this long stays whole if it is the first or the latest, or while the layer is under `LEAN_SHARE`. */
+/** One up to this long stays whole if it is the first or the latest, or while the layer is small. */
 const REQUEST_CHARS = 12_000
-const LEAN_SHARE = 0.35
+const SMALL_LAYER_SHARE = 0.35
 /** A long message is clipped to this once it is no longer among the recent ones. */
 const FADED_CHARS = 1000
 /** A message that states a rule stays whole up to this long. Of a longer one, `TRACE_CHARS` stay beside its rules. */
@@ -25,6 +25,7 @@ const TASK_MESSAGES = 3
 const RECENT_MESSAGES = 6
 /** Room for the line that says how many did not fit. */
 const NOTE_TOKENS = 30
+const MOST_CHARS_PER_TOKEN = 8
 
 /** Under pressure messages keep their place in this order. */
 const RANKS = ['task', 'rule', 'wish', 'recent', 'other', 'repeat'] as const
@@ -49,9 +50,10 @@ function entriesOf(all: readonly Said[], budget: number): Entry[] {
   const met = new Set<string>()
   const isNew = (text: string): boolean => met.size < met.add(text).size
   const statesAnew = (said: Said, wording: RegExp): boolean => {
-    const sentences = sentencesLike(said.text.slice(0, WHOLE_CHARS), [wording])
+    const sample = said.text.slice(0, WHOLE_CHARS)
+    if (!wording.test(sample)) return false
     // A pasted log says the same with other numbers each time, and that is one rule at most.
-    return sentences.length > 0 && isNew(wording.source + sentences.join().replace(/\d+/g, ''))
+    return isNew(wording.source + sentencesLike(sample, [wording]).join().replace(/\d+/g, ''))
   }
   const rankOf = (said: Said, at: number, age: number): Entry['rank'] => {
     const fresh = isNew(said.text) || said.asked !== undefined
@@ -84,6 +86,12 @@ class Chosen {
   readonly quotes = new Map<Entry, string>()
   private used = NOTE_TOKENS
 
+  /** A quick check, which saves clipping messages once the layer is full. */
+  mayFit(entry: Entry, limit: number): boolean {
+    const leastTokens = Math.min(entry.maxChars, entry.said.text.length) / MOST_CHARS_PER_TOKEN
+    return this.quotes.has(entry) || this.used + leastTokens <= limit
+  }
+
   offer(entry: Entry, quote: string, limit: number): void {
     const before = this.quotes.get(entry)
     const extra = lineCost(quote) - (before ? lineCost(before) : 0)
@@ -96,7 +104,9 @@ class Chosen {
 function choose(entries: readonly Entry[], log: readonly Node[], budget: number): Map<Entry, string> {
   const chosen = new Chosen()
   const ranked = entries.toSorted(byClaim)
-  const offerUsual = (entry: Entry): void => chosen.offer(entry, usualQuote(entry, log), budget)
+  const offerUsual = (entry: Entry): void => {
+    if (chosen.mayFit(entry, budget)) chosen.offer(entry, usualQuote(entry, log), budget)
+  }
   const tasks = ranked.filter(entry => entry.rank === 'task')
   const rules = ranked.filter(entry => entry.rank === 'rule')
   const isShort = (entry: Entry): boolean => entry.said.text.length <= SHORT_RULE_CHARS
@@ -114,7 +124,7 @@ function choose(entries: readonly Entry[], log: readonly Node[], budget: number)
   for (const entry of ranked.filter(entry => chosen.quotes.has(entry))) {
     const { said, at, age, maxChars } = entry
     if (said.text.length <= maxChars || said.text.length > REQUEST_CHARS) continue
-    chosen.offer(entry, quoteWhole(said), at === 0 || age === 0 ? budget : LEAN_SHARE * budget)
+    chosen.offer(entry, quoteWhole(said), at === 0 || age === 0 ? budget : SMALL_LAYER_SHARE * budget)
   }
   return chosen.quotes
 }

@@ -14,8 +14,8 @@ export interface Stub {
   readonly gain: number
 }
 
-/** What a message takes besides its text, rounded up so that a stub with next to no gain is left out. */
-const MESSAGE_TOKENS = 8
+/** A stub that gains less than this is left out: its message takes about as much besides its text. */
+const MIN_GAIN_TOKENS = 8
 
 /** Under pressure these gates give way, a row at a time. The others never do. */
 const YIELDING: readonly (readonly Gate[])[] = [
@@ -30,7 +30,7 @@ function gatesOf(node: Node, rules: Rules): Gate[] {
 function stubsFor(history: History, nodes: readonly Node[], config: Config): Stub[] {
   return nodes.flatMap(node => {
     const text = stubOf(node, config)
-    const gain = (node.tokens - estimate(text) - MESSAGE_TOKENS) * history.scale
+    const gain = (node.tokens - estimate(text) - MIN_GAIN_TOKENS) * history.scale
     return gain > 0 && text.length < node.chars ? [{ node, text, gain }] : []
   })
 }

@@ -10,12 +10,12 @@ import type { Plugin } from '../plugin.ts'
 
 const KEY = 'contextSteady'
 
-/** Raise it when `Figures` or the way that it is folded changes, so that the host drops the states it has cached. */
+/** Raise it when `Figures` or the way that it is computed changes, so that the host drops the states it has cached. */
 const FIGURES_VERSION = 2
 
 const Pushed = z.object({ footer: z.string(), revision: z.number() })
 
-/** Has the host fold the figures for each session and push the footer to the browser. */
+/** Has the host compute the figures for each session and push the footer to the browser. */
 export function installProjection(plugin: Plugin): void {
   const { config } = plugin
   const view = (figures: Figures): z.output<typeof Pushed> => ({
