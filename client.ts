@@ -103,28 +103,31 @@ window.__ModuleLoader__.load({
       },
     )
 
+    const note = (text = '') => h('p', { className: 'dshcs-note' }, text)
+
+    const Net = memo(({ data }) => {
+      const { netSaving, nativeCost } = data.stats
+      if (netSaving === null) return note('No cost is shown: the provider does not report its usage or its cache hits.')
+      const dearer = netSaving < 0
+      const percent = nativeCost ? Math.round((100 * Math.abs(netSaving)) / nativeCost) : undefined
+      const share = dearer ? ` (${percent}% more)` : ` (${percent}%)`
+      const amount = dollars(netSaving) + (percent === undefined ? '' : share)
+      return h(
+        'div',
+        null,
+        h('p', { className: 'dshcs-row dshcs-net' }, h('span', null, 'Net saving'), h('span', null, amount)),
+        dearer && note('So far this conversation has cost more with the plugin than it would have without.'),
+      )
+    })
+
     const Panel = memo(({ data }) => {
-      const { netSaving, nativeCost, cost, side, prices, folds, passes, points, removedPerRequest } = data.stats
-      const share =
-        nativeCost > 0
-          ? ` (${Math.round((100 * Math.abs(netSaving)) / nativeCost)}%${netSaving < 0 ? ' more' : ''})`
-          : ''
+      const { nativeCost, cost, side, prices, folds, passes, points, removedPerRequest } = data.stats
+      const priced = cost !== null && nativeCost !== null
       const guarded = data.recovery.tools.filter(entry => entry.protected).map(entry => entry.tool.slice(0, 80))
       return h(
         'div',
         null,
-        h(
-          'p',
-          { className: 'dshcs-row dshcs-net' },
-          h('span', null, 'Net saving'),
-          h('span', null, dollars(netSaving) + share),
-        ),
-        netSaving < 0 &&
-          h(
-            'p',
-            { className: 'dshcs-note' },
-            'So far this conversation has cost more with the plugin than it would have without.',
-          ),
+        h(Net, { data }),
         points.length > 0 && h(Chart, { data }),
         h(
           'div',
@@ -139,27 +142,21 @@ window.__ModuleLoader__.load({
           null,
           row('Tokens out of each request', tokens(removedPerRequest)),
           row('Folds · stub passes', `${folds} · ${passes}`),
-          row('Cost without the plugin', dollars(nativeCost)),
-          row('Cost with it', dollars(cost)),
-          row(`Of that, digests (${side.calls})`, dollars(side.cost)),
+          priced && row('Cost without the plugin', dollars(nativeCost)),
+          priced && row('Cost with it', dollars(cost)),
+          priced && row(`Of that, digests (${side.calls})`, dollars(side.cost)),
         ),
-        guarded.length > 0 &&
-          h(
-            'p',
-            { className: 'dshcs-note' },
-            `No longer stubbed, as the model kept fetching them again: ${guarded.join(', ')}`,
-          ),
+        guarded.length > 0 && note(`No longer stubbed, as the model kept fetching them again: ${guarded.join(', ')}`),
         data.problems.map(problem => h('p', { key: problem, className: 'dshcs-problem' }, `⚠ ${problem}`)),
-        h(
-          'p',
-          { className: 'dshcs-note' },
-          `An estimate, after digests and cache misses, at ${prices.name} prices: ` +
-            `$${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`,
-        ),
+        priced &&
+          note(
+            `An estimate, after digests and cache misses, at ${prices.name} prices: ` +
+              `$${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`,
+          ),
       )
     })
 
-    /** What the log cannot tell. It is asked for when the projection moves, and once more if a digest was in flight. */
+    /** What the log cannot tell. It is asked for when the projection moves, and again while work goes on. */
     const useStats = (sessionId = '', revision = -1) => {
       const [answer, setAnswer] = useState(null)
       useEffect(() => {
@@ -173,7 +170,7 @@ window.__ModuleLoader__.load({
           if (!response.ok) throw new Error(body.error)
           if (!body.stats?.points) throw new Error('another plugin answers on this route')
           setAnswer({ sessionId, data: body })
-          if (body.digesting && suffix === '') await ask('&settled')
+          if (body.activity) await ask(`&activity=${body.activity}`)
         }
         ask().catch(error => {
           if (!controller.signal.aborted) setAnswer({ sessionId, error: String(error.message) })

@@ -2,13 +2,17 @@ import { z } from 'zod'
 
 const whole = (min: number, max: number = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.number().int().min(min).max(max)
 
-const auto = (schema: z.ZodNumber, expected: string): z.ZodType<number | 'auto', number | 'auto' | undefined> =>
+type Auto = z.ZodDefault<z.ZodUnion<readonly [z.ZodLiteral<'auto'>, z.ZodNumber]>>
+
+const auto = (schema: z.ZodNumber, expected: string): Auto =>
   z.union([z.literal('auto'), schema], `expected "auto" or ${expected}`).default('auto')
 
 const price = z.strictObject({ hit: z.number().min(0), miss: z.number().positive(), output: z.number().min(0) })
 
 /** Turns in a background batch by default. */
 export const BATCH_TURNS = 4
+
+export const DEFAULT_SILENCE_MS = 60_000
 
 const schema = z.strictObject({
   enabled: z.boolean().default(true),
@@ -25,8 +29,8 @@ const schema = z.strictObject({
           enabled: z.boolean().default(true),
           provider: z.string().trim().default(''),
           model: z.string().trim().default(''),
-          maxTokens: whole(1).default(8192),
-          timeoutMs: whole(1, 600_000).default(60_000),
+          maxTokens: auto(whole(1), 'a whole number of tokens'),
+          timeoutMs: whole(1, 600_000).default(DEFAULT_SILENCE_MS),
           maxTranscriptChars: whole(1000).default(120_000),
         })
         .prefault({}),

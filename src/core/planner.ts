@@ -2,10 +2,11 @@ import { BATCH_TURNS } from './config.ts'
 import { changesFile } from './conversation/actions.ts'
 import type { History, Node } from './conversation/history.ts'
 import { foldBlocker } from './conversation/limits.ts'
-import { isActive, pressure, requestSize } from './conversation/situation.ts'
+import { sum } from './conversation/message.ts'
+import { isActive, nativeIsDue, pressure, requestSize } from './conversation/situation.ts'
 import type { Situation } from './conversation/situation.ts'
-import { tariffOf } from './cost/prices.ts'
-import { priceDigestsOf, priceFold } from './fold/price.ts'
+import { priceRewrite } from './cost/caches.ts'
+import { priceDigestsOf, priceFold, sideRequestIsCold } from './fold/price.ts'
 import type { FoldPrice } from './fold/price.ts'
 import { foldableRuns, tailOf } from './fold/region.ts'
 import type { Runs } from './fold/region.ts'
@@ -14,58 +15,51 @@ import type { Stub } from './stub/choose.ts'
 
 export type FoldPlan =
   | { readonly action: 'fold'; readonly runs: Runs }
-  /** A fold is due, and lacks digests. */
+  /** A fold is due, and its digests are to be asked for or are on their way. Only an `urgent` one holds the step. */
   | { readonly action: 'digest'; readonly urgent: boolean }
-  | { readonly action: 'wait'; readonly reason: 'blocked' | 'inactive' | 'nothing' | 'digests' | 'locked' }
+  | { readonly action: 'wait'; readonly reason: 'blocked' | 'inactive' | 'nothing' | 'digests' | 'locked' | 'cache' }
   /** `progress` is the share of the fold's price that re-sending has cost so far. */
   | { readonly action: 'wait'; readonly reason: 'price'; readonly progress: number; readonly gain: number }
 
 /** A fold that could be made. */
 interface Candidate extends FoldPrice {
   readonly runs: Runs
-  /** What the digests that it still needs would cost, or undefined if it has them all. */
-  readonly digestCost?: number
 }
 
 /** The share of the ceiling that a fold must remove, since each one costs the model some detail. */
 const MIN_GAIN_SHARE = 0.17
-/** At the ceiling a smaller gain will do, but not one that the next step would use up. */
+/** At the ceiling, or with its digests paid for, a smaller gain will do, but not one that a step would use up. */
 const MIN_URGENT_GAIN_SHARE = 0.04
 
 /** A fold waits until re-sending has cost this many times its price. A task under way still needs what it has read. */
 const PATIENCE = { betweenTurns: 1, midTurn: 1.25, editing: 2.5 }
 
+/** The share of the ceiling that is left for the work to grow into while a digest is written: at least, and at most. */
+const LEAD_SHARE = { least: 0.1, most: 0.4 }
+/** It is this many times the expected growth, since one large result can be worth many steps. */
+const LEAD_FACTOR = 2
+
 /** Stubs at the ceiling aim for this share of it, so that they do not rewrite at every step. */
 const RELIEF_SHARE = 0.8
+/** Where they cannot get there, they wait until a pass removes this share of the ceiling. */
+const MIN_PASS_SHARE = 0.1
 /** The share of the window that results not yet seen may fill. */
 const WINDOW_SHARE = 0.95
-/** From this share of the ceiling on, a fold is near whatever it costs. */
-const NEAR_SHARE = 0.8
 
-/** The fold of all that `covered` accepts, if it would remove enough. */
+/** The fold of all that `covered` accepts, if there is any. */
 function candidateFold(situation: Situation, urgent: boolean, covered: (node: Node) => boolean): Candidate | undefined {
-  const { history, config, limits, route, cold } = situation
+  const { history, limits, caches } = situation
   const runs = foldableRuns(history, tailOf(limits, history.scale, urgent), covered)
-  if (runs.length === 0) return undefined
-  const price = priceFold(history, runs, limits.packet, tariffOf(route, config).price, cold)
-  const minGain = (urgent ? MIN_URGENT_GAIN_SHARE : MIN_GAIN_SHARE) * limits.ceiling
-  return price.gain >= minGain ? { runs, ...price } : undefined
+  return runs.length > 0 ? { runs, ...priceFold(history, runs, limits.packet, caches) } : undefined
 }
 
-/** Chooses between the `full` fold, which may need digests first, and one of what has been digested already. */
-function bestFold(situation: Situation, urgent: boolean, full: Candidate): Candidate {
-  const { ledger, config, route, digestsPaused } = situation
-  const digested = (node: Node): boolean => ledger.spanOf(node)?.notes !== undefined
-  const lacking = full.runs.flat().filter(node => node.index >= 0 && !digested(node))
-  if (lacking.length === 0 || !config.digest.llm.enabled) return full
-  if (digestsPaused && !config.prune.requireAuthoritativeDigest) return full
-
-  const ready = candidateFold(situation, urgent, digested)
-  if (digestsPaused) return ready ?? { ...full, digestCost: 0 }
-  const digestCost = priceDigestsOf(situation, lacking)
-  if (!ready || urgent) return { ...full, digestCost }
-  const costOfKeeping = (full.gain - ready.gain) * tariffOf(route, config).price.miss
-  return costOfKeeping < digestCost ? ready : { ...full, digestCost }
+/** Whether the request would reach the ceiling before a digest that is asked for any later could arrive. */
+function ceilingIsNear(situation: Situation): boolean {
+  const { history, limits, digester } = situation
+  const { stepMs, stepTokens } = history.traffic
+  const growth = (digester.habits.ms / stepMs) * stepTokens * history.scale
+  const lead = Math.min(LEAD_SHARE.most, Math.max(LEAD_SHARE.least, (LEAD_FACTOR * growth) / limits.ceiling))
+  return pressure(situation) >= 1 - lead
 }
 
 function isEditing({ surface }: History): boolean {
@@ -78,60 +72,98 @@ function patienceOf(history: History, opensTurn: boolean): number {
   return isEditing(history) ? PATIENCE.editing : PATIENCE.midTurn
 }
 
+/** Whether a node may go as things stand: by a model's digest, or where none can be had, by a deterministic one. */
+function mayGo({ config, ledger, digester }: Situation, node: Node): boolean {
+  const noModelDigests = !config.digest.llm.enabled || digester.state === 'paused'
+  if (noModelDigests && !config.prune.requireAuthoritativeDigest) return true
+  return node.index < 0 || ledger.spanOf(node)?.notes !== undefined
+}
+
 /**
  * Whether to fold before the coming request.
  * @param opensTurn - whether that request opens a turn.
  */
 export function planFold(situation: Situation, opensTurn: boolean = situation.history.betweenTurns): FoldPlan {
-  const { history, config, digestsPaused } = situation
+  const { history, config, limits, digester } = situation
   if (foldBlocker(config)) return { action: 'wait', reason: 'blocked' }
   if (history.locked) return { action: 'wait', reason: 'locked' }
   const urgent = pressure(situation) >= 1
-  if (!urgent && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
+  const near = ceilingIsNear(situation)
+  if (!near && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
+  const patience = patienceOf(history, opensTurn)
+  const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
 
+  // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
+  const ready = candidateFold(situation, urgent, node => mayGo(situation, node))
+  if (ready && (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)) {
+    return { action: 'fold', runs: ready.runs }
+  }
+  if (ready && gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)) {
+    return { action: 'fold', runs: ready.runs }
+  }
+
+  // Then whether to get digests for the rest.
   const full = candidateFold(situation, urgent, () => true)
-  if (!full) return { action: 'wait', reason: 'nothing' }
-  const { runs, gain, rent, misses, digestCost } = bestFold(situation, urgent, full)
-
-  const price = (misses + (digestCost ?? 0)) * patienceOf(history, opensTurn)
-  const due = urgent || rent >= price
-  if (!due) return { action: 'wait', reason: 'price', progress: rent / price, gain }
-  if (digestCost === undefined) return { action: 'fold', runs }
-  return digestsPaused ? { action: 'wait', reason: 'digests' } : { action: 'digest', urgent }
+  if (!full || !gains(full, urgent ? MIN_URGENT_GAIN_SHARE : MIN_GAIN_SHARE)) {
+    return { action: 'wait', reason: 'nothing' }
+  }
+  if (digester.state === 'running') return { action: 'digest', urgent }
+  const lacking = full.runs.flat().filter(node => !mayGo(situation, node))
+  const price = (full.misses + priceDigestsOf(situation, lacking)) * patience
+  if (!near && full.rent < price) {
+    return { action: 'wait', reason: 'price', progress: full.rent / price, gain: full.gain }
+  }
+  if (digester.state === 'paused') return { action: 'wait', reason: 'digests' }
+  // The coming request fills the cache again. A side request beside it would pay for the conversation a second time.
+  if (!urgent && sideRequestIsCold(situation)) return { action: 'wait', reason: 'cache' }
+  return { action: 'digest', urgent }
 }
 
-/** Whether old results are stubbed at the coming step, though the request is under the ceiling. */
-export function stubsAreDue({ cold, forced, config }: Situation): boolean {
-  return cold || forced || config.mode === 'always'
+/** Whether `stubs` are written at the coming step, though the request is under the ceiling. */
+export function stubsAreDue({ history, caches, forced, config }: Situation, stubs: readonly Stub[]): boolean {
+  if (forced || config.mode === 'always') return true
+  const [first] = stubs
+  if (!first || !caches.cold) return false
+  const gain = sum(stubs, stub => stub.gain)
+  return priceRewrite(history, caches, first.node, gain) <= 0
+}
+
+function stubsAtCeiling(situation: Situation): Stub[] {
+  const { history, config, limits, rules } = situation
+  const size = requestSize(situation)
+  const allowed = size / pressure(situation)
+  const excess = {
+    ceiling: size - allowed,
+    target: size - RELIEF_SHARE * allowed,
+    window: size - WINDOW_SHARE * limits.window,
+  }
+  const stubs = pressureStubs(history, config, rules, excess)
+  const worthTheCache = sum(stubs, stub => stub.gain) >= MIN_PASS_SHARE * limits.ceiling
+  return worthTheCache || excess.window > 0 || nativeIsDue(situation) ? stubs : []
 }
 
 /** The results to stub before the coming request. Ask after any fold. */
 export function planStubs(situation: Situation): Stub[] {
-  const { history, config, limits, rules } = situation
+  const { history, config, caches, forced, rules } = situation
   if (config.mode === 'off' || history.locked) return []
-  const load = pressure(situation)
-  if (load < 1) return stubsAreDue(situation) ? ordinaryStubs(history, config, rules) : []
-
-  const size = requestSize(situation)
-  const allowed = size / load
-  return pressureStubs(history, config, rules, {
-    ceiling: size - allowed,
-    target: size - RELIEF_SHARE * allowed,
-    window: size - WINDOW_SHARE * limits.window,
-  })
+  const pressed = pressure(situation) >= 1 ? stubsAtCeiling(situation) : []
+  if (pressed.length > 0) return pressed
+  // An ordinary step must not pay for making stubs that it will not write.
+  if (!caches.cold && !forced && config.mode !== 'always') return []
+  const stubs = ordinaryStubs(history, config, rules)
+  return stubsAreDue(situation, stubs) ? stubs : []
 }
 
 /**
- * Whether to digest in the background as a turn ends. A batch costs a side request, so it waits until a fold
- * is near, unless `digest.everyTurns` is set below its default, which asks for eager digests.
+ * Why to start a batch as a turn ends, if at all: for a fold that the next turn would want, or because
+ * `digest.everyTurns` is set below its default, which asks for eager digests.
  */
-export function batchIsDue(situation: Situation): boolean {
-  const { history, ledger, config, digestsPaused } = situation
-  if (!config.digest.llm.enabled || digestsPaused || foldBlocker(config) || !isActive(situation)) return false
+export function batchAtTurnEnd(situation: Situation): 'for a fold' | 'eager' | undefined {
+  const { history, ledger, config, digester } = situation
+  const { everyTurns, llm } = config.digest
+  if (!llm.enabled || digester.state !== 'idle' || foldBlocker(config) || !isActive(situation)) return undefined
+  if (history.turn >= everyTurns && planFold(situation, true).action === 'digest') return 'for a fold'
+  if (everyTurns >= BATCH_TURNS) return undefined
   const undigested = history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes)
-  const { everyTurns } = config.digest
-  const batchIsFull = new Set(undigested.map(node => node.turn)).size >= everyTurns
-  const eager = everyTurns < BATCH_TURNS
-  if (batchIsFull && (eager || pressure(situation) >= NEAR_SHARE)) return true
-  return history.turn >= everyTurns && planFold(situation, true).action === 'digest'
+  return new Set(undigested.map(node => node.turn)).size >= everyTurns ? 'eager' : undefined
 }

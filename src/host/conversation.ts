@@ -6,7 +6,10 @@ import { nativeStart } from '../core/conversation/native.ts'
 import { Outlook } from '../core/conversation/outlook.ts'
 import type { Situation } from '../core/conversation/situation.ts'
 import { ConversationState } from '../core/conversation/state.ts'
+import { cachesOf } from '../core/cost/caches.ts'
 import { lifetimeMs } from '../core/cost/lifetime.ts'
+import { evidenceOf } from '../core/cost/saving.ts'
+import { UNKNOWN_HABITS } from '../core/digest/habits.ts'
 import { RECORD_VERSION } from '../core/digest/stored.ts'
 import { describeError } from '../core/text/text.ts'
 import type { SessionEvent, SessionHeader } from './dsh.ts'
@@ -27,7 +30,10 @@ export class Conversation extends ConversationState {
   broken = false
   /** Whether the user asked for a stub pass. */
   forced = false
+  /** The signal of a step whose request has yet to go out. The request carries it, which is how we know it. */
+  stepSignal: AbortSignal | undefined
   readonly outlook: Outlook
+  private change = Promise.withResolvers<void>()
   private storedError: string | undefined
   private sidecarRead = false
   private readonly sidecar: Sidecar
@@ -49,7 +55,17 @@ export class Conversation extends ConversationState {
   }
 
   get lifetimeMs(): number {
-    return lifetimeMs(this.config, this.history.route, this.figures.saving.evidence)
+    return lifetimeMs(this.config, this.history.route, evidenceOf(this.figures.saving, this.history.route))
+  }
+
+  /** Settles when a batch or a step's wait next begins or ends, or the turn does. */
+  get nextChange(): Promise<void> {
+    return this.change.promise
+  }
+
+  changed(): void {
+    this.change.resolve()
+    this.change = Promise.withResolvers()
   }
 
   read(event: SessionEvent): void {
@@ -57,6 +73,7 @@ export class Conversation extends ConversationState {
     try {
       const fact = decode(event)
       if (fact) this.add(fact)
+      if (fact?.type === 'turn-end') this.changed()
     } catch (error) {
       this.broken = true
       this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`
@@ -89,7 +106,7 @@ export class Conversation extends ConversationState {
   /** @param incoming - estimated tokens that the coming step adds. */
   situation(incoming: number = 0): Situation {
     const { history, ledger, figures, config } = this
-    const { route, switching, window } = this.outlook
+    const { route, window } = this.outlook
     const limits = limitsOf(config, window)
     return {
       history,
@@ -100,9 +117,9 @@ export class Conversation extends ConversationState {
       limits,
       nativeStart: nativeStart(this.header.version, limits.window, history.header.replyTokens),
       rules: rulesOf(figures, this.profile),
-      cold: switching || (history.answeredAt !== undefined && Date.now() - history.answeredAt > this.lifetimeMs),
+      caches: cachesOf(history, figures.saving, config, route, Date.now()),
       forced: this.forced,
-      digestsPaused: this.digester?.paused ?? false,
+      digester: this.digester?.status ?? { state: 'idle', prepared: false, habits: UNKNOWN_HABITS },
     }
   }
 }

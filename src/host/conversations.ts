@@ -1,4 +1,5 @@
 import type { Config } from '../core/config.ts'
+import type { Habits } from '../core/digest/habits.ts'
 import { describeError } from '../core/text/text.ts'
 import { Conversation } from './conversation.ts'
 import type { Context, Session } from './dsh.ts'
@@ -11,6 +12,7 @@ export class Conversations {
   readonly sidecar: Sidecar
   private readonly live = new Map<Session, Conversation>()
   private readonly ended = new WeakSet<Session>()
+  private readonly habits = new Map<string, Habits>()
   private disposed = false
   private readonly ctx: Context
   private readonly config: Config
@@ -74,7 +76,9 @@ export class Conversations {
     const conversation = new Conversation(session.header, this.config, this.sidecar)
     if (!this.holds(session)) return conversation
     const dialect = dialectOf(session.header.version)
-    if (dialect) conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation })
+    if (dialect) {
+      conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation, habits: this.habits })
+    }
     this.live.set(session, conversation)
     return conversation
   }

@@ -30,6 +30,8 @@ export interface Source {
   readonly sections?: readonly { readonly name: string; readonly text: string }[]
   readonly callId?: string
   readonly baseline?: boolean
+  /** The adapter's own record of an answer, which holds the signatures of its thinking. */
+  readonly replayState?: unknown
   readonly changes?: readonly { readonly scope: string }[]
 }
 
@@ -121,14 +123,28 @@ export interface Failure {
 
 export type Chunk =
   | { readonly type: 'text-delta'; readonly index: number; readonly text: string }
-  | { readonly type: 'reasoning-delta' | 'tool-call-delta' | 'block-start' }
+  | { readonly type: 'reasoning-delta'; readonly text: string }
+  | { readonly type: 'tool-call-delta' | 'block-start' }
   | { readonly type: 'block-end'; readonly index: number; readonly block: Block }
   | { readonly type: 'usage'; readonly usage: HostUsage }
   | { readonly type: 'finish'; readonly reason: { readonly kind: string; readonly failure?: Failure } }
 
+export interface ModelInfo {
+  readonly context?: { readonly contextWindow: number }
+  readonly defaultMaxTokens?: number
+}
+
+/** A request on its way to a provider. */
+export interface StreamOptions extends Route {
+  readonly messages: readonly HostMessage[]
+  readonly sessionId?: string
+  readonly purpose?: string
+  readonly signal?: AbortSignal
+}
+
 export interface Llm {
   stream(options: object): AsyncIterable<Chunk>
-  resolveModelInfo(provider: string, model: string): Promise<{ readonly context?: { readonly contextWindow: number } }>
+  resolveModelInfo(provider: string, model: string): Promise<ModelInfo>
 }
 
 export interface TokenMeter {
@@ -233,6 +249,7 @@ export interface Events {
     payload: { readonly agent: Agent; readonly messages: readonly HostMessage[]; readonly signal: AbortSignal },
     next: () => Promise<Decision>,
   ): Promise<Decision>
+  'llm/stream'<Part extends Chunk>(options: StreamOptions, next: () => AsyncIterable<Part>): AsyncIterable<Part>
   'agent/turn-stopping'(payload: { readonly agent: Agent }): void
   'agent/request-error'<Action>(
     payload: { readonly agent: Agent; readonly failure: Failure; readonly signal: AbortSignal },

@@ -23,7 +23,8 @@ export function footerOf(figures: Figures, profile: Config): string {
 }
 
 /** The warning after the footer, for problems that the log does not record. */
-export function noticeOf(problems: readonly (Halt | Problem)[]): string {
+export function noticeOf(problems: readonly (Halt | Problem)[], holding: boolean): string {
+  if (holding) return ' ⏳ at the size limit, so waiting for a digest'
   if (problems.some(problem => problem.kind === 'unknown-format')) return ' ⚠ unknown log format'
   return problems.some(problem => problem.kind === 'digests') ? ' ⚠ digests failing' : ''
 }

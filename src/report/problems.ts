@@ -1,6 +1,7 @@
 import { MIN_PACKET_TOKENS } from '../core/conversation/limits.ts'
 import type { FoldBlocker } from '../core/conversation/limits.ts'
 import type { Halt, Problem } from '../core/conversation/problems.ts'
+import { duration } from './units.ts'
 
 export function describeProblem(problem: Halt | Problem): string {
   switch (problem.kind) {
@@ -33,4 +34,18 @@ export function describeBlocker(key: FoldBlocker): string {
   if (key === 'packet.maxTokens') return `${key} is under ${MIN_PACKET_TOKENS}`
   if (key === 'digest.llm.enabled') return `${key} is false while prune.requireAuthoritativeDigest is true`
   return `${key} is false`
+}
+
+const failure = (code: string, message: string): { code: string; message: string } => ({ code, message })
+
+/** Why a side request gave no digest, where the provider itself reported no error. */
+export const DIGEST_FAILURES = {
+  silent: (ms: number) => failure('TIMEOUT', `the model was silent for ${duration(ms)}`),
+  cutOff: () => failure('CUT_OFF', 'the reply used up its room, which digest.llm.maxTokens sets'),
+  brokeOff: () => failure('BROKE_OFF', 'the reply broke off'),
+  tooLong: (chars: number) => failure('TOO_LONG', `the reply is over ${chars} characters`),
+  calledTool: () => failure('NO_DIGEST', 'the model called a tool'),
+  oddEnding: (ending: string) => failure('NO_DIGEST', `the reply ended with ${ending}`),
+  noEntry: () => failure('BAD_REPLY', 'the reply holds no JSON entry for any span'),
+  missingEntry: (turn: number) => failure('BAD_REPLY', `the reply holds no entry for a span of turn ${turn}`),
 }

@@ -41,10 +41,10 @@ export interface Stats {
     readonly folds: number
     readonly passes: number
     readonly stubs: number
-    /** Side requests included. */
-    readonly cost: number
-    readonly nativeCost: number
-    readonly netSaving: number
+    /** Side requests included. All three are null where the provider's usage cannot support them. */
+    readonly cost: number | null
+    readonly nativeCost: number | null
+    readonly netSaving: number | null
     readonly side: SideUsage
     readonly prices: Price & { readonly name: string }
     readonly ceiling: number
@@ -58,4 +58,6 @@ export interface Stats {
   readonly notice: string
   readonly problems: readonly string[]
   readonly digesting: boolean
+  /** Stands for what is going on that the log does not show. It is empty when nothing is, and nothing is about to. */
+  readonly activity: string
 }

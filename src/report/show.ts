@@ -43,7 +43,9 @@ function nextFold(situation: Situation): string {
   const plan = planFold(situation)
   const { activation, tail, ceiling } = situation.limits
   if (plan.action === 'fold') return 'Older history folds at the next step.'
-  if (plan.action === 'digest') return 'Older history folds at the next step, once its digests are written.'
+  if (plan.action === 'digest') {
+    return 'Older history folds once its digests are written, which happens beside the work.'
+  }
   switch (plan.reason) {
     case 'blocked':
       return `Nothing folds, because ${describeBlocker(foldBlocker(situation.config)!)}.`
@@ -55,6 +57,8 @@ function nextFold(situation: Situation): string {
       return `No fold yet: too little is older than the newest ${short(tail)} tokens, which always stay.`
     case 'digests':
       return 'A fold is due, but history goes only once a model has digested it, and that has not succeeded yet.'
+    case 'cache':
+      return 'A fold is due. Its digests are asked for after the next request, which fills the cache again.'
     case 'locked':
       return 'No fold now: another compaction is under way.'
     case 'price':
@@ -71,7 +75,7 @@ function nextStubs(situation: Situation, lifetimeMs: number): string[] {
   if (ready.length === 0) return ['  No tool result is ready for a stub.']
   const what = `${count(ready.length, 'tool result')} (${short(sum(ready, stub => stub.gain))} tokens)`
   const why = 'Until then the provider has them cached, and a rewrite would cost more than it saves'
-  const when = stubsAreDue(situation)
+  const when = stubsAreDue(situation, ready)
     ? 'at the next step'
     : `after a pause of more than ${duration(lifetimeMs)}. ${why}`
   return [`  Stubs for ${what} come ${when}:`, ...listed(ready.map(stub => stub.node))]

@@ -2,6 +2,12 @@ import { count, inline } from '../core/text/text.ts'
 import type { Stats, Status } from './shapes.ts'
 import { duration, short } from './units.ts'
 
+function describeMoney({ netSaving, prices }: Stats['stats']): string {
+  if (netSaving === null) return 'No cost is shown, because the provider does not report its usage or its cache hits.'
+  const net = `${netSaving < 0 ? 'extra cost' : 'saving'}: $${Math.abs(netSaving).toFixed(4)}`
+  return `Estimated net ${net}, at ${prices.name} prices.`
+}
+
 /** The reply to the bare command. */
 export function describeStatus(
   status: Status,
@@ -18,11 +24,10 @@ export function describeStatus(
 
   const rewrites = `${count(stats.folds, 'fold')} and ${count(stats.stubs, 'stub')}`
   const removed = short(stats.removedPerRequest)
-  const net = `${stats.netSaving < 0 ? 'extra cost' : 'saving'}: $${Math.abs(stats.netSaving).toFixed(4)}`
   const settings = `mode ${config.mode}, keep ${config.keepTurns}, cache lifetime ${duration(lifetimeMs)}`
   lines.push(
     `${rewrites} keep ${removed} tokens out of each request: ${short(stats.savedTokens)} so far.`,
-    `Estimated net ${net}, at ${stats.prices.name} prices.`,
+    describeMoney(stats),
     `Digests: ${status.authoritativeDigests} by the model, ${status.pendingDigests} pending.`,
     `Stubs: ${settings}. Fetched again: ${recovery.refetches}.`,
   )

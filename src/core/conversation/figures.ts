@@ -45,6 +45,7 @@ export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figu
         revision: figures.revision + 1,
         settings: { ...figures.settings, ...(fact.ok && figures.running.settings) },
       }
+    case 'turn-start':
     case 'turn-end':
       return { ...figures, revision: figures.revision + 1 }
     default: {

@@ -1,5 +1,7 @@
 import { sameRoute, tokensOf } from './message.ts'
 import type { Call, Fact, InnerCall, Message, Route } from './message.ts'
+import { SignedThinking } from './signed-thinking.ts'
+import { Traffic } from './traffic.ts'
 
 /** A message and its place in the conversation. It shares its strings with the host's log. */
 export interface Node extends Message {
@@ -34,7 +36,8 @@ export class History {
   steps = 0
   /** `steps` at the latest fold or foreign summary. */
   foldStep = 0
-  answeredAt: number | undefined
+  readonly traffic = new Traffic()
+  readonly thinking = new SignedThinking()
   route: Route | undefined
   window: number | undefined
   /** Whether another compactor is at work. */
@@ -49,6 +52,8 @@ export class History {
   /** The folder that relative paths start from. */
   readonly cwd: string
   private surfaceTokens = 0
+  /** Estimated tokens appended since the latest answer began. */
+  private grown = 0
   private turnStep = 0
   private calls: readonly Call[] = []
   private readonly inner = new Map<string, InnerCall[]>()
@@ -100,6 +105,7 @@ export class History {
         }
         this.route = fact.route
         this.header = fact
+        this.thinking.preamble = fact.preamble
         break
       case 'window':
         this.window = fact.tokens
@@ -113,7 +119,7 @@ export class History {
     }
   }
 
-  private append({ message, usage, time }: Extract<Fact, { type: 'append' }>): void {
+  private append({ message, usage, time, signed }: Extract<Fact, { type: 'append' }>): void {
     const original = !['fixed', 'packet', 'marker', 'summary'].includes(message.kind)
     const node = this.place(message, original ? this.log.length : -1, false)
     if (message.kind === 'assistant') {
@@ -124,7 +130,9 @@ export class History {
       this.peak = Math.max(this.peak, this.size)
       this.accepted = Math.max(this.accepted, this.size)
       this.steps++
-      this.answeredAt = time
+      if (this.route) this.traffic.answered(this.route, this.turn, this.steps, time, this.grown)
+      if (signed) this.thinking.written(message.id)
+      this.grown = 0
       this.calls = message.calls
       this.inner.clear()
     }
@@ -132,6 +140,7 @@ export class History {
     if (original) this.log.push(node)
     this.surface.push(node)
     this.surfaceTokens += node.tokens
+    this.grown += node.tokens
   }
 
   private replace({ message, start, end }: Extract<Fact, { type: 'replace' }>): void {
@@ -142,7 +151,10 @@ export class History {
     const node = message.kind === 'result' ? { ...first, ...message, rewritten: true } : this.place(message, -1, true)
     this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, to - from + 1, node))
     if (message.kind === 'summary') this.summaries.push(node)
-    if (message.kind === 'summary' || message.kind === 'packet') this.foldStep = this.steps
+    const folded = message.kind === 'summary' || message.kind === 'packet'
+    if (folded) this.foldStep = this.steps
+    this.traffic.rewritten(folded)
+    this.thinking.displaced(this.surface.slice(from).map(later => later.id))
   }
 
   private place(message: Message, index: number, rewritten: boolean): Node {

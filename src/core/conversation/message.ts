@@ -70,6 +70,8 @@ export type Fact =
       readonly message: Message
       readonly time: number | undefined
       readonly usage: Usage | undefined
+      /** Whether it holds thinking that its provider has signed. */
+      readonly signed: boolean
     }
   | {
       readonly type: 'replace'
@@ -88,6 +90,8 @@ export type Fact =
       readonly tokens: number
       readonly ownTokens: number
       readonly replyTokens: number
+      /** Equal for headers with the same system prompt and tools. */
+      readonly preamble: string
     }
   | { readonly type: 'window'; readonly tokens: number | undefined }
   | { readonly type: 'compaction'; readonly live: boolean }
@@ -96,6 +100,10 @@ export type Fact =
   | { readonly type: 'command-done'; readonly id: string; readonly ok: boolean }
 
 export const TOOL_PREFIX = 'context_steady_'
+
+export function routeKey({ provider, model }: Route): string {
+  return `${provider}/${model}`
+}
 
 export function sameRoute(a: Route | undefined, b: Route | undefined): boolean {
   return a?.provider === b?.provider && a?.model === b?.model

@@ -1,5 +1,8 @@
 /** What DSH's own compaction does by default. */
 
+/** How the host's own meter sizes text. */
+export const HOST_CHARS_PER_TOKEN = 4
+
 /** It starts at this share of the window, keeps that share, and writes a summary of about so many tokens. */
 const START_SHARE = 0.8
 export const NATIVE_KEEP_SHARE = 0.16

@@ -1,10 +1,21 @@
 import type { Config } from '../config.ts'
+import type { Caches } from '../cost/caches.ts'
+import type { Habits } from '../digest/habits.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import type { Rules } from '../stub/gates.ts'
 import type { History } from './history.ts'
 import type { Limits } from './limits.ts'
 import { sum } from './message.ts'
 import type { Route } from './message.ts'
+import { HOST_CHARS_PER_TOKEN } from './native.ts'
+
+export interface DigesterStatus {
+  /** It is `paused` while it backs off, and while a batch that a step has waited for in vain is still in flight. */
+  readonly state: 'idle' | 'running' | 'paused'
+  /** Whether digests that were asked for with a fold in mind have arrived. */
+  readonly prepared: boolean
+  readonly habits: Habits
+}
 
 /** All that a decision about the coming request depends on. */
 export interface Situation {
@@ -20,12 +31,10 @@ export interface Situation {
   readonly route: Route
   /** Estimated tokens of the messages that the coming step adds. */
   readonly incoming: number
-  /** Whether the provider's cache has lost the conversation. */
-  readonly cold: boolean
+  readonly caches: Caches
   /** Whether the user asked for a stub pass. */
   readonly forced: boolean
-  /** Whether no digest may be asked for now. */
-  readonly digestsPaused: boolean
+  readonly digester: DigesterStatus
 }
 
 /** The share of a limit that may be used. The rest is for context that the host adds after us. */
@@ -33,8 +42,7 @@ const USABLE_SHARE = 0.97
 /** The share by which the estimate may be short, for text that no provider has counted yet. */
 const ESTIMATE_ERROR_SHARE = 0.15
 
-/** How the host's own meter sizes text. */
-const HOST_CHARS_PER_TOKEN = 4
+/** What the host's own meter adds for each message. */
 const HOST_MESSAGE_TOKENS = 12
 
 /** The size of the coming request, in the provider's tokens. */
@@ -49,7 +57,7 @@ export function isActive(situation: Situation): boolean {
 }
 
 /** The provider's tokens on the surface that it has not been sent yet. */
-export function unsentTokens(history: History): number {
+function unsentTokens(history: History): number {
   return sum(history.surface, node => (history.seen(node) ? 0 : node.tokens)) * history.scale
 }
 
@@ -59,6 +67,11 @@ function sizeForHost(situation: Situation): number {
   const messages = sum(history.surface, node => node.chars / HOST_CHARS_PER_TOKEN + HOST_MESSAGE_TOKENS)
   const byCharacters = history.header.chars / HOST_CHARS_PER_TOKEN + messages + incoming
   return Math.max(byCharacters, requestSize(situation))
+}
+
+/** Whether native compaction is about to start. */
+export function nativeIsDue(situation: Situation): boolean {
+  return sizeForHost(situation) >= USABLE_SHARE * situation.nativeStart
 }
 
 /** The request as a share of what it may be: 1 is the ceiling, or just short of where native compaction would start. */

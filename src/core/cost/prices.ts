@@ -1,4 +1,5 @@
 import type { Config, Price } from '../config.ts'
+import { routeKey } from '../conversation/message.ts'
 import type { Route, Usage } from '../conversation/message.ts'
 
 export const MINUTE = 60_000
@@ -23,10 +24,13 @@ const PRO: Tariff = {
 const ANTHROPIC: Tariff = { name: 'Anthropic', price: { hit: 0.3, miss: 3.75, output: 15 }, lifetimeMs: 5 * MINUTE }
 const UNKNOWN: Tariff = { name: 'generic', price: { hit: 0.1, miss: 1, output: 4 }, lifetimeMs: 60 * MINUTE }
 
-function builtIn({ provider, model }: Route): Tariff {
-  const name = `${provider}/${model}`
-  if (/claude|anthropic/i.test(name) && !/deepseek/i.test(model)) return ANTHROPIC
-  if (/deepseek/i.test(name)) return /\bpro\b/i.test(model) ? PRO : FLASH
+export function isAnthropic(route: Route): boolean {
+  return /claude|anthropic/i.test(routeKey(route)) && !/deepseek/i.test(route.model)
+}
+
+function builtIn(route: Route): Tariff {
+  if (isAnthropic(route)) return ANTHROPIC
+  if (/deepseek/i.test(routeKey(route))) return /\bpro\b/i.test(route.model) ? PRO : FLASH
   return UNKNOWN
 }
 
@@ -35,9 +39,7 @@ export function tariffOf(route: Route | undefined, { prices }: Pick<Config, 'pri
   if (!route) return UNKNOWN
   const tariff = builtIn(route)
   if (prices === 'auto') return tariff
-  const key = [`${route.provider}/${route.model}`, route.model, route.provider].find(name =>
-    Object.hasOwn(prices, name),
-  )
+  const key = [routeKey(route), route.model, route.provider].find(name => Object.hasOwn(prices, name))
   return key === undefined ? tariff : { ...tariff, name: 'configured', price: prices[key]! }
 }
 

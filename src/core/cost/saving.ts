@@ -1,13 +1,27 @@
 import type { Config } from '../config.ts'
-import { sameRoute } from '../conversation/message.ts'
+import { routeKey } from '../conversation/message.ts'
 import type { Fact, Message, Route, Usage } from '../conversation/message.ts'
-import { NATIVE_KEEP_SHARE, NATIVE_SUMMARY_TOKENS, nativeStart } from '../conversation/native.ts'
+import { HOST_CHARS_PER_TOKEN, NATIVE_KEEP_SHARE, NATIVE_SUMMARY_TOKENS, nativeStart } from '../conversation/native.ts'
 import { isStubText } from '../stub/text.ts'
 import { lifetimeMs, NO_EVIDENCE, observe } from './lifetime.ts'
 import type { Evidence } from './lifetime.ts'
 import { costOf, tariffOf } from './prices.ts'
 import { withPoint } from './series.ts'
 import type { Mark, Point } from './series.ts'
+
+/** The latest request on one route, which that route's cache holds. */
+interface RouteRecord {
+  readonly sent: number
+  readonly native: number
+  readonly time: number | null
+  /** The system prompt and tools, and the counts of rewrites, as they were then. */
+  readonly preamble: number
+  readonly ownRewrites: number
+  readonly foreignRewrites: number
+  readonly evidence: Evidence
+  /** Whether it has ever reported a cached token, or null until a request should have had some. */
+  readonly reportsCached: boolean | null
+}
 
 /** What the requests cost, beside what they would have cost without us. Sizes are in the provider's tokens. */
 export interface Saving {
@@ -20,12 +34,15 @@ export interface Saving {
   readonly ownTools: number
   /** The system prompt, on hosts where it is a message and not in the header. */
   readonly system: number
-  /** The previous request. */
-  readonly last: { readonly sent: number; readonly native: number; readonly time: number | null } | null
-  /** Since then: estimated tokens appended, what rewrote the surface, and whether the header changed. */
+  /** By route, and the key of the one that the previous request took. */
+  readonly routes: Readonly<Record<string, RouteRecord>>
+  readonly lastRoute: string | null
+  /** Replaces so far, by us and by others. */
+  readonly ownRewrites: number
+  readonly foreignRewrites: number
+  /** Since the previous request: estimated tokens appended, and what rewrote the surface. */
   readonly grown: number
   readonly rewrite: Mark | 'foreign' | null
-  readonly headerChanged: boolean
   readonly shadowPrice: number
   /** Growth as reported and as estimated, over the steps that rewrote nothing. */
   readonly reported: number
@@ -38,12 +55,20 @@ export interface Saving {
   readonly folds: number
   readonly passes: number
   readonly stubs: number
-  readonly evidence: Evidence
+  /** Answers that came with no usage, and what every message cost when it was new, by our own estimate. */
+  readonly unreported: number
+  readonly leastCost: number
   readonly points: readonly Point[]
 }
 
 /** Tokens of history that a request must hold before its hits say anything about the cache. */
 const TELLING_TOKENS = 1000
+/** A request was warm if it hit this share of the history that it repeats. */
+const WARM_SHARE = 0.5
+/** After a rewrite we do not know what it repeats. Its hits must then be this many times the estimated preamble. */
+const PREAMBLE_FACTOR = 1.5
+/** An interrupted answer has no usage. Past this share of such answers, the sum is not to be trusted. */
+const UNREPORTED_SHARE = 0.1
 
 export function noSaving(logFormat: number): Saving {
   return {
@@ -54,10 +79,12 @@ export function noSaving(logFormat: number): Saving {
     header: 0,
     ownTools: 0,
     system: 0,
-    last: null,
+    routes: {},
+    lastRoute: null,
+    ownRewrites: 0,
+    foreignRewrites: 0,
     grown: 0,
     rewrite: null,
-    headerChanged: false,
     shadowPrice: 0,
     // Their ratio starts at 1, with enough weight that one small step cannot swing it.
     reported: 1000,
@@ -69,23 +96,25 @@ export function noSaving(logFormat: number): Saving {
     folds: 0,
     passes: 0,
     stubs: 0,
-    evidence: NO_EVIDENCE,
+    unreported: 0,
+    leastCost: 0,
     points: [],
   }
 }
 
-/** A request as it was sent, and how it stands to the one before. */
+/** A request as it was sent, and how it stands to the one before on its route. */
 interface Request {
   readonly usage: Usage
   readonly sent: number
-  /** The system prompt and tools. */
-  readonly header: number
+  readonly preamble: number
+  readonly before: RouteRecord | undefined
   readonly pauseMs: number
   /** What we rewrote just before it. */
   readonly mark: Mark | null
-  /** Whether it only added to the request before. */
+  /** Whether it would only have added to that request without us, and whether it did with us. */
+  readonly extendingNatively: boolean
   readonly extending: boolean
-  /** Whether the cache still held history, and not only the header, which all conversations share. */
+  /** Whether the cache still held history, and not only the preamble, which all conversations share. */
   readonly warm: boolean
 }
 
@@ -99,17 +128,41 @@ interface NativeRequest {
   readonly compaction?: Usage
 }
 
-function requestOf(saving: Saving, usage: Usage, time: number | undefined): Request {
-  const { last, rewrite } = saving
-  const header = saving.header + saving.system
-  const extending = last !== null && !rewrite && !saving.headerChanged
-  const warmFrom = extending ? (header + last.sent) / 2 : 1.5 * header + TELLING_TOKENS
+function recordOf(saving: Saving, key: string | null): RouteRecord | undefined {
+  return key === null ? undefined : saving.routes[key]
+}
+
+export function evidenceOf(saving: Saving, route: Route | undefined): Evidence {
+  return recordOf(saving, route ? routeKey(route) : null)?.evidence ?? NO_EVIDENCE
+}
+
+/** In dollars. Where the provider reports no usage, it is what we can be sure of. */
+export function billSoFar(saving: Saving): number {
+  return Math.max(saving.cost, saving.leastCost)
+}
+
+/** Whether the providers' usage supports a figure in money. One that hides its cache hits still bills them as such. */
+export function isPriced(saving: Saving, steps: number): boolean {
+  const hidesHits = Object.values(saving.routes).some(record => record.reportsCached === false)
+  return !hidesHits && saving.unreported <= UNREPORTED_SHARE * steps
+}
+
+function requestOf(saving: Saving, key: string, usage: Usage, time: number | undefined): Request {
+  const before = recordOf(saving, key)
+  const preamble = saving.header + saving.system
+  const extendingNatively = before?.preamble === preamble && before.foreignRewrites === saving.foreignRewrites
+  const extending = extendingNatively && before.ownRewrites === saving.ownRewrites
+  const warmFrom = extending
+    ? preamble + WARM_SHARE * (before.sent - preamble)
+    : PREAMBLE_FACTOR * preamble + TELLING_TOKENS
   return {
     usage,
     sent: usage.hit + usage.miss,
-    header,
-    pauseMs: time !== undefined && last?.time ? time - last.time : 0,
-    mark: rewrite === 'foreign' ? null : rewrite,
+    preamble,
+    before,
+    pauseMs: time !== undefined && before?.time ? time - before.time : 0,
+    mark: saving.rewrite === 'foreign' ? null : saving.rewrite,
+    extendingNatively,
     extending,
     warm: usage.hit > warmFrom,
   }
@@ -117,23 +170,24 @@ function requestOf(saving: Saving, usage: Usage, time: number | undefined): Requ
 
 /** After a rewrite of ours, what we keep out is what the request would have grown to, less what it was. */
 function removedFrom(saving: Saving, request: Request): number {
-  if (!request.mark || !saving.last) return saving.removed
+  const last = recordOf(saving, saving.lastRoute)
+  if (!request.mark || !last) return saving.removed
   const growth = (saving.grown * saving.reported) / saving.estimated
-  return Math.max(0, saving.last.native + saving.ownTools + growth - request.sent)
+  return Math.max(0, last.native + saving.ownTools + growth - request.sent)
 }
 
 function nativeHit(saving: Saving, request: Request, config: Config): number {
-  const { last, evidence } = saving
-  const sameAsOurs = Math.max(0, request.usage.hit - saving.ownTools)
-  if (!last) return sameAsOurs
+  const { before, usage } = request
+  const sameAsOurs = Math.max(0, usage.hit - saving.ownTools)
+  if (!before || !request.extendingNatively) return sameAsOurs
   if (request.extending) {
-    const evicted = Math.max(0, last.sent - request.usage.hit)
-    return request.warm ? last.native - evicted : sameAsOurs
+    const evicted = Math.max(0, before.sent - usage.hit)
+    return request.warm ? before.native - evicted : sameAsOurs
   }
   // Our own rewrite caused this request's misses, so they do not say whether the cache was still there.
-  const alive = request.warm || request.pauseMs <= lifetimeMs(config, saving.route ?? undefined, evidence)
-  const onlyWeBrokeIt = request.mark !== null && !saving.headerChanged
-  return onlyWeBrokeIt && evidence.reportsHits && alive ? last.native : sameAsOurs
+  const alive = request.warm || request.pauseMs <= lifetimeMs(config, saving.route ?? undefined, before.evidence)
+  const hasCache = before.reportsCached || usage.hit > 0
+  return alive && hasCache ? before.native : sameAsOurs
 }
 
 function nativeRequestOf(saving: Saving, request: Request, config: Config): NativeRequest {
@@ -144,50 +198,78 @@ function nativeRequestOf(saving: Saving, request: Request, config: Config): Nati
   if (!wouldCompact) return { size, removed, hit: Math.min(size, nativeHit(saving, request, config)) }
 
   const kept = NATIVE_KEEP_SHARE * window
-  const compacted = Math.max(request.sent, request.header + kept + NATIVE_SUMMARY_TOKENS)
+  const compacted = Math.max(request.sent, request.preamble + kept + NATIVE_SUMMARY_TOKENS)
   return {
     size: compacted,
     removed: compacted - request.sent,
-    hit: request.header,
+    hit: request.preamble,
     compaction: { hit: size - kept, miss: 0, output: NATIVE_SUMMARY_TOKENS },
   }
 }
 
-function evidenceAfter({ evidence, last }: Saving, request: Request): Evidence {
-  if (!last) return evidence
-  const shouldHaveHit = request.extending && last.sent > request.header + TELLING_TOKENS
-  return request.warm || shouldHaveHit ? observe(evidence, request.pauseMs, request.warm) : evidence
+function recordAfter(saving: Saving, request: Request, native: number, time: number | undefined): RouteRecord {
+  const { before, sent, preamble, warm, usage } = request
+  const { evidence = NO_EVIDENCE, reportsCached = null } = before ?? {}
+  const shouldHaveHit = request.extending && before!.sent > preamble + TELLING_TOKENS
+  const telling = before !== undefined && (warm || shouldHaveHit)
+  return {
+    sent,
+    native,
+    time: time ?? null,
+    preamble,
+    ownRewrites: saving.ownRewrites,
+    foreignRewrites: saving.foreignRewrites,
+    evidence: telling ? observe(evidence, request.pauseMs, warm) : evidence,
+    reportsCached: usage.hit > 0 || (reportsCached ?? (shouldHaveHit ? false : null)),
+  }
 }
 
 function afterRequest(saving: Saving, usage: Usage, time: number | undefined, step: number, config: Config): Saving {
-  const request = requestOf(saving, usage, time)
+  const key = saving.route ? routeKey(saving.route) : '/'
+  const request = requestOf(saving, key, usage, time)
   const native = nativeRequestOf(saving, request, config)
   const { price } = tariffOf(saving.route ?? undefined, config)
   const compactionCost = native.compaction ? costOf(native.compaction, price) : 0
   const nativeCost = costOf({ hit: native.hit, miss: native.size - native.hit, output: usage.output }, price)
-  const { sent, mark, extending } = request
+  const { sent, mark, before } = request
+  const onlyGrew = request.extending && key === saving.lastRoute
   const removed = Math.round(native.removed)
   return {
     ...saving,
-    last: { sent, native: native.size, time: time ?? null },
+    routes: { ...saving.routes, [key]: recordAfter(saving, request, native.size, time) },
+    lastRoute: key,
     grown: 0,
     rewrite: null,
-    headerChanged: false,
-    reported: saving.reported + (extending ? Math.max(0, sent - saving.last!.sent) : 0),
-    estimated: saving.estimated + (extending ? saving.grown : 0),
+    reported: saving.reported + (onlyGrew ? Math.max(0, sent - before!.sent) : 0),
+    estimated: saving.estimated + (onlyGrew ? saving.grown : 0),
     removed,
     saved: saving.saved + removed,
     cost: saving.cost + costOf(usage, price),
     nativeCost: saving.nativeCost + compactionCost + nativeCost,
-    evidence: evidenceAfter(saving, request),
     points: withPoint(saving.points, { step, sent, native: Math.round(native.size), mark }),
+  }
+}
+
+function afterAppend(saving: Saving, fact: Extract<Fact, { type: 'append' }>, step: number, config: Config): Saving {
+  const { usage, time, message } = fact
+  const answered = message.kind === 'assistant'
+  let next = saving
+  if (usage && usage.hit + usage.miss > 0) next = afterRequest(saving, usage, time, step, config)
+  else if (answered) next = { ...saving, unreported: saving.unreported + 1, saved: saving.saved + saving.removed }
+  const { price } = tariffOf(saving.route ?? undefined, config)
+  const whenNew = costOf({ hit: 0, miss: message.tokens, output: answered ? message.tokens : 0 }, price)
+  return {
+    ...next,
+    grown: next.grown + message.tokens,
+    system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0),
+    leastCost: next.leastCost + whenNew,
   }
 }
 
 /** The host's estimate of what a replace of ours removed. It stands in until the next request reports its size. */
 function withRemoved(saving: Saving, replacement: Message): Saving {
-  const removed = saving.removed + saving.shadowPrice - Math.ceil(replacement.chars / 4)
-  return { ...saving, removed: Math.max(0, removed), shadowPrice: 0 }
+  const removed = saving.removed + saving.shadowPrice - Math.ceil(replacement.chars / HOST_CHARS_PER_TOKEN)
+  return { ...saving, removed: Math.max(0, removed), shadowPrice: 0, ownRewrites: saving.ownRewrites + 1 }
 }
 
 function afterReplace(saving: Saving, message: Message): Saving {
@@ -202,23 +284,16 @@ function afterReplace(saving: Saving, message: Message): Saving {
     return { ...withRemoved(saving, message), ...counts, rewrite: rewrite === 'foreign' ? rewrite : 'fold' }
   }
   if (message.kind === 'fixed') return saving
-  return { ...saving, rewrite: 'foreign', removed: message.kind === 'summary' ? 0 : saving.removed }
+  const removed = message.kind === 'summary' ? 0 : saving.removed
+  return { ...saving, removed, rewrite: 'foreign', foreignRewrites: saving.foreignRewrites + 1 }
 }
 
 /** @param step - assistant messages so far. */
 export function savingAfter(saving: Saving, fact: Fact, step: number, config: Config): Saving {
   switch (fact.type) {
     case 'header': {
-      const moved = !sameRoute(saving.route ?? undefined, fact.route)
-      return {
-        ...saving,
-        route: fact.route,
-        replyTokens: fact.replyTokens,
-        header: fact.tokens,
-        ownTools: fact.ownTokens,
-        headerChanged: saving.headerChanged || moved || fact.tokens !== saving.header,
-        evidence: moved ? NO_EVIDENCE : saving.evidence,
-      }
+      const { route, replyTokens, tokens: header, ownTokens: ownTools } = fact
+      return { ...saving, route, replyTokens, header, ownTools }
     }
     case 'window':
       return { ...saving, window: fact.tokens ?? null }
@@ -226,13 +301,8 @@ export function savingAfter(saving: Saving, fact: Fact, step: number, config: Co
       return { ...saving, shadowPrice: fact.tokens }
     case 'replace':
       return afterReplace(saving, fact.message)
-    case 'append': {
-      const { usage, time, message } = fact
-      const reported = usage !== undefined && usage.hit + usage.miss > 0
-      const next = reported ? afterRequest(saving, usage, time, step, config) : saving
-      const system = message.kind === 'fixed' && step === 0 ? message.tokens : 0
-      return { ...next, grown: next.grown + message.tokens, system: next.system + system }
-    }
+    case 'append':
+      return afterAppend(saving, fact, step, config)
     default:
       return saving
   }

@@ -29,6 +29,8 @@ export const PART_TOKENS = 40_000
 export class Ledger {
   readonly spans: Span[] = []
   usage: SideUsage = NO_SIDE_USAGE
+  /** What failed side requests have cost since the conversation was opened, in dollars. */
+  wasted = 0
   checkpoint: PacketRecord['checkpoint'] = { spans: 0, through: null }
   private readonly history: History
 
@@ -68,6 +70,7 @@ export class Ledger {
   account(usage: Usage | undefined, failed: boolean, price: Price): void {
     const { calls, failures, hit, miss, output, cost } = this.usage
     const used = usage ?? { hit: 0, miss: 0, output: 0 }
+    if (failed) this.wasted += costOf(used, price)
     this.usage = {
       calls: calls + 1,
       failures: failures + Number(failed),

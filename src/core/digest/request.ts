@@ -1,6 +1,5 @@
 import { describeCall } from '../conversation/actions.ts'
 import type { History, Node } from '../conversation/history.ts'
-import { tokensOf } from '../conversation/message.ts'
 import { render } from '../recall/transcript.ts'
 import { boundary, count, defang, quote } from '../text/text.ts'
 import type { Span } from './ledger.ts'
@@ -38,23 +37,19 @@ function visibleNodes(history: History, span: Span): Node[] {
   return history.surface.filter(node => node.index >= span.from && node.index < span.to)
 }
 
-/** Results that the model has yet to see are left out of a side request once they are larger than this. */
-const AWAITED_TOKENS = 2000
-
 /**
- * The step at which a side request stops short of the whole conversation, if it does. No fold removes results that
- * the model has yet to see, so sending large ones to the digester would only pay for them twice.
+ * The step at which a side request stops short of the whole conversation, if it does. Results that the model has yet
+ * to see are not in the cache and no fold removes them, so sending them to the digester would only pay for them twice.
  */
 export function withheldStep(history: History): Node | undefined {
-  const awaited = history.surface.filter(node => node.kind === 'result' && history.awaited(node))
-  return tokensOf(awaited) > AWAITED_TOKENS ? history.surface.findLast(node => node.kind === 'assistant') : undefined
+  const awaited = history.surface.some(node => node.kind === 'result' && history.awaited(node))
+  return awaited ? history.surface.findLast(node => node.kind === 'assistant') : undefined
 }
 
 /** The position in the log at which a batch that starts now ends. */
 export function batchEnd(history: History): number {
   const { log, turn } = history
-  let end = withheldStep(history)?.index
-  if (end === undefined) return log.length
+  let end = withheldStep(history)?.index ?? log.length
   // A turn's opening messages alone are not worth a span.
   while (log[end - 1]?.opening && log[end - 1]?.turn === turn) end--
   return end

@@ -1,18 +1,18 @@
 import type { Price } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
-import { sameRoute, sum, tokensOf } from '../conversation/message.ts'
-import { unsentTokens } from '../conversation/situation.ts'
+import type { Route } from '../conversation/message.ts'
+import { sameRoute, tokensOf } from '../conversation/message.ts'
 import type { Situation } from '../conversation/situation.ts'
+import { priceRewrite } from '../cost/caches.ts'
+import type { Caches } from '../cost/caches.ts'
 import { digestRoute, tariffOf } from '../cost/prices.ts'
+import type { Habits } from '../digest/habits.ts'
 import { PART_TOKENS } from '../digest/ledger.ts'
-import { withheldStep } from '../digest/request.ts'
 import { packetRoom } from './build.ts'
 import type { Runs } from './region.ts'
 
-/** What a side request is expected to take: its closing message, the reply's thinking, and an entry for each span. */
+/** About what the closing message of a side request takes. */
 const CLOSING_TOKENS = 250
-const THINKING_TOKENS = 1000
-const ENTRY_TOKENS = 175
 
 /** The share of its budget that a first packet is expected to fill. A later one is expected to be like the last. */
 const FIRST_PACKET_SHARE = 0.35
@@ -23,7 +23,7 @@ export interface FoldPrice {
   readonly gain: number
   /** What re-sending that has cost since the last fold. */
   readonly rent: number
-  /** The cache misses that the fold adds to the next request. On a cold cache it saves some, and this is negative. */
+  /** The cache misses that the fold adds. On a cold cache it saves some, and this is negative. */
   readonly misses: number
 }
 
@@ -44,34 +44,40 @@ function resentTokens({ steps, foldStep }: History, removed: readonly Node[], pa
   return resent
 }
 
-export function priceFold(history: History, runs: Runs, packetBudget: number, price: Price, cold: boolean): FoldPrice {
-  const { surface, scale } = history
+export function priceFold(history: History, runs: Runs, packetBudget: number, caches: Caches): FoldPrice {
   const removed = runs.flat()
   const packetTokens = expectedPacketTokens(removed, packetBudget)
-  const gain = (tokensOf(removed) - packetTokens) * scale
-  const rent = resentTokens(history, removed, packetTokens) * scale * price.hit
-  if (cold) return { gain, rent, misses: -gain * price.miss }
-
-  // All from the first folded node on leaves the cache, and what takes its place is paid for as new.
-  const evicted = sum(surface.slice(surface.indexOf(removed[0]!)), node => (history.seen(node) ? node.tokens : 0))
-  const sentAnew = (evicted - tokensOf(removed) + packetTokens) * scale
-  return { gain, rent, misses: sentAnew * (price.miss - price.hit) }
+  const gain = (tokensOf(removed) - packetTokens) * history.scale
+  const rent = resentTokens(history, removed, packetTokens) * history.scale * caches.meanHitPrice
+  return { gain, rent, misses: priceRewrite(history, caches, removed[0]!, gain) }
 }
 
 /** What a side request for `spans` digests costs, when it sends `hit` cached and `miss` other tokens. */
-export function priceDigest(spans: number, hit: number, miss: number, price: Price): number {
-  const output = THINKING_TOKENS + spans * ENTRY_TOKENS
+export function priceDigest(spans: number, hit: number, miss: number, price: Price, habits: Habits): number {
+  const output = habits.thinkingTokens + spans * habits.entryTokens
   return hit * price.hit + (miss + CLOSING_TOKENS) * price.miss + output * price.output
 }
 
+function sideRoute({ history, route, config }: Situation): Route {
+  return digestRoute(history.route ?? route, config)
+}
+
+/** Whether a side request would repeat the conversation to a provider that no longer has it cached. */
+export function sideRequestIsCold(situation: Situation): boolean {
+  return situation.caches.latestCold && sameRoute(sideRoute(situation), situation.history.route)
+}
+
 /** What it would cost to digest the `lacking` nodes. */
-export function priceDigestsOf({ history, config, route, cold }: Situation, lacking: readonly Node[]): number {
+export function priceDigestsOf(situation: Situation, lacking: readonly Node[]): number {
+  const { history, config, digester } = situation
+  if (lacking.length === 0) return 0
   const turns = new Set(lacking.map(node => node.turn)).size
   const spans = turns + Math.floor(tokensOf(lacking) / PART_TOKENS)
-  const side = digestRoute(history.route ?? route, config)
+  const side = sideRoute(situation)
   const { price } = tariffOf(side, config)
-  if (!sameRoute(side, history.route)) return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price)
-  if (cold && sameRoute(route, history.route)) return priceDigest(spans, 0, history.size, price)
-  const miss = withheldStep(history) ? 0 : unsentTokens(history)
-  return priceDigest(spans, history.size - miss, miss, price)
+  if (!sameRoute(side, history.route)) {
+    return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price, digester.habits)
+  }
+  const miss = sideRequestIsCold(situation) ? history.size : 0
+  return priceDigest(spans, history.size - miss, miss, price, digester.habits)
 }

@@ -1,6 +1,7 @@
 import { COMMAND } from '../../core/conversation/command.ts'
 import { sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
 import type { Call, Fact, Kind, Message, Usage } from '../../core/conversation/message.ts'
+import { shortHash } from '../../core/conversation/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import { PLUGIN, RECORD_SECTION } from '../dsh.ts'
 import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
@@ -99,6 +100,10 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
   }
 }
 
+export function hasSignedThinking({ source, content }: HostMessage): boolean {
+  return source.replayState !== undefined && content.some(block => block.type === 'reasoning')
+}
+
 export function decodeUsage(usage: HostUsage): Usage {
   return {
     hit: usage.cacheReadTokens ?? 0,
@@ -119,12 +124,8 @@ function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfac
   const host = messageOf(event)
   const message = decodeMessage(type, host, seq, op !== 'append')
   if (op === 'append') {
-    return {
-      type: 'append',
-      message,
-      time,
-      usage: message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined,
-    }
+    const usage = message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined
+    return { type: 'append', message, time, usage, signed: hasSignedThinking(host) }
   }
   return {
     type: 'replace',
@@ -143,6 +144,7 @@ function decodeHeader({ config, system = '', tools = NONE }: RequestHeader): Fac
     route: { provider: config.provider, model: config.model },
     chars: system.length + schemas.length,
     tokens: estimate(system) + estimate(schemas),
+    preamble: shortHash(system + schemas),
     replyTokens: config.maxTokens ?? 0,
     ownTokens: sum(tools, tool => (tool.name.startsWith(TOOL_PREFIX) ? estimate(JSON.stringify(tool)) : 0)),
   }

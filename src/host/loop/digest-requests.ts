@@ -1,18 +1,29 @@
 import { sameRoute } from '../../core/conversation/message.ts'
-import type { Route } from '../../core/conversation/message.ts'
+import type { Route, Usage } from '../../core/conversation/message.ts'
+import type { Habits } from '../../core/digest/habits.ts'
 import type { Span } from '../../core/digest/ledger.ts'
 import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests, withheldStep } from '../../core/digest/request.ts'
-import { prefixedSize, replyTokens, transcriptChars } from '../../core/digest/sizing.ts'
+import {
+  leastRoom,
+  prefixedSize,
+  roomLeft,
+  spansPerRequest,
+  transcriptChars,
+  wantedRoom,
+} from '../../core/digest/sizing.ts'
+import { estimate } from '../../core/text/estimate.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Llm, RequestHeader, Session } from '../dsh.ts'
 import type { Dialect } from '../log/dialect.ts'
 import { userMessage } from '../log/writer.ts'
-import { windowOf } from './side-request.ts'
+import { modelInfoOf } from './side-request.ts'
 
 export interface DigestRequest {
   /** What `llm.stream` takes. */
   readonly options: object
   readonly spans: readonly Span[]
+  /** Its input as we expect it to be billed, for where the provider does not get to say. */
+  readonly input: Omit<Usage, 'output'>
 }
 
 export interface DigesterParts {
@@ -20,48 +31,69 @@ export interface DigesterParts {
   readonly session: Session
   readonly dialect: Dialect
   readonly conversation: Conversation
+  /** By route, for all conversations. */
+  readonly habits: Map<string, Habits>
+}
+
+function roomOption(wanted: number | undefined, left: number): { maxTokens?: number } {
+  return wanted === undefined ? {} : { maxTokens: Math.min(wanted, left) }
 }
 
 /** Requests that repeat the conversation, so that the provider's cache serves it. Undefined if they would not fit. */
-export function withPrefix(parts: DigesterParts, header: RequestHeader, maxSpans: number): DigestRequest[] | undefined {
+export function withPrefix(parts: DigesterParts, header: RequestHeader, habits: Habits): DigestRequest[] | undefined {
   const { session, dialect, conversation } = parts
   const { history, ledger, outlook, config } = conversation
   const window = outlook.loggedWindow ?? Infinity
-  const maxTokens = replyTokens(config, window)
+  const wanted = wantedRoom(config, habits, header.config.maxTokens)
+  const least = leastRoom(wanted, window)
   const withheld = withheldStep(history)
   const cut = withheld && withheld.index >= ledger.end ? withheld : undefined
   const all = session.deriveMessages()
   const end = cut ? all.findLastIndex(message => message.id === cut.id) : all.length
   const shared = {
     ...header.config,
-    maxTokens,
     ...(header.system !== undefined && { system: header.system }),
     ...(header.tools && { tools: header.tools }),
     ...(session.toolHistory && { toolHistory: session.toolHistory() }),
   }
 
   const pending = ledger.pending()
+  const maxSpans = spansPerRequest(habits, least)
+  const cold = conversation.situation().caches.latestCold
   const requests: DigestRequest[] = []
   for (let at = 0; at < pending.length; at += maxSpans) {
     const spans = pending.slice(at, at + maxSpans)
     const closing = closingMessage(history, spans)
-    if (prefixedSize(history, cut, closing) + maxTokens > window) return undefined
+    const size = Math.round(prefixedSize(history, cut, closing))
+    const left = roomLeft(window, size)
+    if (left < least) return undefined
     const messages = [...all.slice(0, end), userMessage(closing, dialect.source)]
-    requests.push({ spans, options: { ...shared, messages } })
+    const miss = cold ? size : estimate(closing)
+    const options = { ...shared, ...roomOption(wanted, left), messages }
+    requests.push({ spans, options, input: { hit: size - miss, miss } })
   }
   return requests
 }
 
 /** Requests that quote the pending spans, for another model than the conversation's or where it is too large. */
-export async function withTranscript(parts: DigesterParts, call: Route, maxSpans: number): Promise<DigestRequest[]> {
+export async function withTranscript(
+  parts: DigesterParts,
+  call: Route & { readonly maxTokens?: number },
+  habits: Habits,
+): Promise<DigestRequest[]> {
   const { llm, dialect, conversation } = parts
   const { history, ledger, outlook, config } = conversation
-  const window = (sameRoute(call, history.route) ? outlook.loggedWindow : await windowOf(llm, call)) ?? Infinity
-  const maxTokens = replyTokens(config, window)
-  const windowChars = transcriptChars(history, window - maxTokens)
+  const info = sameRoute(call, history.route) ? undefined : await modelInfoOf(llm, call)
+  const window = (sameRoute(call, history.route) ? outlook.loggedWindow : info?.context?.contextWindow) ?? Infinity
+  const wanted = wantedRoom(config, habits, call.maxTokens ?? info?.defaultMaxTokens)
+  const least = leastRoom(wanted, window)
+  const windowChars = transcriptChars(history, window - least)
   const maxChars = Math.min(config.digest.llm.maxTranscriptChars, windowChars)
-  return transcriptRequests(history, ledger.pending(), maxChars, windowChars, maxSpans).map(({ text, spans }) => ({
-    spans,
-    options: { ...call, maxTokens, system: TRANSCRIPT_SYSTEM, messages: [userMessage(text, dialect.source)] },
-  }))
+  const requests = transcriptRequests(history, ledger.pending(), maxChars, windowChars, spansPerRequest(habits, least))
+  return requests.map(({ text, spans }) => {
+    const size = Math.round(estimate(text) * Math.max(1, history.scale))
+    const room = roomOption(wanted, Math.max(least, roomLeft(window, size)))
+    const options = { ...call, ...room, system: TRANSCRIPT_SYSTEM, messages: [userMessage(text, dialect.source)] }
+    return { spans, options, input: { hit: 0, miss: size } }
+  })
 }

@@ -1,33 +1,59 @@
-import { sameRoute } from '../../core/conversation/message.ts'
-import type { Route } from '../../core/conversation/message.ts'
+import { routeKey, sameRoute } from '../../core/conversation/message.ts'
+import type { Route, Usage } from '../../core/conversation/message.ts'
+import type { DigesterStatus } from '../../core/conversation/situation.ts'
 import { digestRoute, tariffOf } from '../../core/cost/prices.ts'
+import { billSoFar } from '../../core/cost/saving.ts'
 import { afterFailure, isWorthWaitingFor, mayRetry } from '../../core/digest/backoff.ts'
 import type { Backoff, Moment } from '../../core/digest/backoff.ts'
 import type { Notes } from '../../core/digest/digest.ts'
+import { afterFailedReply, afterReply, silenceMs, UNKNOWN_HABITS } from '../../core/digest/habits.ts'
+import type { Habits } from '../../core/digest/habits.ts'
 import type { Span } from '../../core/digest/ledger.ts'
 import { mergeNotes, parseReply } from '../../core/digest/reply.ts'
 import { batchEnd } from '../../core/digest/request.ts'
-import { spansPerRequest, spansPerRetry } from '../../core/digest/sizing.ts'
+import { estimate } from '../../core/text/estimate.ts'
 import { describeError } from '../../core/text/text.ts'
+import { DIGEST_FAILURES } from '../../report/problems.ts'
 import type { Failure, RequestHeader } from '../dsh.ts'
 import { waitFor } from './deadline.ts'
 import { withPrefix, withTranscript } from './digest-requests.ts'
 import type { DigesterParts, DigestRequest } from './digest-requests.ts'
 import { OVERFLOW, sideRequest } from './side-request.ts'
+import type { SideReply } from './side-request.ts'
+
+interface Batch {
+  readonly done: Promise<void>
+  /** Whether a step has waited for it in vain. No other step does. */
+  overdue: boolean
+}
+
+/** How providers say that a request asks for more room than the model has. */
+const TOO_MUCH_ROOM = /max[_ ]?(?:completion_|output_?)?tokens/i
+
+/** A request that was refused outright is free. One that we broke off is billed, though no usage comes. */
+function usageOf(reply: SideReply, { input }: DigestRequest): Usage | undefined {
+  if (reply.usage && reply.usage.hit + reply.usage.miss > 0) return reply.usage
+  const billed = reply.begun || reply.failure?.code === 'TIMEOUT'
+  return billed ? { ...input, output: reply.outputTokens } : undefined
+}
 
 /** Gets model digests for one conversation, a batch at a time. It never throws, and it touches the ledger only. */
 export class Digester {
   /** Why the last batch failed, until one succeeds. */
   error: string | undefined
-  private batch: { readonly done: Promise<void>; awaited: boolean } | undefined
+  /** Whether digests were asked for with a fold in mind, and that fold has yet to be made. */
+  foldWanted = false
+  /** Whether a step is being held. */
+  holding = false
+  private batch: Batch | undefined
   private backoff: Backoff | undefined
-  private maxSpans: number
+  /** When the current step's wait runs out. It may be held more than once, and that is one wait. */
+  private deadline: Moment | undefined
   private readonly disposal = new AbortController()
   private readonly parts: DigesterParts
 
   constructor(parts: DigesterParts) {
     this.parts = parts
-    this.maxSpans = spansPerRequest(parts.conversation.config)
   }
 
   /** The batch in flight. */
@@ -35,72 +61,122 @@ export class Digester {
     return this.batch?.done
   }
 
-  /** Whether it is backing off, or its batch in flight has had its one wait. */
-  get paused(): boolean {
-    return this.batch?.awaited === true || (this.backoff !== undefined && !mayRetry(this.backoff, this.now))
+  /** Whether a step at the ceiling would be held for it. */
+  get mayHold(): boolean {
+    return this.batch !== undefined && !this.batch.overdue && isWorthWaitingFor(this.backoff)
+  }
+
+  get status(): DigesterStatus {
+    const { history, outlook, config } = this.parts.conversation
+    const habits = this.habitsOf(digestRoute(history.route ?? outlook.route, config))
+    return { habits, prepared: this.foldWanted && !this.batch, state: this.state }
+  }
+
+  private get state(): DigesterStatus['state'] {
+    if (this.batch) return this.batch.overdue ? 'paused' : 'running'
+    const { figures, ledger } = this.parts.conversation
+    const spending = { bill: billSoFar(figures.saving) + ledger.usage.cost, wasted: ledger.wasted }
+    return this.backoff && !mayRetry(this.backoff, this.now, spending) ? 'paused' : 'idle'
   }
 
   private get now(): Moment {
     return { step: this.parts.conversation.history.steps, time: Date.now() }
   }
 
-  /** Starts a batch for every pending span, unless one is in flight. Call it between steps only. */
-  start(settling: boolean): void {
-    const header = this.parts.session.requestHeader()
+  /**
+   * Starts a batch for every pending span, unless one is in flight. Call it between steps only.
+   * @param settling - whether the open turn is about to end.
+   */
+  start(settling: boolean, forFold: boolean): void {
+    const { session, conversation } = this.parts
+    this.foldWanted ||= forFold
+    const header = session.requestHeader()
     if (this.batch || !header || this.disposal.signal.aborted) return
-    const { history, ledger } = this.parts.conversation
+    const { history, ledger } = conversation
     ledger.close(settling, batchEnd(history))
+    const costBefore = ledger.usage.cost
     const done = this.run(header)
       .catch((error: unknown): Failure => ({ code: 'ERROR', message: describeError(error) }))
-      .then(failure => this.settle(failure))
-    this.batch = { done, awaited: false }
+      .then(failure => this.settle(failure, ledger.usage.cost - costBefore))
+    this.batch = { done, overdue: false }
+    conversation.changed()
   }
 
-  /** Holds a step for the batch in flight, once. */
-  async wait(urgent: boolean, ms: number, signal: AbortSignal): Promise<void> {
-    const { batch } = this
+  /** Holds a step until the batch in flight has ended, or the step has waited for `digest.llm.timeoutMs`. */
+  async hold(signal: AbortSignal): Promise<void> {
+    const { batch, now } = this
+    const { conversation } = this.parts
     if (!batch) return
-    if (isWorthWaitingFor(this.backoff, urgent)) await waitFor(batch.done, ms, { signal })
-    batch.awaited = !signal.aborted
+    if (this.deadline?.step !== now.step) {
+      this.deadline = { ...now, time: now.time + conversation.config.digest.llm.timeoutMs }
+    }
+    this.holding = true
+    conversation.changed()
+    await waitFor(batch.done, this.deadline.time - now.time, { signal })
+    this.holding = false
+    batch.overdue = !signal.aborted
+    if (signal.aborted) this.deadline = undefined
+    conversation.changed()
   }
 
   dispose(): void {
     this.disposal.abort()
   }
 
-  private settle(failure: Failure | undefined): void {
+  private habitsOf(route: Route): Habits {
+    return this.parts.habits.get(routeKey(route)) ?? UNKNOWN_HABITS
+  }
+
+  private settle(failure: Failure | undefined, cost: number): void {
+    const { conversation } = this.parts
     this.batch = undefined
-    if (this.disposal.signal.aborted) return
-    this.error = failure && describeError(`${failure.code}: ${failure.message}`)
-    this.backoff = failure && afterFailure(this.backoff, failure.code, this.now)
-    this.parts.conversation.save(false)
+    if (!this.disposal.signal.aborted) {
+      this.error = failure && describeError(`${failure.code}: ${failure.message}`)
+      this.backoff = failure && afterFailure(this.backoff, failure.code, cost, this.now)
+      conversation.save(false)
+    }
+    conversation.changed()
   }
 
   private async run(header: RequestHeader): Promise<Failure | undefined> {
     const route = digestRoute(header.config, this.parts.conversation.config)
     const ownRoute = sameRoute(route, header.config)
-    const prefixed = ownRoute ? withPrefix(this.parts, header, this.maxSpans) : undefined
+    const prefixed = ownRoute ? withPrefix(this.parts, header, this.habitsOf(route)) : undefined
     if (prefixed) {
       const failure = await this.send(prefixed, route)
       if (failure?.code !== OVERFLOW) return failure
     }
-    return this.send(await withTranscript(this.parts, ownRoute ? header.config : route, this.maxSpans), route)
+    return this.send(await withTranscript(this.parts, ownRoute ? header.config : route, this.habitsOf(route)), route)
+  }
+
+  private learn(route: Route, reply: SideReply, spans: number, ms: number): void {
+    if (this.disposal.signal.aborted) return
+    const { failure, usage, text } = reply
+    let habits = this.habitsOf(route)
+    if (!failure || failure.code === 'CUT_OFF') {
+      const outputTokens = usage?.output || reply.outputTokens
+      habits = afterReply(habits, { spans, ms, outputTokens, textTokens: estimate(text) })
+    }
+    if (failure) {
+      const tooMuchRoom = !reply.begun && failure.code !== OVERFLOW && TOO_MUCH_ROOM.test(failure.message)
+      habits = afterFailedReply(habits, tooMuchRoom ? 'TOO_MUCH_ROOM' : failure.code, spans)
+    }
+    this.parts.habits.set(routeKey(route), habits)
   }
 
   /** The entries that one request brings, or why it brings none. */
-  private async ask({ options, spans }: DigestRequest, route: Route): Promise<Map<string, Notes> | Failure> {
+  private async ask(request: DigestRequest, route: Route): Promise<Map<string, Notes> | Failure> {
     const { llm, session, conversation } = this.parts
     const { config, ledger } = conversation
-    const request = { ...options, sessionId: session.id }
-    const { text, usage, failure } = await sideRequest(llm, request, config.digest.llm.timeoutMs, this.disposal.signal)
-    const wanted = spans.map(span => span.ref)
-    const entries = failure ? new Map<string, Notes>() : parseReply(text, wanted)
-    ledger.account(usage, entries.size === 0, tariffOf(route, config).price)
-    if (failure?.code === 'CUT_OFF' || failure?.code === 'TIMEOUT') {
-      this.maxSpans = spansPerRetry(this.maxSpans, spans.length)
-    }
-    if (entries.size > 0) return entries
-    return failure ?? { code: 'BAD_REPLY', message: 'the reply holds no JSON entry for any span' }
+    const options = { ...request.options, sessionId: session.id }
+    const started = Date.now()
+    const reply = await sideRequest(llm, options, silenceMs(this.habitsOf(route), config), this.disposal.signal)
+    this.learn(route, reply, request.spans.length, Date.now() - started)
+
+    const wanted = request.spans.map(span => span.ref)
+    const entries = reply.failure ? new Map<string, Notes>() : parseReply(reply.text, wanted)
+    ledger.account(usageOf(reply, request), entries.size === 0, tariffOf(route, config).price)
+    return entries.size > 0 ? entries : (reply.failure ?? DIGEST_FAILURES.noEntry())
   }
 
   /** Sends `requests` in turn until one fails. A span is authorised once each that holds a piece of it has answered. */
@@ -114,7 +190,7 @@ export class Digester {
       for (const span of request.spans) {
         const notes = entries.get(span.ref)
         if (!notes) {
-          missed = { code: 'BAD_REPLY', message: `the reply holds no entry for a span of turn ${span.turn}` }
+          missed = DIGEST_FAILURES.missingEntry(span.turn)
           continue
         }
         const all = [...(pieces.get(span) ?? []), notes]

@@ -1,10 +1,11 @@
 import { sum } from '../../core/conversation/message.ts'
-import { batchIsDue } from '../../core/planner.ts'
+import { batchAtTurnEnd } from '../../core/planner.ts'
 import type { Events, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
-import { contained, rewrite } from './rewrite.ts'
+import { dispatch, OUTDATED } from './dispatch.ts'
+import { contained, rewrite, startBatch } from './rewrite.ts'
 import { OVERFLOW } from './side-request.ts'
 
 /** Each retry aims lower by a fifth, so these reach half of the refused size. */
@@ -24,9 +25,11 @@ export function installHooks(plugin: Plugin): void {
   const beforeStep: Events['agent/pre-step'] = async ({ agent: { session }, messages, signal }, next) => {
     retries.delete(session)
     plugin.offerAgain()
-    await contained(conversations.of(session), () => {
+    const conversation = conversations.of(session)
+    conversation.stepSignal = signal
+    await contained(conversation, () => {
       const incoming = sum(messages, message => decodeMessage('user/message', message, -1, false).tokens)
-      return rewrite(plugin, session, incoming, signal)
+      return rewrite(plugin, { session, signal, incoming })
     })
     return next()
   }
@@ -34,11 +37,13 @@ export function installHooks(plugin: Plugin): void {
   const asTurnEnds: Events['agent/turn-stopping'] = ({ agent: { session } }) => {
     const conversation = conversations.of(session)
     void contained(conversation, () => {
-      if (!haltOf(plugin, conversation) && batchIsDue(conversation.situation())) conversation.digester?.start(true)
+      const why = haltOf(plugin, conversation) ? undefined : batchAtTurnEnd(conversation.situation())
+      if (why) startBatch(conversation, true, why === 'for a fold')
     })
   }
 
   const afterRefusal: Events['agent/request-error'] = async ({ agent: { session }, failure, signal }, next) => {
+    if (failure.code === OUTDATED) return { kind: 'retry' }
     const tries = retries.get(session) ?? 0
     if (failure.code !== OVERFLOW || tries >= OVERFLOW_RETRIES) return next()
     retries.set(session, tries + 1)
@@ -46,7 +51,7 @@ export function installHooks(plugin: Plugin): void {
     const before = history.size
     outlook.overflowed()
     outlook.retrying = true
-    await rewrite(plugin, session, 0, signal)
+    await rewrite(plugin, { session, signal, incoming: 0 })
     outlook.retrying = false
     return history.size < before && !signal.aborted ? { kind: 'retry' } : next()
   }
@@ -55,6 +60,7 @@ export function installHooks(plugin: Plugin): void {
   const first = { prepend: true }
   ctx.on('system-prompt/assemble', noteRoute, first)
   ctx.on('agent/pre-step', beforeStep, first)
+  ctx.on('llm/stream', (options, next) => dispatch(plugin, options, next) as ReturnType<typeof next>, first)
   ctx.on('agent/turn-stopping', asTurnEnds, first)
   ctx.on('agent/request-error', afterRefusal, first)
 }

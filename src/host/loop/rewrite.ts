@@ -1,5 +1,7 @@
+import { nativeIsDue, pressure } from '../../core/conversation/situation.ts'
 import type { Situation } from '../../core/conversation/situation.ts'
 import { buildFold } from '../../core/fold/build.ts'
+import type { Runs } from '../../core/fold/region.ts'
 import { planFold, planStubs } from '../../core/planner.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
@@ -9,53 +11,86 @@ import { dialectOf } from '../log/dialect.ts'
 import { writeFold, writeStubs } from '../log/writer.ts'
 import type { Target } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
-import { windowOf } from './side-request.ts'
+import { modelInfoOf } from './side-request.ts'
 import { countTokens, loadTokenizer } from './tokenizer.ts'
 
-/** One for a batch that was already in flight, and one for what it lacked. */
-const DIGEST_ROUNDS = 2
+/** The request that is about to be made. */
+export interface Step {
+  readonly session: Session
+  readonly signal: AbortSignal
+  /** Estimated tokens of the messages that it adds and that are not in the log yet. */
+  readonly incoming: number
+}
+
+/** A step at the ceiling may wait and fold twice: for a batch that was already in flight, and for what that lacked. */
+const ROUNDS = 4
 
 /** Runs `work`, and keeps an error of ours for status instead of failing the turn. */
-export async function contained(conversation: Conversation, work: () => unknown): Promise<void> {
+export async function contained<Result>(
+  conversation: Conversation,
+  work: () => Result,
+): Promise<Awaited<Result> | undefined> {
   try {
-    await work()
+    return await work()
   } catch (error) {
     conversation.error = describeError(error)
+    return undefined
   }
 }
 
-async function fold(
+/** Starts a batch beside the work. The tokenizer that its fold will need loads while the provider writes. */
+export function startBatch(conversation: Conversation, settling: boolean, forFold: boolean): void {
+  conversation.digester?.start(settling, forFold)
+  setImmediate(() => void contained(conversation, loadTokenizer)).unref()
+}
+
+/** @returns whether a packet that fits could be made. */
+function fold(conversation: Conversation, target: Target, situation: Situation, runs: Runs): boolean {
+  const { history, ledger, config, limits } = situation
+  if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
+  const digester = conversation.digester!
+  // A batch that is still in flight has a fold of its own coming.
+  if (!digester.running) digester.foldWanted = false
+  const built = buildFold(history, ledger, config, runs, limits.packet, countTokens)
+  if (!built) return false
+  writeFold(target, built)
+  conversation.error = undefined
+  conversation.save(true)
+  return true
+}
+
+/** @returns whether the step has to wait, but not yet. */
+async function foldOrDigest(
   conversation: Conversation,
   target: Target,
+  step: Step,
   current: () => Situation | undefined,
-  signal: AbortSignal,
-): Promise<void> {
-  const deadline = performance.now() + conversation.config.digest.llm.timeoutMs
-  for (let round = 0, situation = current(); situation; round++, situation = current()) {
-    const plan = planFold(round < DIGEST_ROUNDS ? situation : { ...situation, digestsPaused: true })
-    if (plan.action === 'wait') return
-    const { history, ledger, config, limits } = situation
+): Promise<boolean> {
+  const digester = conversation.digester!
+  for (let round = 0, situation = current(); situation && round < ROUNDS; round++, situation = current()) {
+    const plan = planFold(situation)
+    if (plan.action === 'wait') return false
     if (plan.action === 'fold') {
-      if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
-      const built = buildFold(history, ledger, config, plan.runs, limits.packet, countTokens)
-      if (!built) return
-      writeFold(target, built)
-      conversation.error = undefined
-      return conversation.save(true)
+      const folded = fold(conversation, target, situation, plan.runs)
+      if (!folded || pressure(conversation.situation(step.incoming)) < 1) return false
+      continue
     }
-    conversation.digester!.start(false)
-    // The tokenizer loads while the provider works.
-    setImmediate(() => void contained(conversation, loadTokenizer)).unref()
-    await conversation.digester!.wait(plan.urgent, deadline - performance.now(), signal)
+    if (!digester.running) startBatch(conversation, false, true)
+    if (!plan.urgent || !digester.mayHold) return false
+    // Until its messages are in the log nobody sees them, and a Stop would lose them.
+    if (step.incoming > 0) return true
+    await digester.hold(step.signal)
   }
+  return false
 }
 
 /**
- * Carries out the planner's two actions before a request. It never throws, and yields to `signal`.
- * @param incoming - estimated tokens that the step will add.
+ * Carries out the planner's two actions before a request. It never throws, and yields to the step's signal.
+ * Only a step with no incoming message is held here. Any other waits as its request goes out, in `dispatch.ts`.
  */
-export async function rewrite(plugin: Plugin, session: Session, incoming: number, signal: AbortSignal): Promise<void> {
+export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   const { ctx, conversations } = plugin
+  const { session, signal, incoming } = step
   await conversations.sidecar.ready
   const conversation = conversations.of(session)
   if (haltOf(plugin, conversation)) return
@@ -68,12 +103,16 @@ export async function rewrite(plugin: Plugin, session: Session, incoming: number
   }
 
   if (outlook.switching) {
-    await contained(conversation, async () => outlook.declare(await windowOf(ctx.llm, outlook.route)))
+    await contained(conversation, async () => {
+      outlook.declare((await modelInfoOf(ctx.llm, outlook.route))?.context?.contextWindow)
+    })
   }
-  await contained(conversation, () => fold(conversation, target, current, signal))
+  const waitsLater = await contained(conversation, () => foldOrDigest(conversation, target, step, current))
   await contained(conversation, () => {
     const situation = current()
     if (!situation || plugin.olderPlugins.diet) return
+    // The fold that is waited for makes stubs needless, unless native compaction would get there first.
+    if (waitsLater && !nativeIsDue({ ...situation, incoming: 0 })) return
     conversation.forced = false
     const stubs = planStubs(situation)
     if (stubs.length > 0) writeStubs(target, stubs)

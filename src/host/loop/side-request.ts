@@ -1,76 +1,98 @@
 import type { Route, Usage } from '../../core/conversation/message.ts'
 import { MAX_REPLY_CHARS } from '../../core/digest/reply.ts'
+import { estimate } from '../../core/text/estimate.ts'
 import { describeError } from '../../core/text/text.ts'
-import type { Failure, Llm } from '../dsh.ts'
+import { DIGEST_FAILURES } from '../../report/problems.ts'
+import type { Chunk, Failure, Llm, ModelInfo } from '../dsh.ts'
 import { decodeUsage } from '../log/decode.ts'
 import { waitFor } from './deadline.ts'
 
-export interface SideReply {
-  readonly text: string
-  /** What the provider reported, even for a failure. */
-  readonly usage: Usage | undefined
-  readonly failure: Failure | undefined
-}
-
 export const OVERFLOW = 'CONTEXT_WINDOW_EXCEEDED'
 
+/** An adapter answers from its own catalog, so one that takes longer than this is not going to. */
 const LOOKUP_MS = 3000
 
-/** The window of a model, if its adapter tells us soon. */
-export async function windowOf(llm: Llm, { provider, model }: Route): Promise<number | undefined> {
-  const info = await waitFor(
-    llm.resolveModelInfo(provider, model).catch(() => undefined),
-    LOOKUP_MS,
-  )
-  return info?.context?.contextWindow
+/** What a model's adapter says of it, if it says so soon. */
+export function modelInfoOf(llm: Llm, { provider, model }: Route): Promise<ModelInfo | undefined> {
+  const lookup = llm.resolveModelInfo(provider, model).catch(() => undefined)
+  return waitFor(lookup, LOOKUP_MS)
 }
 
-/** Sends one request that the log never sees. It never throws, and ends by `timeoutMs` whatever happens. */
+/** The reply to a side request, as far as it has come. */
+export class SideReply {
+  /** What the provider reported, even for a failure. */
+  usage: Usage | undefined
+  failure: Failure | undefined
+  /** Whether the model has begun to answer, and so the request will be billed. */
+  begun = false
+  private readonly blocks = new Map<number, string>()
+  private chars = 0
+  private thinkingTokens = 0
+  private calledTool = false
+
+  get text(): string {
+    return [...this.blocks.values()].join('')
+  }
+
+  /** An estimate, for where the provider reports none. */
+  get outputTokens(): number {
+    return this.thinkingTokens + estimate(this.text)
+  }
+
+  /** @returns whether the reply has ended. */
+  read(chunk: Chunk): boolean {
+    if (chunk.type === 'finish') {
+      this.failure = chunk.reason.failure ?? this.failureOf(chunk.reason.kind)
+      return true
+    }
+    if (chunk.type === 'usage') this.usage = decodeUsage(chunk.usage)
+    else this.begun = true
+    if (chunk.type === 'reasoning-delta') this.thinkingTokens += estimate(chunk.text)
+    if (chunk.type === 'text-delta') this.setBlock(chunk.index, (this.blocks.get(chunk.index) ?? '') + chunk.text)
+    if (chunk.type === 'block-end' && chunk.block.type === 'text') this.setBlock(chunk.index, chunk.block.text ?? '')
+    if (chunk.type === 'tool-call-delta') this.calledTool = true
+    if (chunk.type === 'block-end' && chunk.block.type === 'tool-call') this.calledTool = true
+    if (this.chars > MAX_REPLY_CHARS) this.failure = DIGEST_FAILURES.tooLong(MAX_REPLY_CHARS)
+    return this.failure !== undefined
+  }
+
+  private setBlock(index: number, text: string): void {
+    this.chars += text.length - (this.blocks.get(index)?.length ?? 0)
+    this.blocks.set(index, text)
+  }
+
+  private failureOf(ending: string): Failure | undefined {
+    if (ending === 'max-tokens') return DIGEST_FAILURES.cutOff()
+    if (this.calledTool) return DIGEST_FAILURES.calledTool()
+    return ending === 'stop' ? undefined : DIGEST_FAILURES.oddEnding(ending)
+  }
+}
+
+/**
+ * Sends one request that the log never sees. It never throws. It may take as long as the model keeps writing,
+ * and ends after `silenceMs` without a word, even if the adapter ignores the abort.
+ */
 export async function sideRequest(
   llm: Llm,
   options: object,
-  timeoutMs: number,
+  silenceMs: number,
   disposed: AbortSignal,
 ): Promise<SideReply> {
   const controller = new AbortController()
-  const texts = new Map<number, string>()
-  let usage: Usage | undefined
-
-  const read = async (): Promise<Failure | 'done'> => {
-    let chars = 0
-    let called = false
-    for await (const chunk of llm.stream({ ...options, purpose: 'compaction', signal: controller.signal })) {
-      if (controller.signal.aborted) break
-      if (chunk.type === 'usage') usage = decodeUsage(chunk.usage)
-      if (chunk.type === 'text-delta') texts.set(chunk.index, (texts.get(chunk.index) ?? '') + chunk.text)
-      if (chunk.type === 'block-end' && chunk.block.type === 'text') texts.set(chunk.index, chunk.block.text ?? '')
-      called ||= chunk.type === 'tool-call-delta' || (chunk.type === 'block-end' && chunk.block.type === 'tool-call')
-      chars = Math.max(
-        chars + (chunk.type === 'text-delta' ? chunk.text.length : 0),
-        chunk.type === 'block-end' ? (chunk.block.text?.length ?? 0) : 0,
-      )
-      if (chars > MAX_REPLY_CHARS) {
-        return { code: 'TOO_LONG', message: `the reply is over ${MAX_REPLY_CHARS} characters` }
-      }
-      if (chunk.type !== 'finish') continue
-      const { kind, failure } = chunk.reason
-      if (failure) return failure
-      if (kind === 'max-tokens') return { code: 'CUT_OFF', message: 'the reply was cut off at digest.llm.maxTokens' }
-      return kind === 'stop' && !called
-        ? 'done'
-        : { code: 'NO_DIGEST', message: called ? 'the model called a tool' : `the reply ended with ${kind}` }
+  const reply = new SideReply()
+  let chunks: AsyncIterator<Chunk> | undefined
+  try {
+    chunks = llm.stream({ ...options, purpose: 'compaction', signal: controller.signal })[Symbol.asyncIterator]()
+    for (let ended = false; !ended;) {
+      const next = await waitFor(chunks.next(), silenceMs, { signal: disposed, background: true })
+      if (!next) reply.failure = DIGEST_FAILURES.silent(silenceMs)
+      else if (next.done) reply.failure = DIGEST_FAILURES.brokeOff()
+      ended = !next || next.done === true || reply.read(next.value)
     }
-    return { code: 'CUT_OFF', message: 'the reply broke off' }
-  }
-
-  const reading = read().catch((error: unknown): Failure => ({
-    code: (error as Partial<Failure> | undefined)?.code ?? 'ERROR',
-    message: describeError(error),
-  }))
-  const outcome = (await waitFor(reading, timeoutMs, { signal: disposed, background: true })) ?? {
-    code: 'TIMEOUT',
-    message: `no reply within ${timeoutMs} ms`,
+  } catch (error) {
+    reply.failure = { code: (error as Partial<Failure> | undefined)?.code ?? 'ERROR', message: describeError(error) }
   }
   controller.abort()
-  return { text: [...texts.values()].join(''), usage, failure: outcome === 'done' ? undefined : outcome }
+  chunks?.return?.().catch(() => undefined)
+  return reply
 }

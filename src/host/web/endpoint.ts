@@ -3,11 +3,15 @@ import { describeError, quote } from '../../core/text/text.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { rejectionOf } from './guard.ts'
-import { statsOf } from './stats.ts'
+import { activityOf, statsOf } from './stats.ts'
 
 const PATH = '/context-diet/stats'
 
-async function answer(plugin: Plugin, request: IncomingMessage): Promise<[status: number, body: object]> {
+async function answer(
+  plugin: Plugin,
+  request: IncomingMessage,
+  closed: Promise<unknown>,
+): Promise<[status: number, body: object]> {
   const rejection = rejectionOf(plugin.ctx, request)
   if (rejection !== undefined) return [rejection, { error: 'stats: this request is not admitted' }]
   if (request.method !== 'GET') return [405, { error: 'stats: only GET is supported' }]
@@ -18,8 +22,10 @@ async function answer(plugin: Plugin, request: IncomingMessage): Promise<[status
   if (id === undefined) return [404, { error: 'stats: no conversation has been active yet' }]
   const conversation = await conversations.find(id)
   if (!conversation) return [404, { error: `stats: there is no conversation with the id ${quote(id, 100)}` }]
-  // A side request logs nothing, so no projection tells the browser how it ended. The footer asks, and is told then.
+  // A side request logs nothing, so no projection tells the browser of it. The footer asks, and is told when it moves.
   if (query.has('settled')) await conversation.digester?.running
+  const known = query.get('activity')
+  if (known && known === activityOf(conversation)) await Promise.race([conversation.nextChange, closed])
   return [200, statsOf(plugin, conversation)]
 }
 
@@ -32,7 +38,8 @@ const HEADERS = {
 export function installEndpoint(plugin: Plugin): void {
   const handler = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const failed = (error: unknown): [number, object] => [500, { error: `stats: ${describeError(error)}` }]
-    const [status, body] = await answer(plugin, request).catch(failed)
+    const closed = new Promise(resolve => response.once('close', resolve))
+    const [status, body] = await answer(plugin, request, closed).catch(failed)
     response.writeHead(status, HEADERS).end(JSON.stringify(body))
   }
   plugin.ctx.inject(['webServer'], scope => {

@@ -2,6 +2,7 @@ import { waitingTokens } from '../../core/conversation/figures.ts'
 import { sum, tokensOf } from '../../core/conversation/message.ts'
 import type { Halt, Problem } from '../../core/conversation/problems.ts'
 import { tariffOf } from '../../core/cost/prices.ts'
+import { isPriced } from '../../core/cost/saving.ts'
 import { countRefetches } from '../../core/stub/refetches.ts'
 import { footerOf, noticeOf } from '../../report/footer.ts'
 import { describeProblem } from '../../report/problems.ts'
@@ -10,17 +11,24 @@ import type { Conversation } from '../conversation.ts'
 import { haltOf, problemsOf } from '../health.ts'
 import type { Plugin } from '../plugin.ts'
 
+export function activityOf({ digester, history }: Conversation): string {
+  if (digester?.holding) return 'holding'
+  if (digester?.running) return 'digesting'
+  return digester && history.turnOpen ? 'working' : ''
+}
+
 export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
-  const { config, digestError, header, history, ledger, figures } = conversation
+  const { config, digestError, digester, header, history, ledger, figures } = conversation
   const { saving } = figures
   const { name, price } = tariffOf(history.route, config)
   const cost = saving.cost + ledger.usage.cost
+  const money = { cost, nativeCost: saving.nativeCost, netSaving: saving.nativeCost - cost }
   const logged = footerOf(figures, plugin.config)
   const halt = haltOf(plugin, conversation)
   const problems: (Halt | Problem)[] = halt ? [halt] : []
   if (digestError) problems.push({ kind: 'digests', message: digestError })
   problems.push(...problemsOf(plugin, conversation))
-  const notice = logged === '' ? '' : noticeOf(problems)
+  const notice = logged === '' ? '' : noticeOf(problems, digester?.holding === true)
   const tokens = tokensOf(history.surface) * history.scale
   return {
     session: header.id,
@@ -32,9 +40,7 @@ export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
       folds: saving.folds,
       passes: saving.passes,
       stubs: saving.stubs,
-      cost,
-      nativeCost: saving.nativeCost,
-      netSaving: saving.nativeCost - cost,
+      ...(isPriced(saving, figures.steps) ? money : { cost: null, nativeCost: null, netSaving: null }),
       side: ledger.usage,
       prices: { name, ...price },
       ceiling: conversation.situation().limits.ceiling,
@@ -45,6 +51,7 @@ export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
     footer: logged + notice,
     notice,
     problems: problems.map(describeProblem),
-    digesting: conversation.digester?.running !== undefined,
+    digesting: digester?.running !== undefined,
+    activity: activityOf(conversation),
   }
 }

@@ -1,0 +1,53 @@
+import { isAnthropic } from '../cost/prices.ts'
+import type { Route } from './message.ts'
+
+/** Claude's version, as in `claude-opus-4-5-20251101`, `claude-3-7-sonnet` or `anthropic/claude-sonnet-4.6`. */
+const VERSION = /(?<!\d)(\d)(?:[-.](\d)(?!\d))?(?!\d)/
+const FIRST_BINDING_VERSION = 5.1
+
+/**
+ * Whether the provider refuses a signed thinking block once anything before it has changed.
+ * A Claude whose version we cannot tell is taken to: leaving a block out is always allowed, and sending one is not.
+ */
+export function bindsThinking(route: Route): boolean {
+  if (!isAnthropic(route)) return false
+  const [, major, minor = '0'] = VERSION.exec(route.model) ?? []
+  return major === undefined || Number(`${major}.${minor}`) >= FIRST_BINDING_VERSION
+}
+
+/** Whether a provider's error says that a thinking block no longer fits what stands before it. */
+export function isBindingRefusal(message: string): boolean {
+  return /bound to a different conversation|invalid `?signature`? in `?thinking/i.test(message)
+}
+
+/**
+ * Which signed thinking blocks still stand after the very text that they were written after.
+ * It follows from the log alone, so a block that is left out once is left out of every later request too.
+ */
+export class SignedThinking {
+  /** Stands for the current system prompt and tools. */
+  preamble = ''
+  /** Whether a provider has refused a block of this conversation, whatever its model is called. */
+  refused = false
+  /** By message id, the preamble that its thinking was written under, or null once history before it has changed. */
+  private readonly blocks = new Map<string, string | null>()
+
+  written(id: string): void {
+    this.blocks.set(id, this.preamble)
+  }
+
+  /** Notes that something before these messages has been replaced. */
+  displaced(ids: Iterable<string>): void {
+    for (const id of ids) if (this.blocks.has(id)) this.blocks.set(id, null)
+  }
+
+  /** The provider does not say which blocks it would still take, so none of them is sent again. */
+  giveUp(): void {
+    this.refused = true
+    this.displaced(this.blocks.keys())
+  }
+
+  isStale(id: string): boolean {
+    return this.blocks.has(id) && this.blocks.get(id) !== this.preamble
+  }
+}

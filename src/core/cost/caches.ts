@@ -1,0 +1,62 @@
+import type { Config, Price } from '../config.ts'
+import type { History, Node } from '../conversation/history.ts'
+import { sameRoute, sum } from '../conversation/message.ts'
+import type { Route } from '../conversation/message.ts'
+import type { Visit } from '../conversation/traffic.ts'
+import { lifetimeMs } from './lifetime.ts'
+import { tariffOf } from './prices.ts'
+import { evidenceOf } from './saving.ts'
+import type { Saving } from './saving.ts'
+
+/** Each model keeps its own cache. This is what they hold of the conversation before the coming request. */
+export interface Caches {
+  /** The price on the coming request's route, and whether that route has lost the conversation or never had it. */
+  readonly price: Price
+  readonly cold: boolean
+  /** Whether the route of the latest answer, which a side request takes, has lost it. */
+  readonly latestCold: boolean
+  /** The caches that a rewrite would break and that are likely to be used again: each holds so many steps. */
+  readonly warm: readonly { readonly price: Price; readonly steps: number }[]
+  /** What a cached token has cost on average, over the requests since the last fold. */
+  readonly meanHitPrice: number
+}
+
+/** A model that has not answered for this many turns is taken to have been left for good. */
+const RETURN_TURNS = 5
+
+export function cachesOf(history: History, saving: Saving, config: Config, route: Route, now: number): Caches {
+  const { latest } = history.traffic
+  const visits = [...history.traffic.visits.values()]
+  const priceOf = (visit: Visit): Price => tariffOf(visit.route, config).price
+  const isComing = (visit: Visit): boolean => sameRoute(visit.route, route)
+  const isWarm = (visit: Visit): boolean => {
+    const lifetime = lifetimeMs(config, visit.route, evidenceOf(saving, visit.route))
+    const expired = visit.time !== undefined && now - visit.time > lifetime
+    // The latest route still holds what stands before the rewrite, which the coming request is about to extend.
+    return !expired && (!visit.outdated || (visit === latest && isComing(visit)))
+  }
+  const warm = visits.filter(visit => isWarm(visit) && (isComing(visit) || history.turn - visit.turn <= RETURN_TURNS))
+  const { price } = tariffOf(route, config)
+  const answers = sum(visits, visit => visit.answers)
+  return {
+    price,
+    cold: latest !== undefined && !warm.some(isComing),
+    latestCold: latest !== undefined && !isWarm(latest),
+    warm: warm.map(visit => ({ price: priceOf(visit), steps: visit.step })),
+    meanHitPrice: answers > 0 ? sum(visits, visit => visit.answers * priceOf(visit).hit) / answers : price.hit,
+  }
+}
+
+/**
+ * What a rewrite from `first` on adds to the next request on each route, in price × tokens.
+ * All that follows it leaves the cache, and is paid for as new. A cold route only gains, so the sum can be negative.
+ * @param gain - the provider's tokens that it removes.
+ */
+export function priceRewrite({ surface, scale }: History, caches: Caches, first: Node, gain: number): number {
+  const following = surface.slice(surface.indexOf(first))
+  const misses = sum(caches.warm, ({ price, steps }) => {
+    const evicted = sum(following, node => (node.step < steps ? node.tokens : 0)) * scale
+    return (evicted - gain) * (price.miss - price.hit)
+  })
+  return caches.cold ? misses - gain * caches.price.miss : misses
+}

@@ -1,0 +1,103 @@
+import { bindsThinking, isBindingRefusal } from '../../core/conversation/signed-thinking.ts'
+import type { SignedThinking } from '../../core/conversation/signed-thinking.ts'
+import { pressure } from '../../core/conversation/situation.ts'
+/** What we do to a request as it goes out, when its messages are in the log and the person can see them. */
+import { describeError } from '../../core/text/text.ts'
+import type { Conversation } from '../conversation.ts'
+import type { Chunk, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
+import { hasSignedThinking } from '../log/decode.ts'
+import type { Plugin } from '../plugin.ts'
+import { contained, rewrite } from './rewrite.ts'
+
+/** The host builds a request again only after it has failed. So one whose history we have just shrunk fails so. */
+export const OUTDATED = 'CONTEXT_REWRITTEN'
+
+type Send = () => AsyncIterable<Chunk>
+
+/** The message as a model that does not think would have left it, or nothing if it held only thinking. */
+function withoutThinking(message: HostMessage): HostMessage[] {
+  const { replayState: _signatures, ...source } = message.source
+  const content = message.content.filter(block => block.type !== 'reasoning')
+  return content.length > 0 ? [{ ...message, source, content }] : []
+}
+
+/**
+ * The request without the thinking that its provider would refuse, or undefined if it holds none.
+ * The log cannot say this: an assistant message cannot be replaced, and its calls must stay with their results.
+ */
+function withoutStaleThinking(options: StreamOptions, thinking: SignedThinking): StreamOptions | undefined {
+  if (!thinking.refused && !bindsThinking(options)) return undefined
+  const isStale = (message: HostMessage): boolean => hasSignedThinking(message) && thinking.isStale(message.id)
+  if (!options.messages.some(isStale)) return undefined
+  return { ...options, messages: options.messages.flatMap(each => (isStale(each) ? withoutThinking(each) : [each])) }
+}
+
+/** Sends a request with signed thinking. If the provider refuses a block after all, it goes again with none. */
+async function* sendSigned(
+  llm: Llm,
+  options: StreamOptions,
+  thinking: SignedThinking,
+  send: Send,
+): AsyncGenerator<Chunk> {
+  const cleaned = withoutStaleThinking(options, thinking)
+  // A new request comes through here again, with nothing left to clean.
+  if (cleaned) return yield* llm.stream(cleaned)
+
+  // A refusal may follow its usage, which must then not reach the host.
+  let held: Chunk[] | undefined = []
+  for await (const chunk of send()) {
+    if (held && chunk.type === 'usage') {
+      held.push(chunk)
+      continue
+    }
+    if (held && chunk.type === 'finish' && isBindingRefusal(chunk.reason.failure?.message ?? '')) {
+      thinking.giveUp()
+      const bare = withoutStaleThinking(options, thinking)
+      if (bare) return yield* llm.stream(bare)
+    }
+    yield* held ?? []
+    held = undefined
+    yield chunk
+  }
+}
+
+/** Holds a request that is at the ceiling for its digests. If history then shrinks, it has the host build it again. */
+async function* sendAtCeiling(
+  plugin: Plugin,
+  session: Session,
+  signal: AbortSignal,
+  send: Send,
+): AsyncGenerator<Chunk> {
+  const conversation = plugin.conversations.of(session)
+  const before = conversation.history.size
+  await contained(conversation, () => rewrite(plugin, { session, signal, incoming: 0 }))
+  signal.throwIfAborted()
+  if (conversation.history.size >= before || !plugin.conversations.holds(session)) return yield* send()
+  const failure = { code: OUTDATED, message: 'dsh-context-steady has shrunk this request, so it is built again' }
+  yield { type: 'finish', reason: { kind: 'error', failure } }
+}
+
+/** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
+function isStepAtCeiling(conversation: Conversation, { signal, purpose }: StreamOptions): boolean {
+  if (!signal || signal !== conversation.stepSignal || purpose !== undefined) return false
+  conversation.stepSignal = undefined
+  return pressure(conversation.situation()) >= 1
+}
+
+export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): AsyncIterable<Chunk> {
+  const { ctx, conversations } = plugin
+  const session = options.sessionId === undefined ? undefined : ctx.get('sessions')?.get(options.sessionId)
+  if (!session || !conversations.holds(session)) return next()
+  const conversation = conversations.of(session)
+  if (conversation.broken) return next()
+  const { thinking } = conversation.history
+  try {
+    const signed = options.messages.some(hasSignedThinking)
+    const send: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
+    if (isStepAtCeiling(conversation, options)) return sendAtCeiling(plugin, session, options.signal!, send)
+    if (signed) return send()
+  } catch (error) {
+    conversation.error = describeError(error)
+  }
+  return next()
+}
