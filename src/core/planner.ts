@@ -1,6 +1,5 @@
 import { BATCH_TURNS } from './config.ts'
-import { changesFile } from './conversation/actions.ts'
-import type { History, Node } from './conversation/history.ts'
+import type { Node } from './conversation/history.ts'
 import { foldBlocker } from './conversation/limits.ts'
 import { sum } from './conversation/message.ts'
 import { isActive, nativeIsDue, pressure, requestSize } from './conversation/situation.ts'
@@ -31,8 +30,8 @@ const MIN_GAIN_SHARE = 0.17
 /** At the ceiling, or with its digests paid for, a smaller gain will do, but not one that a step would use up. */
 const MIN_URGENT_GAIN_SHARE = 0.04
 
-/** A fold waits until re-sending has cost this many times its price. A task under way still needs what it has read. */
-const PATIENCE = { betweenTurns: 1, midTurn: 1.25, editing: 2.5 }
+/** In a turn, a fold waits until re-sending has cost this many times its price: the task still needs what it read. */
+const MID_TURN_PATIENCE = 1.25
 
 /** The share of the ceiling that is left for the work to grow into while a digest is written: at least, and at most. */
 const LEAD_SHARE = { least: 0.1, most: 0.4 }
@@ -62,16 +61,6 @@ function ceilingIsNear(situation: Situation): boolean {
   return pressure(situation) >= 1 - lead
 }
 
-function isEditing({ surface }: History): boolean {
-  const calls = surface.findLast(node => node.kind === 'assistant')?.calls ?? []
-  return calls.some(changesFile)
-}
-
-function patienceOf(history: History, opensTurn: boolean): number {
-  if (opensTurn) return PATIENCE.betweenTurns
-  return isEditing(history) ? PATIENCE.editing : PATIENCE.midTurn
-}
-
 /** Whether a node may go as things stand: by a model's digest, or where none can be had, by a deterministic one. */
 function mayGo({ config, ledger, digester }: Situation, node: Node): boolean {
   const noModelDigests = !config.digest.llm.enabled || digester.state === 'paused'
@@ -90,7 +79,7 @@ export function planFold(situation: Situation, opensTurn: boolean = situation.hi
   const urgent = pressure(situation) >= 1
   const near = ceilingIsNear(situation)
   if (!near && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
-  const patience = patienceOf(history, opensTurn)
+  const patience = opensTurn ? 1 : MID_TURN_PATIENCE
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
 
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { UNKNOWN_HABITS } from '../../src/core/digest/habits.ts'
 import { planFold } from '../../src/core/planner.ts'
 import { Script } from '../support/script.ts'
 
@@ -13,25 +14,34 @@ function locked(script) {
 
 const outcome = ({ action, reason, urgent }) => [action, reason, urgent && 'urgent'].filter(Boolean).join(' ')
 
+const THINKER = { ...UNKNOWN_HABITS, thinkingTokens: 12_000 }
+const SLOW = { ...UNKNOWN_HABITS, ms: 180_000 }
+const QUICK = { ...UNKNOWN_HABITS, ms: 1000 }
+
 for (const [situation, script, changes, expected] of [
   ['a setting prevents it', working(200, 1000, { packet: { enabled: false } }), {}, 'wait blocked'],
   ['another compactor is at work', locked(working(200, 1000)), {}, 'wait locked'],
-  ['the request is under activation', working(590, 100), {}, 'wait inactive'],
-  ['the incoming message reaches activation', working(590, 100), { incoming: 1000 }, 'digest'],
-  ['all that is large is unseen', working(1, 70_000), {}, 'wait nothing'],
-  ['the gain is too small to be worth a fold', working(300, 100, { activationThresholdTokens: 0 }), {}, 'wait nothing'],
-  ['the history came too lately to have cost much', working(20, 3500), {}, 'wait price'],
-  ['re-sending has cost the price, and digests are lacking', working(100, 700), {}, 'digest'],
-  ['re-sending has cost the price, and digests are there', working(100, 700).digested(), {}, 'fold'],
-  ['digests are there, and the cache is warm', working(20, 3500).digested(), {}, 'wait price'],
-  ['digests are there, and the cache is cold', working(20, 3500).digested(), { cold: true }, 'fold'],
-  ['a digest request would miss a cold cache', working(20, 3500), { cold: true }, 'wait price'],
-  ['digests lack only for a little', working(100, 700).digested().steps(8, 300), {}, 'fold'],
-  ['digests lack for most of it', working(40, 1200).digested().steps(100, 700), {}, 'digest'],
-  ['digests are paused', working(100, 700), { digestsPaused: true }, 'wait digests'],
-  ['digests are paused, and deterministic ones will do', working(100, 700, LENIENT), { digestsPaused: true }, 'fold'],
-  ['the request is just under the ceiling', working(8, 21_000), {}, 'wait price'],
+  ['the request is under activation', working(690, 100), {}, 'wait inactive'],
+  ['the incoming message reaches activation', working(690, 100), { incoming: 1000 }, 'digest'],
+  ['all that is large is unseen', working(1, 80_000), {}, 'wait nothing'],
+  ['the gain is too small for a fold', working(300, 100, { activationThresholdTokens: 0 }), {}, 'wait nothing'],
+  ['the history came too lately to have cost much', working(20, 3600), {}, 'wait price'],
+  ['re-sending has cost the price, and digests are lacking', working(100, 720), {}, 'digest'],
+  ['the same, but this model thinks at length', working(100, 720), { habits: THINKER }, 'wait price'],
+  ['re-sending has cost the price, and digests are there', working(100, 720).digested(), {}, 'fold'],
+  ['eager digests are there, and the cache is warm', working(20, 3600).digested(), {}, 'wait price'],
+  ['digests that were asked for a fold have arrived', working(20, 3600).digested(), { prepared: true }, 'fold'],
+  ['digests are there, and the cache is cold', working(20, 3600).digested(), { cold: true }, 'fold'],
+  ['a digest request would miss a cold cache', working(200, 500), { cold: true }, 'wait cache'],
+  ['digests lack only for the latest steps', working(100, 720).digested().steps(12, 300), {}, 'fold'],
+  ['digests are on their way', working(20, 3600), { state: 'running' }, 'digest'],
+  ['digests are paused', working(100, 720), { state: 'paused' }, 'wait digests'],
+  ['digests are paused, and deterministic ones will do', working(100, 720, LENIENT), { state: 'paused' }, 'fold'],
+  ['the ceiling is far for a quick digester', working(12, 10_000), { habits: QUICK }, 'wait price'],
+  ['it is near for a slow one', working(12, 10_000), { habits: SLOW }, 'digest'],
+  ['the request is just under the ceiling', working(8, 21_000), { habits: QUICK }, 'digest'],
   ['the request is at the ceiling', working(8, 22_000), {}, 'digest urgent'],
+  ['the request is at the ceiling, and the cache is cold', working(8, 22_000), { cold: true }, 'digest urgent'],
   ['the request is at the ceiling, and digests are there', working(8, 22_000).digested(), {}, 'fold'],
   ['native compaction is about to start', working(10, 5000), { nativeStart: 51_000 }, 'digest urgent'],
 ]) {
@@ -40,23 +50,14 @@ for (const [situation, script, changes, expected] of [
   })
 }
 
-const EDIT = { file_path: 'a.ts', old_string: 'a', new_string: 'b' }
-
-for (const [moment, tool, args, patience] of [
-  ['a command', 'bash', { command: 'ls' }, 1.25],
-  ['a read', 'read', { file_path: 'a.ts' }, 1.25],
-  ['an edit', 'edit', EDIT, 2.5],
-  ['a write', 'write', { file_path: 'a.ts', content: 'a' }, 2.5],
-]) {
-  test(`in the middle of a turn, straight after ${moment}, a fold waits for ${patience} times its price`, () => {
-    const situation = working(19, 3500).steps(1, 3500, tool, args).situation()
-    const [between, within] = [planFold(situation, true), planFold(situation, false)]
-    assert.equal((between.progress / within.progress).toFixed(2), patience.toFixed(2))
-  })
-}
+test('in the middle of a turn, a fold waits for 1.25 times its price', () => {
+  const situation = working(20, 3600).situation()
+  const [between, within] = [planFold(situation, true), planFold(situation, false)]
+  assert.equal((between.progress / within.progress).toFixed(2), '1.25')
+})
 
 test("a fold leaves the open turn's prompt and the last six steps", () => {
-  const script = working(100, 700).digested()
+  const script = working(100, 720).digested()
   const [run, ...others] = planFold(script.situation()).runs
   assert.deepEqual([run, others], [script.history.surface.slice(1, -12), []])
 })

@@ -28,7 +28,7 @@ test('a side request is the conversation plus one message that names each wanted
   assert.equal(side.messages.length, provider.last.messages.length + 2)
   assert.deepEqual(
     [side.tools, side.sessionId, side.maxTokens, side.strictHit],
-    [provider.last.tools, chat.id, 8192, provider.last.tokens],
+    [provider.last.tools, chat.id, 32_000, provider.last.tokens],
   )
   assert.deepEqual(wantedRefs(side), ['dshcs:digest:3', 'dshcs:digest:4'])
   assert.equal((await chat.status()).authoritativeDigests, 4)

@@ -20,6 +20,12 @@ function codeOf(refusal) {
   return refusal.status === 400 ? 'INVALID_REQUEST' : 'SERVER'
 }
 
+/** Where the host's pi-ai adapter keeps a signature. */
+function replayOf(blocks, thinkingSignature) {
+  const entries = blocks.map(({ type }) => (type === 'reasoning' ? { type, thinkingSignature } : { type }))
+  return { replayState: { response: { kind: 'scripted' }, blocks: entries } }
+}
+
 const CHUNK_SECONDS = 5
 
 /** Streams thinking for as long as the reply takes. One that is broken off is billed for what was written by then. */
@@ -27,16 +33,18 @@ async function* think(served, signal) {
   const { output, reply } = served
   for (let passed = 0; passed < reply.seconds;) {
     served.output = Math.round((output * passed) / reply.seconds)
-    const seconds = Math.min(CHUNK_SECONDS, reply.seconds - passed)
+    const seconds = Math.min(reply.silent ? Infinity : CHUNK_SECONDS, reply.seconds - passed)
     await new Promise(resolve => setTimeout(resolve, seconds * 1000))
     signal?.throwIfAborted()
     passed += seconds
-    yield { type: 'reasoning-delta', index: 0, text: '.' }
+    if (!reply.silent) {
+      yield { type: 'reasoning-delta', index: 0, text: ' so'.repeat((output * seconds) / reply.seconds) }
+    }
   }
   served.output = output
 }
 
-function toWire({ role, content, toolCallId }) {
+function toWire({ role, content, toolCallId, source }) {
   if (role === 'developer') return { role, content: JSON.stringify(content) }
   if (role === 'tool') return { role, tool_call_id: toolCallId, content: flat(content) }
   if (content[0]?.type === 'tool-result') {
@@ -46,10 +54,12 @@ function toWire({ role, content, toolCallId }) {
     .filter(block => block.type === 'tool-call')
     .map(({ id, name, arguments: args }) => ({ id, type: 'function', function: { name, arguments: args } }))
   const reasoning = join(content, 'reasoning')
+  const signature = reasoning && source.replayState?.blocks[0].thinkingSignature
   return {
     role,
     content: flat(content),
     ...(reasoning && { reasoning_content: reasoning }),
+    ...(signature && { signature }),
     ...(calls.length > 0 && { tool_calls: calls }),
   }
 }
@@ -106,7 +116,8 @@ export class ScriptedAdapter extends LlmAdapter {
       if (index === 0) yield* think(served, signal)
       yield { type: 'block-end', index, block }
     }
-    yield { type: 'usage', usage: { inputTokens: tokens - hit, cacheReadTokens: hit, outputTokens: output } }
-    yield { type: 'finish', reason: { kind: reply.finish } }
+    const usage = this.provider.reports({ inputTokens: tokens - hit, cacheReadTokens: hit, outputTokens: output })
+    if (usage) yield { type: 'usage', usage }
+    yield { type: 'finish', reason: { kind: reply.finish }, ...(reply.signature && replayOf(blocks, reply.signature)) }
   }
 }

@@ -254,7 +254,7 @@ export class Host {
   }
 
   async #open(id, route, open) {
-    const { provider, model } = MODELS[route]
+    const { provider, model } = MODELS[route] ?? route
     const chat = Object.assign(new Chat(), { id, host: this, selection: { current: { provider, model } } })
     this.chats.set(id, chat)
     chat.handle = await open({

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { get_encoding } from 'tiktoken'
+import { nextSignature, signatureProblem } from './signatures.ts'
 import './clock.ts'
 import { filler } from './text.ts'
 
@@ -34,7 +35,10 @@ export const MODELS = {
   },
 }
 
-const modelNamed = name => Object.values(MODELS).find(({ model }) => model === name) ?? MODELS.flash
+/** A Claude that signs its thinking over all that came before it. */
+export const SIGNING = { ...MODELS.anthropic, model: 'claude-fable-5-1' }
+
+const modelNamed = name => [...Object.values(MODELS), SIGNING].find(({ model }) => model === name) ?? MODELS.flash
 
 export class Refusal extends Error {
   constructor(status, message) {
@@ -135,8 +139,10 @@ export class Provider {
     window = 1_000_000,
     lifetime,
     takesSurrogates = false,
+    signs = model => model === SIGNING.model,
+    reports = usage => usage,
   } = {}) {
-    Object.assign(this, { script, digester, window, lifetime, takesSurrogates })
+    Object.assign(this, { script, digester, window, lifetime, takesSurrogates, signs, reports })
   }
 
   get main() {
@@ -192,6 +198,7 @@ export class Provider {
     const reply = { text: '', reasoning: '', finish: calls.length > 0 ? 'tool-calls' : 'stop', ...answer, calls }
     if (reply.reasoning) for (const call of calls) this.#reasoned.add(call.id)
     const output = reply.output ?? outputTokens(reply)
+    if (reply.reasoning && this.signs(request.model)) reply.signature = nextSignature(request)
     const { signal: _signal, ...kept } = request
     const served = { ...kept, time, tokens, output, reply, ...this.#cache(request.model, units, time) }
     this.requests.push(served)
@@ -205,7 +212,10 @@ export class Provider {
     return [this.#headers.get(content), ...messages.slice(system ? 1 : 0)].map(measure)
   }
 
-  #problem({ messages }, units) {
+  #problem(request, units) {
+    const { messages } = request
+    const signs = this.signs(request.model)
+    if (signs && signatureProblem(request)) return signatureProblem(request)
     if (!this.takesSurrogates && !units.every(unit => unit.wellFormed)) {
       return 'Invalid request: a string holds a lone surrogate'
     }
@@ -221,7 +231,7 @@ export class Provider {
       if (open.length > 0) break
       if (message.role === 'user' && message.content === '') return 'A user message must not be empty'
       open = (message.tool_calls ?? []).map(call => call.id)
-      if (!message.reasoning_content && open.some(id => this.#reasoned.has(id))) {
+      if (!signs && !message.reasoning_content && open.some(id => this.#reasoned.has(id))) {
         return 'The reasoning_content of a thinking turn must be passed back'
       }
     }

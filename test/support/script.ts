@@ -1,8 +1,12 @@
 import { Config } from '../../src/core/config.ts'
 import { limitsOf } from '../../src/core/conversation/limits.ts'
 import { ConversationState } from '../../src/core/conversation/state.ts'
+import { cachesOf } from '../../src/core/cost/caches.ts'
+import { UNKNOWN_HABITS } from '../../src/core/digest/habits.ts'
 import { buildPacket } from '../../src/core/packet/build.ts'
 import { decodeMessage } from '../../src/host/log/decode.ts'
+
+const FLASH = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
 
 /** Builds a state by hand, for tests of the pure core. */
 export class Script {
@@ -13,12 +17,13 @@ export class Script {
     this.state = new ConversationState(this.config)
     this.history = this.state.history
     this.ledger = this.state.ledger
+    this.state.add({ type: 'header', route: FLASH, chars: 0, tokens: 0, ownTokens: 0, replyTokens: 0, preamble: '' })
   }
 
   /** @param tokens - the message's size, in place of the estimate of its text. */
   add(type, content, source, tokens) {
     const message = decodeMessage(type, { id: `m${++this.#seq}`, content, source }, this.#seq, false)
-    this.state.add({ type: 'append', message: { ...message, tokens: tokens ?? message.tokens } })
+    this.state.add({ type: 'append', time: 0, message: { ...message, tokens: tokens ?? message.tokens } })
     return this
   }
 
@@ -64,24 +69,16 @@ export class Script {
     return this
   }
 
-  /** What the planner would be given before the next request to DeepSeek Flash, with a warm cache. */
-  situation(changes = {}) {
+  /**
+   * What the planner would be given before the next request to DeepSeek Flash.
+   * @param changes - `cold` for a cache that has expired, any of the digester's status, and any field of a situation.
+   */
+  situation({ cold = false, state = 'idle', prepared = false, habits = UNKNOWN_HABITS, ...changes } = {}) {
     const { history, ledger, config } = this
-    const route = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
-    this.state.add({ type: 'header', route, chars: 0, tokens: 0, ownTokens: 0, replyTokens: 0 })
+    const caches = cachesOf(history, this.state.figures.saving, config, FLASH, cold ? Infinity : 0)
     const limits = limitsOf(config, 1_000_000)
-    return {
-      history,
-      ledger,
-      config,
-      route,
-      limits,
-      nativeStart: 800_000,
-      incoming: 0,
-      cold: false,
-      digestsPaused: false,
-      ...changes,
-    }
+    const given = { route: FLASH, limits, caches, nativeStart: 800_000, incoming: 0 }
+    return { history, ledger, config, ...given, digester: { state, prepared, habits }, ...changes }
   }
 
   /** Answers, and ends the turn. */

@@ -78,11 +78,6 @@ function effectOf(tool: string, args: Arguments): Action['effect'] {
   return /edit|patch|replace/i.test(tool) ? 'edit' : undefined
 }
 
-export function changesFile(call: Call): boolean {
-  const effect = effectOf(call.tool, argumentsOf(call))
-  return effect === 'edit' || effect === 'write'
-}
-
 function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): Action {
   const args = argumentsOf(call)
   const path = pick(args, PATH_KEYS)

@@ -10,7 +10,7 @@ export interface Limits {
 }
 
 /** Few conversations that have reached only this size go on for long enough to repay a fold. */
-const ACTIVATION_TOKENS = 60_000
+const ACTIVATION_TOKENS = 70_000
 /** The tail is paid for again at each fold, so it is short. */
 const TAIL_TOKENS = 4000
 /** On a small window, the shares of the ceiling that these and the packet take at most. */

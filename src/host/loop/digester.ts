@@ -46,7 +46,8 @@ export class Digester {
   /** Whether a step is being held. */
   holding = false
   private batch: Batch | undefined
-  private backoff: Backoff | undefined
+  /** By route, so that the failures of one model do not hold back another. */
+  private readonly backoffs = new Map<string, Backoff>()
   /** When the current step's wait runs out. It may be held more than once, and that is one wait. */
   private deadline: Moment | undefined
   private readonly disposal = new AbortController()
@@ -67,9 +68,17 @@ export class Digester {
   }
 
   get status(): DigesterStatus {
+    return { habits: this.habitsOf(this.route), prepared: this.foldWanted && !this.batch, state: this.state }
+  }
+
+  /** The route of a batch that starts now. */
+  private get route(): Route {
     const { history, outlook, config } = this.parts.conversation
-    const habits = this.habitsOf(digestRoute(history.route ?? outlook.route, config))
-    return { habits, prepared: this.foldWanted && !this.batch, state: this.state }
+    return digestRoute(history.route ?? outlook.route, config)
+  }
+
+  private get backoff(): Backoff | undefined {
+    return this.backoffs.get(routeKey(this.route))
   }
 
   private get state(): DigesterStatus['state'] {
@@ -95,9 +104,10 @@ export class Digester {
     const { history, ledger } = conversation
     ledger.close(settling, batchEnd(history))
     const costBefore = ledger.usage.cost
-    const done = this.run(header)
+    const { route } = this
+    const done = this.run(header, route)
       .catch((error: unknown): Failure => ({ code: 'ERROR', message: describeError(error) }))
-      .then(failure => this.settle(failure, ledger.usage.cost - costBefore))
+      .then(failure => this.settle(route, failure, ledger.usage.cost - costBefore))
     this.batch = { done, overdue: false }
     conversation.changed()
   }
@@ -127,19 +137,20 @@ export class Digester {
     return this.parts.habits.get(routeKey(route)) ?? UNKNOWN_HABITS
   }
 
-  private settle(failure: Failure | undefined, cost: number): void {
+  private settle(route: Route, failure: Failure | undefined, cost: number): void {
     const { conversation } = this.parts
     this.batch = undefined
     if (!this.disposal.signal.aborted) {
       this.error = failure && describeError(`${failure.code}: ${failure.message}`)
-      this.backoff = failure && afterFailure(this.backoff, failure.code, cost, this.now)
+      const key = routeKey(route)
+      if (failure) this.backoffs.set(key, afterFailure(this.backoffs.get(key), failure.code, cost, this.now))
+      else this.backoffs.delete(key)
       conversation.save(false)
     }
     conversation.changed()
   }
 
-  private async run(header: RequestHeader): Promise<Failure | undefined> {
-    const route = digestRoute(header.config, this.parts.conversation.config)
+  private async run(header: RequestHeader, route: Route): Promise<Failure | undefined> {
     const ownRoute = sameRoute(route, header.config)
     const prefixed = ownRoute ? withPrefix(this.parts, header, this.habitsOf(route)) : undefined
     if (prefixed) {

@@ -52,7 +52,8 @@ export class SideReply {
     if (chunk.type === 'block-end' && chunk.block.type === 'text') this.setBlock(chunk.index, chunk.block.text ?? '')
     if (chunk.type === 'tool-call-delta') this.calledTool = true
     if (chunk.type === 'block-end' && chunk.block.type === 'tool-call') this.calledTool = true
-    if (this.chars > MAX_REPLY_CHARS) this.failure = DIGEST_FAILURES.tooLong(MAX_REPLY_CHARS)
+    // One that is still being written is broken off. One that came whole is read on, for its usage.
+    if (chunk.type === 'text-delta' && this.chars > MAX_REPLY_CHARS) this.failure = this.failureOf('unfinished')
     return this.failure !== undefined
   }
 
@@ -62,6 +63,7 @@ export class SideReply {
   }
 
   private failureOf(ending: string): Failure | undefined {
+    if (this.chars > MAX_REPLY_CHARS) return DIGEST_FAILURES.tooLong(MAX_REPLY_CHARS)
     if (ending === 'max-tokens') return DIGEST_FAILURES.cutOff()
     if (this.calledTool) return DIGEST_FAILURES.calledTool()
     return ending === 'stop' ? undefined : DIGEST_FAILURES.oddEnding(ending)

@@ -1,18 +1,22 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { UNKNOWN_HABITS } from '../../../src/core/digest/habits.ts'
 import { priceDigest, priceFold } from '../../../src/core/fold/price.ts'
 import { Script } from '../../support/script.ts'
 
 const PRICE = { hit: 1, miss: 50, output: 200 }
+const OTHER = { price: { hit: 2, miss: 100, output: 400 }, steps: 9 }
 
 /**
  * Ten steps of 10,000 tokens, of which the first `folded` go. The last result is unseen, and the one of step N has been
  * sent 10 − N times.
  */
-function priced({ folded = 7, budget = 20_000, cold = false, scale = 1 }) {
+function priced({ folded = 7, budget = 20_000, cold = false, scale = 1, others = [] }) {
   const { history } = new Script().turn('Go.').steps(10, 10_000)
   history.scale = scale
-  return priceFold(history, [history.surface.slice(1, 1 + 2 * folded)], budget, PRICE, cold)
+  const warm = cold ? others : [{ price: PRICE, steps: 10 }, ...others]
+  const caches = { price: PRICE, cold, warm, meanHitPrice: PRICE.hit }
+  return priceFold(history, [history.surface.slice(1, 1 + 2 * folded)], budget, caches)
 }
 
 for (const [fold, given, expected] of [
@@ -21,6 +25,12 @@ for (const [fold, given, expected] of [
   ['on a cold cache', { cold: true }, { gain: 63_000, rent: 357_000, misses: -63_000 * 50 }],
   ['of all that was seen', { folded: 9 }, { gain: 83_000, rent: 3000 * 9 + 10_000 * 36, misses: 7000 * 49 }],
   ['of so little that the packet gets half', { folded: 1 }, { gain: 5000, rent: 5000 * 9, misses: 85_000 * 49 }],
+  // The other model last answered at step 9, so its cache holds one result less.
+  [
+    'that breaks a second cache',
+    { others: [OTHER] },
+    { gain: 63_000, rent: 357_000, misses: 27_000 * 49 + 17_000 * 98 },
+  ],
   ['with a small budget', { budget: 2000 }, { gain: 69_300, rent: 9300 * 9 + 330_000, misses: 20_700 * 49 }],
   ['where the provider counts double', { scale: 2 }, { gain: 126_000, rent: 714_000, misses: 54_000 * 49 }],
 ]) {
@@ -32,5 +42,6 @@ for (const [request, spans, hit, miss, expected] of [
   ['of ten spans on a warm cache', 10, 80_000, 0, 80_000 + 250 * 50 + 2750 * 200],
   ['on a cold cache', 1, 0, 80_000, 80_250 * 50 + 1175 * 200],
 ]) {
-  test(`the price of a digest request ${request}`, () => assert.equal(priceDigest(spans, hit, miss, PRICE), expected))
+  test(`the price of a digest request ${request}`, () =>
+    assert.equal(priceDigest(spans, hit, miss, PRICE, UNKNOWN_HABITS), expected))
 }

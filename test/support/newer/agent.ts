@@ -210,7 +210,12 @@ export class Agent {
           id: randomUUID(),
           role: 'assistant',
           content: assembler.blocks(),
-          source: { kind: 'model', provider: config.provider, model: config.model },
+          source: {
+            kind: 'model',
+            provider: config.provider,
+            model: config.model,
+            ...(assembler.replayState && { replayState: assembler.replayState }),
+          },
         }
         session.append(
           'assistant/message',

@@ -1,6 +1,19 @@
 import { describe } from 'node:test'
 
-const SUITES = ['fold', 'digester', 'stubs', 'command', 'saving', 'hurts', 'awkward', 'imitation', 'surroundings']
+const SUITES = [
+  'fold',
+  'digester',
+  'stubs',
+  'command',
+  'saving',
+  'models',
+  'signed-thinking',
+  'waiting',
+  'hurts',
+  'awkward',
+  'imitation',
+  'surroundings',
+]
 
 /** Runs the host's behaviour tests on the double of a newer log format. Call it before anything imports `host.ts`. */
 export function behaviourOn(format) {

@@ -1,0 +1,79 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { bindsThinking } from '../../src/core/conversation/signed-thinking.ts'
+import { assertNothingLost, assertSound } from '../support/audit.ts'
+import { clock } from '../support/clock.ts'
+import { emit, open, reopen, SMALL } from '../support/host.ts'
+import { extendsRequest, MODELS, SIGNING } from '../support/provider.ts'
+import { prose } from '../support/text.ts'
+
+const thinking = (reply, seed) => ({ ...reply, reasoning: prose(300, seed) })
+const signed = request => request.messages.filter(message => message.signature).length
+
+async function think(chat, turns, steps = 3) {
+  for (let turn = 0; turn < turns; turn++) {
+    const work = Array.from({ length: steps }, () => emit({ chars: 4000, seed: ++chat.host.seed }))
+    await chat.say('Go on.', [...work, { text: 'Done.' }].map(thinking))
+  }
+}
+
+for (const [model, binds] of [
+  ['claude-fable-5-1', true],
+  ['anthropic/claude-opus-5.5', true],
+  ['us.anthropic.claude-haiku-5-5-20261001-v1:0', true],
+  ['claude-sonnet-6', true],
+  ['claude-latest', true],
+  ['claude-opus-5', false],
+  ['claude-opus-4-5-20251101', false],
+  ['claude-sonnet-4-20250514', false],
+  ['claude-3-7-sonnet', false],
+  ['gpt-5.5', false],
+  ['deepseek-v4-pro', false],
+]) {
+  test(`${model} is ${binds ? '' : 'not '}taken to bind its thinking`, () => {
+    assert.equal(bindsThinking({ provider: 'gateway', model }), binds)
+  })
+}
+
+test('with signed thinking a conversation folds, is stubbed, stays bounded and is never refused', async t => {
+  const { chat, provider } = await open(t, { route: SIGNING, config: { ...SMALL, keepTurns: 2 } })
+  await think(chat, 6)
+  await think(chat, 1, 30)
+  clock.advance(10)
+  await think(chat, 1)
+  const resumed = await reopen(t, chat)
+  await think(resumed, 4)
+  const { main } = provider
+  assert.ok(resumed.packets.length >= 3 && resumed.stubs.length > 0 && main.every(request => request.tokens <= 15_000))
+  const breaks = main.filter((request, at) => at > 0 && !extendsRequest(request, main[at - 1]))
+  assert.ok(breaks.length <= resumed.packets.length + 1, 'leaving thinking out breaks the cache only with a rewrite')
+  assert.ok(signed(provider.last) > 0, 'thinking that was written since is sent')
+  await assertSound(resumed)
+})
+
+test('a conversation that this error has struck goes on once the plugin is there', async t => {
+  const { host, chat, provider } = await open(t, { route: SIGNING, plugin: false })
+  await think(chat, 2)
+  host.ctx.systemPrompt.section({ name: 'late', order: 5, text: 'A late section.' })
+  await think(chat, 1)
+  assert.match(chat.failures[0].error.message, /bound to a different conversation/)
+  await host.load()
+  await think(chat, 2)
+  assert.deepEqual([chat.failures.length, provider.refusals.length], [1, 1])
+})
+
+test('a model that binds its thinking under a name that we do not know is refused once, and no turn fails', async t => {
+  const route = { ...MODELS.anthropic, provider: 'deepseek-official', model: 'house-model' }
+  const { chat, provider } = await open(t, { route, signs: () => true, config: SMALL })
+  await think(chat, 12)
+  assert.ok(chat.packets.length >= 2)
+  assert.deepEqual([chat.failures, provider.refusals.length], [[], 1])
+  await assertNothingLost(chat)
+})
+
+test('thinking is left alone where the provider does not bind it', async t => {
+  const { chat, provider } = await open(t, { config: SMALL })
+  await think(chat, 8)
+  const calling = provider.last.messages.filter(message => message.tool_calls)
+  assert.ok(chat.packets.length > 0 && calling.every(message => message.reasoning_content))
+})
