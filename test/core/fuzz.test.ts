@@ -4,7 +4,7 @@ import * as fc from 'fast-check'
 import { parseCommand } from '../../src/core/conversation/command.ts'
 import { formatRef, parseRef } from '../../src/core/conversation/refs.ts'
 import { parseReply } from '../../src/core/digest/reply.ts'
-import { defang, imitates } from '../../src/core/text/text.ts'
+import { defang, imitates, inline } from '../../src/core/text/text.ts'
 
 const RUNS = { seed: 5, numRuns: 5000 }
 
@@ -104,6 +104,23 @@ test('the reply parser never throws, and gives only safe lines for refs that wer
   assert.ok(found > 500 && found < 4500)
 })
 
+test('well-formed JSON is read as written, whatever its strings hold, and gives nothing once cut off', async () => {
+  const pieces = ['"', "'", '”', '\\', ',', ':', '[', ']', '{', '}', ' ', 'n', 'C:', 'ref', '//', 'a.ts']
+  const text = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map(parts => `x${parts.join('')}`)
+  await fc.assert(
+    fc.property(text, fc.array(text, { maxLength: 3 }), fc.nat(2), fc.nat(), (intent, risks, indent, cut) => {
+      const reply = JSON.stringify([{ ref: 'dshcs:digest:1', intent, risks }], null, indent)
+      const notes = parseReply(reply, ['dshcs:digest:1']).get('dshcs:digest:1')
+      assert.deepEqual(
+        [notes.intent, ...notes.risks],
+        [intent, ...risks].map(line => inline(line, 500)),
+      )
+      assert.equal(parseReply(reply.slice(0, cut % reply.length), ['dshcs:digest:1']).size, 0)
+    }),
+    RUNS,
+  )
+})
+
 test('defanged text imitates nothing', async () => {
   await fc.assert(
     fc.property(
@@ -126,6 +143,14 @@ test('replies built to make a parser backtrack give nothing', () => {
     `${'[{"a":'.repeat(20_000)}1${'}]'.repeat(20_000)}`,
     `[${' '.repeat(199_000)}`,
     '[ '.repeat(99_000),
+    `[{"intent":"${'" '.repeat(99_000)}`,
+    `[{"intent":"${'c:\\a\\"'.repeat(28_000)}`,
+    `[{"intent":"${'a\\nb'.repeat(49_000)}"}]`,
+    `[{"intent":"${`"${' '.repeat(110)}x`.repeat(1700)}`,
+    `[{"intent":[${'1 '.repeat(15_000)}]}]`.repeat(6),
+    `[{"intent":${'a('.repeat(15_000)}}]`.repeat(6),
+    `[{"intent":${'/*'.repeat(99_000)}`,
+    '{"intent":1,}'.repeat(15_000),
   ]) {
     assert.equal(parseReply(text, ['dshcs:digest:1']).size, 0)
   }

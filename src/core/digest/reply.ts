@@ -1,85 +1,76 @@
-import { z } from 'zod'
 import { formatRef, parseRef } from '../conversation/refs.ts'
-import { inline, parseJson } from '../text/text.ts'
+import { inline } from '../text/text.ts'
 import type { Notes } from './digest.ts'
+import { findEntries } from './reply-entries.ts'
 
 export const MAX_REPLY_CHARS = 200_000
-const MAX_CANDIDATES = 64
 const MAX_ITEMS = 12
 const MAX_ITEM_CHARS = 500
 
+/** The keys of an entry that hold lists. Reading and merging both go by this. */
+const LIST_KEYS = ['actions', 'decisions', 'toolEvidence', 'risks', 'nextSteps'] as const
+type ListKey = (typeof LIST_KEYS)[number]
+
 const meaningful = (text: string): boolean => /[\p{L}\p{N}]/u.test(text)
-const line = z.string().transform(text => inline(text, MAX_ITEM_CHARS))
-const list = z
-  .union([z.array(line), line.transform(text => [text])])
-  .nullish()
-  .transform(items => (items ?? []).filter(meaningful).slice(0, MAX_ITEMS))
+const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null
 
-const Entry = z.object({
-  ref: z.string(),
-  intent: line.refine(meaningful),
-  actions: list,
-  decisions: list,
-  toolEvidence: list,
-  risks: list,
-  nextSteps: list,
-})
-
-/** The position after the bracket that closes the one at `start`, or -1. */
-function closing(text: string, start: number): number {
-  let depth = 0
-  let quoted = false
-  for (let at = start; at < text.length; at++) {
-    const char = text[at]
-    if (quoted && char === '\\') at++
-    else if (char === '"') quoted = !quoted
-    else if (!quoted && (char === '[' || char === '{')) depth++
-    else if (!quoted && (char === ']' || char === '}') && --depth === 0) return at + 1
-  }
-  return -1
+/** One spelling for `nextSteps`, `next_steps`, `Next Steps` and `next-step`. */
+function plainKey(key: string): string {
+  const letters = key.toLowerCase().replace(/[^a-z]/g, '')
+  return letters.replace(/s$/, '')
 }
 
-/** Each whole JSON array of objects in `text`. Without any array, a lone object counts as one. */
-function candidates(text: string): unknown[][] {
-  const opening = /\[\s*\{/.test(text) ? /\[\s*\{/g : /\{\s*"/g
-  const found: unknown[][] = []
-  for (let tries = 0, match; tries < MAX_CANDIDATES && (match = opening.exec(text)); tries++) {
-    const end = closing(text, match.index)
-    const value = end < 0 ? undefined : parseJson(text.slice(match.index, end))
-    if (value === undefined) continue
-    found.push([value].flat())
-    opening.lastIndex = end
-  }
-  return found
+function valuesAt(entry: object, key: string): unknown[] {
+  const fields = Object.entries(entry).filter(([given]) => plainKey(given) === plainKey(key))
+  return fields.map(([, value]): unknown => value)
+}
+
+/** All the text in `value`. A number or a flag says nothing without its key, so it keeps that. */
+function textOf(value: unknown): string {
+  if (typeof value === 'string' || typeof value === 'number') return String(value)
+  if (!isObject(value)) return ''
+  if (Array.isArray(value)) return value.map(textOf).filter(meaningful).join(', ')
+  const parts = Object.entries(value).map(([key, part]: [string, unknown]) => {
+    const text = typeof part === 'boolean' ? String(part) : textOf(part)
+    const keyIsContent = /[^a-z_]/i.test(key)
+    const needsKey = keyIsContent || typeof part === 'number' || typeof part === 'boolean'
+    return needsKey && text ? `${key}: ${text}` : text
+  })
+  return parts.filter(meaningful).join(' — ')
+}
+
+function linesAt(entry: object, key: string): string[] {
+  const items = valuesAt(entry, key).flat(2)
+  const lines = items.map(item => inline(textOf(item), MAX_ITEM_CHARS))
+  return lines.filter(meaningful).slice(0, MAX_ITEMS)
+}
+
+function listsFrom(list: (key: ListKey) => string[]): Record<ListKey, string[]> {
+  return Object.fromEntries(LIST_KEYS.map(key => [key, list(key)])) as Record<ListKey, string[]>
 }
 
 /**
  * The real entries that a digester's reply holds for `wanted` refs. Others are ignored, and where two
- * arrays answer for one ref the later one counts, since a model drafts and quotes before it answers.
+ * answer for one ref the later one counts, since a model drafts and quotes before it answers.
+ * A reply whose JSON is cut off gives none. It never throws.
  */
 export function parseReply(text: string, wanted: readonly string[]): Map<string, Notes> {
   const notes = new Map<string, Notes>()
   if (text.length > MAX_REPLY_CHARS) return notes
-  for (const candidate of candidates(text).flat()) {
-    const entry = Entry.safeParse(candidate)
-    if (!entry.success) continue
-    const { ref: given, ...rest } = entry.data
-    const parsed = parseRef(given)
-    if (parsed && wanted.includes(formatRef(parsed.ref))) notes.set(formatRef(parsed.ref), rest)
+  for (const { value: entry, key } of findEntries(text)) {
+    if (!isObject(entry)) continue
+    const given = valuesAt(entry, 'ref')[0] ?? key
+    const parsed = typeof given === 'string' ? parseRef(given) : undefined
+    const ref = parsed && formatRef(parsed.ref)
+    const intent = inline(textOf(valuesAt(entry, 'intent')), MAX_ITEM_CHARS)
+    if (!ref || !wanted.includes(ref) || !meaningful(intent)) continue
+    notes.set(ref, { intent, ...listsFrom(list => linesAt(entry, list)) })
   }
   return notes
 }
 
 /** One set of notes for a span that was digested in pieces. */
 export function mergeNotes(pieces: readonly Notes[]): Notes {
-  const all = (key: Exclude<keyof Notes, 'intent'>): string[] =>
-    [...new Set(pieces.flatMap(piece => piece[key]))].slice(-2 * MAX_ITEMS)
-  return {
-    intent: pieces[0]!.intent,
-    actions: all('actions'),
-    decisions: all('decisions'),
-    toolEvidence: all('toolEvidence'),
-    risks: all('risks'),
-    nextSteps: pieces.at(-1)!.nextSteps,
-  }
+  const all = (key: ListKey): string[] => [...new Set(pieces.flatMap(piece => piece[key]))].slice(-2 * MAX_ITEMS)
+  return { intent: pieces[0]!.intent, ...listsFrom(all), nextSteps: pieces.at(-1)!.nextSteps }
 }
