@@ -82,7 +82,7 @@ export class Conversation extends ConversationState {
 
   /** Takes in the sidecar's row, once. The log must have been read first. */
   restore(): void {
-    if (this.sidecarRead || !this.sidecar.available) return
+    if (this.sidecarRead || !this.sidecar.hasRead(this.header)) return
     this.sidecarRead = true
     const row = this.sidecar.load(this.header)
     if (!row) return

@@ -66,6 +66,7 @@ export class Conversations {
     const persistence = this.ctx.get('sessionPersistence')
     const stored = persistence && (await readStored(persistence, id).catch(() => undefined))
     if (!stored) return undefined
+    await this.sidecar.refresh(stored.meta)
     const conversation = new Conversation(stored.meta, this.config, this.sidecar)
     for (const event of stored.events) conversation.read(event)
     conversation.restore()

@@ -33,6 +33,7 @@ export interface Source {
   /** The adapter's own record of an answer, which holds the signatures of its thinking. */
   readonly replayState?: unknown
   readonly changes?: readonly { readonly scope: string }[]
+  readonly references?: readonly object[]
 }
 
 export interface HostMessage {
@@ -155,6 +156,7 @@ export interface TokenMeter {
 
 export interface Table {
   get(key: string): unknown
+  entries(): Iterable<readonly [string, unknown]>
   put(key: string, value: unknown): Promise<void>
   delete(key: string): Promise<unknown>
 }
@@ -207,15 +209,19 @@ export interface Services {
   readonly tools: { register(definition: ToolDefinition): unknown }
   readonly loader: { await(): Promise<unknown> }
   readonly commands: { register(definition: CommandDefinition): unknown }
-  readonly sessions: { get(id: string): Session | undefined }
+  readonly sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<unknown> }
   readonly sessionProjections: { register<State>(definition: ProjectionDefinition<State>): unknown }
   readonly sessionPersistence: {
+    list(): Promise<readonly unknown[]>
     /** Format 0. */
     inspect?(id: string): Promise<StoredLog>
     open?(
       id: string,
       access: 'read',
     ): Promise<{ readonly header: SessionHeader; read(): Promise<Pick<StoredLog, 'events'>>; close(): Promise<void> }>
+  }
+  readonly sessionReferenceResolver: {
+    readonly config?: { readonly maxReferenceBytes?: number; readonly referenceContextFraction?: number }
   }
   readonly storageDomain: { open(spec: DomainSpec): Promise<Domain> }
   readonly webServer: {
@@ -239,6 +245,7 @@ interface Assembly {
 /** A listener that gets `next` must give back what `next` gave it: the host reads more of it than we know. */
 export interface Events {
   'session/event'(session: Session, event: SessionEvent): void
+  'session/created'(session: Session): void
   'session/disposed'(session: Session): void
   'system-prompt/assemble'<Whole extends Assembly>(
     assembly: Whole,

@@ -15,6 +15,7 @@ import type { ContentBlock, Message } from '@deepseek-ai/dsh-llm'
 import type { Session, SessionEvent, SessionEventMap } from '@deepseek-ai/dsh-session'
 import type {} from '@deepseek-ai/dsh-session-persistence'
 import type {} from '@deepseek-ai/dsh-session-projection'
+import type { SessionReferenceResolver } from '@deepseek-ai/dsh-session-reference'
 import type {} from '@deepseek-ai/dsh-storage-domain'
 import type {} from '@deepseek-ai/dsh-system-prompt'
 import type {} from '@deepseek-ai/dsh-token-meter'
@@ -75,6 +76,9 @@ type Unchecked =
   // The one member that this host has is private: see `TrustedHostsExists`.
   | 'connection does not fit'
   | 'connection.trustedHosts is not in the host'
+  // Likewise: see `ReferenceConfigExists`.
+  | 'sessionReferenceResolver does not fit'
+  | 'sessionReferenceResolver.config is not in the host'
 
 type Expected = `${Newer} is not in the host` | Unchecked
 type None<Sentences extends never> = Sentences
@@ -84,3 +88,6 @@ export type NoExceptionIsStale = None<Exclude<Expected, Found>>
 
 /** The guard reads this private field, which the type of the service does not show. */
 export type TrustedHostsExists = HostConnectionService['trustedHosts']
+
+/** Mentions read the host's size limit from this private field. */
+export type ReferenceConfigExists = SessionReferenceResolver['config']

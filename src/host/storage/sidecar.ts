@@ -1,91 +1,116 @@
 import { z } from 'zod'
 import { SidecarRow } from '../../core/digest/stored.ts'
-import { describeError } from '../../core/text/text.ts'
-import type { Context, SessionHeader, Table } from '../dsh.ts'
+import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
-import { SHARED_DOMAIN_VERSION } from '../older-plugins.ts'
+import { keyOf, LATEST } from './keys.ts'
+import { SharedTable } from './shared-table.ts'
+import { Sweeper } from './sweeper.ts'
 
-/** The host refuses a whole domain for one row that fails its schema. So rows are versioned and checked one by one. */
-const DOMAIN = {
-  name: 'dsh_context_steady',
-  version: SHARED_DOMAIN_VERSION,
-  tables: { sessions: { valueSchema: z.unknown() } },
-}
-const LATEST = '#latest'
-const OPEN_MS = 2000
-
-function keyOf({ id, createdAt }: SessionHeader): string {
-  return `${id}@${createdAt}`
-}
+/** Milliseconds that anyone waits for the disk. Going on without it costs a side request at most. */
+const DISK_MS = 2000
 
 /** Keeps what no packet holds yet across a restart, where the host has storage. It never throws or holds a turn. */
 export class Sidecar {
-  /** Settles when opening has ended, or has taken too long. */
+  /** Settles when the rows of the conversations that are open have been read, or that has taken too long. */
   ready: Promise<unknown> = Promise.resolve()
-  error: string | undefined
-  private table: Table | undefined
+  private table: SharedTable | undefined
   private active: string | undefined
+  /** The keys whose rows are being read afresh. */
+  private readonly reading = new Set<string>()
+  /** What we last stored for each live conversation. */
+  private readonly saved = new Map<string, SidecarRow>()
+  private readonly ctx: Context
 
   constructor(ctx: Context) {
+    this.ctx = ctx
     ctx.inject(['storageDomain'], scope => {
+      const table = new SharedTable(scope.storageDomain)
       scope.effect(() => {
-        const opening = scope.storageDomain.open(DOMAIN).then(
-          domain => {
-            this.table = domain.table('sessions')
-            return domain
-          },
-          (error: unknown) => this.fail(error),
-        )
-        this.ready = waitFor(opening, OPEN_MS)
-        return async () => {
-          const domain = await opening
+        this.table = table
+        this.ready = waitFor(table.read(), DISK_MS)
+        return () => {
+          for (const key of this.saved.keys()) this.release(key)
           this.table = undefined
-          await domain?.close()
+          return table.close()
         }
       })
+      scope.inject(['sessions', 'sessionPersistence'], inner =>
+        new Sweeper(inner, table, id => this.forget(id)).start(),
+      )
     })
+    ctx.on('session/created', ({ header, seq }) => {
+      // Another process may have worked on a resumed conversation since we last read. A new one has no row.
+      if (seq > 0) this.ready = this.refresh(header)
+    })
+    ctx.on('session/disposed', ({ header }) => this.release(keyOf(header)))
   }
 
   get available(): boolean {
-    return this.table !== undefined
+    return this.table?.rows !== undefined
+  }
+
+  get error(): string | undefined {
+    return this.table?.error
   }
 
   /** The id of the conversation that last began a turn. */
   get latest(): string | undefined {
-    return this.active ?? z.string().safeParse(this.read(LATEST)).data
+    return this.active ?? z.string().safeParse(this.table?.rows?.get(LATEST)).data
   }
 
   set latest(id: string) {
-    if (id !== this.active) this.write(this.table?.put(LATEST, id))
+    if (id !== this.active) this.table?.write(LATEST, id, () => this.storeLog(id))
     this.active = id
   }
 
+  /** Reads a conversation's row afresh. It settles when that has ended, or has taken too long. */
+  async refresh(header: SessionHeader): Promise<void> {
+    if (!this.table) return
+    const key = keyOf(header)
+    this.reading.add(key)
+    const read = this.table.read().then(() => this.reading.delete(key))
+    await waitFor(read, DISK_MS)
+  }
+
+  /** Whether `load` can answer for this conversation yet. */
+  hasRead(header: SessionHeader): boolean {
+    return this.available && !this.reading.has(keyOf(header))
+  }
+
   load(header: SessionHeader): SidecarRow | undefined {
-    return SidecarRow.safeParse(this.read(keyOf(header))).data
+    return SidecarRow.safeParse(this.table?.rows?.get(keyOf(header))).data
   }
 
   save(header: SessionHeader, row: SidecarRow | undefined): void {
-    this.write(row ? this.table?.put(keyOf(header), row) : this.table?.delete(keyOf(header)))
+    if (!this.table) return
+    const key = keyOf(header)
+    if (row) this.saved.set(key, row)
+    else this.saved.delete(key)
+    this.table.write(key, row, () => this.storeLog(header.id))
   }
 
-  private read(key: string): unknown {
+  /** Has the host store a conversation now. A row that came before its log would be swept by another process. */
+  private async storeLog(id: string): Promise<void> {
     try {
-      return this.table?.get(key)
-    } catch (error) {
-      return this.fail(error)
+      const sessions = this.ctx.get('sessions')
+      const session = sessions?.get(id)
+      if (sessions && session) await waitFor(sessions.flush(session), DISK_MS, { background: true })
+    } catch {
+      // The host reports its own failure to store, and the row is still worth having.
     }
   }
 
-  private write(writing: Promise<unknown> | undefined): void {
-    writing?.then(
-      () => {
-        this.error = undefined
-      },
-      (error: unknown) => this.fail(error),
-    )
+  /**
+   * The host's storage has no lock, so a process that writes at the same moment as we do can still erase a row.
+   * Nobody needs it until the conversation closes, so that is when it is put back.
+   */
+  private release(key: string): void {
+    const row = this.saved.get(key)
+    this.saved.delete(key)
+    if (row) void this.table?.restore(key, row)
   }
 
-  private fail(error: unknown): undefined {
-    this.error = describeError(error)
+  private forget(id: string): void {
+    if (this.active === id) this.active = undefined
   }
 }
