@@ -117,6 +117,11 @@ export interface Agent {
   readonly session: Session
 }
 
+interface Inbox {
+  /** Queues a message for the next step, without starting one. */
+  inject(message: HostMessage): void
+}
+
 export interface Failure {
   readonly message: string
   readonly code: string
@@ -253,7 +258,7 @@ export interface Events {
     next: () => Promise<Whole>,
   ): Promise<Whole>
   'agent/pre-step'<Decision>(
-    payload: { readonly agent: Agent; readonly messages: readonly HostMessage[]; readonly signal: AbortSignal },
+    payload: { readonly agent: Agent & Inbox; readonly messages: readonly HostMessage[]; readonly signal: AbortSignal },
     next: () => Promise<Decision>,
   ): Promise<Decision>
   'llm/stream'<Part extends Chunk>(options: StreamOptions, next: () => AsyncIterable<Part>): AsyncIterable<Part>

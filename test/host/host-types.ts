@@ -73,6 +73,8 @@ type Unchecked =
   | `sessionProjections.register(0).${'key' | 'schema'} does not fit`
   // The host renders any JSON, but has checked it against our schema. The result is declared as any block.
   | `tools.register(0).output.render${'(1)' | '()[]'} does not fit`
+  // We only hand back messages that the host gave us.
+  | 'agent/pre-step(0).agent.inject(0) does not fit'
   // The one member that this host has is private: see `TrustedHostsExists`.
   | 'connection does not fit'
   | 'connection.trustedHosts is not in the host'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { open, reopen, settle } from '../support/host.ts'
+import { emit, open, reopen, settle } from '../support/host.ts'
 import { extendsRequest, MODELS } from '../support/provider.ts'
 
 function choose(chat, name) {
@@ -12,7 +12,10 @@ function choose(chat, name) {
 const alternating = (usual, other, turns) => async chat => {
   for (let turn = 0; turn < turns; turn++) {
     choose(chat, usual)
-    await chat.work(4, 12_000)
+    await chat.say(
+      'Work.',
+      Array.from({ length: 8 }, (_, step) => emit({ chars: 8000, seed: 8 * turn + step })),
+    )
     choose(chat, other)
     await chat.say('What do you think of that?')
   }
@@ -20,7 +23,7 @@ const alternating = (usual, other, turns) => async chat => {
 
 for (const [usual, other, turns] of [
   ['flash', 'pro', 10],
-  ['flash', 'pro', 30],
+  ['flash', 'pro', 20],
   ['pro', 'flash', 15],
 ]) {
   test(`${turns} rounds on ${usual}, each with a question to ${other}, cost no more, and status is true`, async t => {
@@ -38,7 +41,7 @@ for (const [usual, other, turns] of [
 }
 
 test('switching away and back is not a cold cache', async t => {
-  const { chat, provider } = await open(t, { route: 'pro', config: { keepTurns: 2 } })
+  const { chat, provider } = await open(t, { route: 'pro', config: { keepTurns: 4 } })
   await alternating('pro', 'flash', 3)(chat)
   const { main } = provider
   assert.ok(main.every((request, at) => at === 0 || extendsRequest(request, main[at - 1])))

@@ -92,17 +92,20 @@ for (const moment of ['a tool runs', 'a fold waits for its digest']) {
       return { blocks: [{ type: 'text', text: 'reloaded' }] }
     }
     host.tool('reload', reload)
+    let reloading
     const steps = Array.from({ length: 24 }, (_, seed) => emit({ chars: 8000, seed }))
     if (moment === 'a tool runs') {
       steps[10] = emit({ tool: 'reload' })
     } else {
       provider.digester = async request => {
         provider.digester = fillerDigester
-        await reload()
+        await (reloading = reload())
         return fillerDigester(request)
       }
     }
-    await chat.say('A long task.', steps)
+    // A model that takes no time would finish the turn while the sidecar's last write is still on its way.
+    const replies = steps.map(step => async () => (await reloading, step))
+    await chat.say('A long task.', replies)
     assert.ok(chat.packets.length >= 2 && provider.last.tokens <= 15_000)
     assert.ok((await chat.status()).sidecarAvailable)
     await assertSound(chat)

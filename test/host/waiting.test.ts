@@ -162,3 +162,17 @@ test('a plugin that is unloaded during that wait lets the step go on', async t =
   await turn
   assert.deepEqual([chat.failures, occurrences(provider.last, prompt)], [[], 1])
 })
+
+test('a Stop while the sidecar is still being read loses nothing either', async t => {
+  const { host, chat, provider } = await open(t, { plugin: false })
+  const { promise: opening, reject } = Promise.withResolvers()
+  host.ctx.provide('storageDomain', { open: () => opening })
+  await host.load()
+  const turn = chat.say('Do not lose this.')
+  await tick()
+  chat.agent.cancel({ kind: 'user' })
+  reject(new Error('no storage'))
+  await turn
+  await chat.say('Go on.')
+  assert.deepEqual([provider.main.length, occurrences(provider.last, 'Do not lose this.')], [1, 1])
+})

@@ -24,7 +24,19 @@ const step = fc.record({
   instructions: rarely,
 })
 
-const mood = fc.constantFrom('good', 'good', 'good', 'slow', 'down', 'hung', 'cut off', 'partial', 'garbled')
+const mood = fc.constantFrom(
+  'good',
+  'good',
+  'good',
+  'slow',
+  'late',
+  'late',
+  'down',
+  'hung',
+  'cut off',
+  'partial',
+  'garbled',
+)
 
 const turn = fc.record({
   do: fc.constant('turn'),
@@ -34,6 +46,13 @@ const turn = fc.record({
     [2, fc.constant(undefined)],
     [1, mood],
   ]),
+  /** The turn of the event loop at which the user presses Stop, if the turn lasts that long. */
+  stopAt: weighted([
+    [4, fc.constant(undefined)],
+    [1, fc.nat(12)],
+  ]),
+  /** A paste that brings the request near the ceiling by itself. */
+  paste: rarely,
   steps: fc.array(step, { maxLength: 5 }),
   end: fc.constantFrom(
     'answer',
@@ -53,7 +72,7 @@ const action = weighted([
   [12, turn],
   [2, fc.record({ do: fc.constant('digester'), mood })],
   [2, fc.record({ do: fc.constant('pause'), minutes: fc.constantFrom(1, 10, 3000) })],
-  [1, fc.record({ do: fc.constant('model'), route: fc.constantFrom('flash', 'pro', 'anthropic') })],
+  [1, fc.record({ do: fc.constant('model'), route: fc.constantFrom('flash', 'pro', 'anthropic', 'signing') })],
   [
     2,
     fc.record({
@@ -77,11 +96,12 @@ const action = weighted([
   [1, fc.record({ do: fc.constant('compact') })],
   [2, fc.record({ do: fc.constant('restart'), withoutPlugin: rarely })],
   [1, fc.record({ do: fc.constant('fork') })],
+  [1, fc.record({ do: fc.constant('mention') })],
 ])
 
 /** A conversation to simulate: how the host is set up, and what then happens. */
 export const sequence = fc.record({
-  route: fc.constantFrom('flash', 'anthropic'),
+  route: fc.constantFrom('flash', 'anthropic', 'signing'),
   storage: fc.boolean(),
   eager: rarely,
   otherRoute: rarely,

@@ -32,6 +32,25 @@ export class Oracle {
     }
   }
 
+  /** Each prompt is in the log once, or waits in the inbox for the next turn. */
+  assertDelivered(chat, prompts) {
+    const { nextStep = [], nextTurn = [] } = chat.agent.inbox ?? {}
+    const messages = [...originalsOf(chat).map(original => original.message), ...nextStep, ...nextTurn]
+    for (const prompt of prompts) {
+      const copies = messages.filter(message => message.content[0]?.text === prompt).length
+      assert.equal(copies, 1, `"${prompt.slice(0, 20)}" is there ${copies} times`)
+    }
+  }
+
+  /** The `snapshot` of a mention holds each prompt that came after the last native summary. */
+  assertMentioned(chat, snapshot) {
+    const summary = chat.events.findLast(event => event.type === 'compaction/summary')?.seq ?? -1
+    for (const { event, message } of originalsOf(chat)) {
+      if (event.seq < summary || message.source.kind !== 'user') continue
+      assert.ok(snapshot.includes(message.content[0].text.match(TAG)[0]), `a mention lacks event ${event.seq}`)
+    }
+  }
+
   /** Each anchored message is in the request once, unless native compaction took it. */
   assertAnchored(chat, request) {
     const taken = new Set(chat.replacements.filter(event => !isOurs(event)).flatMap(event => event.sourceEventSeqs))

@@ -4,7 +4,18 @@ import { simulate } from './simulate.ts'
 
 test('every promise holds through seeded random conversations', async () => {
   const counts = await simulate({ runs: 60, seed: 1 })
-  for (const what of ['folds', 'stubs', 'action: compact', 'action: restart', 'action: fork', 'turn end: overflow']) {
+  for (const what of [
+    'folds',
+    'stubs',
+    'action: compact',
+    'action: restart',
+    'action: fork',
+    'action: mention',
+    'turn end: overflow',
+    'stop',
+    'digest: late',
+    'waits with a message in the log',
+  ]) {
     assert.ok(counts[what] >= 10, `${what}: ${counts[what]}`)
   }
 })

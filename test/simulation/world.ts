@@ -2,8 +2,9 @@ import assert from 'node:assert/strict'
 import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
 import { assertNothingLost, assertReopens, assertTrueGauge } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, Host, userMessage } from '../support/host.ts'
-import { MODELS, Refusal, wantedRefs } from '../support/provider.ts'
+import { emit, FORMAT, Host, userMessage } from '../support/host.ts'
+import { mention, mountMentions } from '../support/mentions.ts'
+import { MODELS, Refusal, SIGNING, wantedRefs } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
 import { Oracle } from './oracle.ts'
 
@@ -16,7 +17,11 @@ const SCRIPTS = {
       .slice(0, chars)
       .toWellFormed(),
 }
+const isRebuilt = event => event.data.chunk?.reason?.failure?.code === 'CONTEXT_REWRITTEN'
 const INJECTED = /injected/
+const ROUTES = { ...MODELS, signing: SIGNING }
+/** Without the plugin, nothing keeps the provider from refusing thinking after a changed prefix. */
+const UNBOUND = /bound to a different conversation/
 
 /** Plays one sequence on a host, and checks every promise after each action and at each request. */
 export class World {
@@ -26,6 +31,10 @@ export class World {
   #oracle = new Oracle()
   #violations = []
   #plugged = true
+  /** Lets through the digests that arrive two requests after they were asked for. */
+  #late = []
+  /** The prompts that were sent, each of which must be in the log or still queued. */
+  #prompts = []
 
   /** @param counts - what happened, added to for the report. */
   constructor(counts) {
@@ -35,7 +44,7 @@ export class World {
   }
 
   async play({ route, storage, eager, otherRoute, actions }) {
-    this.route = route
+    this.route = ROUTES[route]
     this.host = await Host.start({
       storage,
       config: {
@@ -52,16 +61,17 @@ export class World {
         },
       },
       digester: request => this.#digest(request),
-      before: host => {
+      before: async host => {
+        if (FORMAT === 0) await mountMentions(host)
         host.ctx.systemPrompt.context({ name: 'state', order: 1, text: () => this.#context })
         host.tool('halt', () => {
-          this.chat.agent.cancel({ kind: 'user' })
+          this.chat.agent.cancel({ kind: 'user' }, { keepInbox: true })
           return { blocks: [{ type: 'text', text: 'halted' }] }
         })
       },
     })
     try {
-      this.chat = await this.host.chat({ route })
+      this.chat = await this.host.chat({ route: this.route })
       for (const action of [{ do: 'turn', opener: 'user', steps: [], end: 'answer' }, ...actions]) {
         await this[action.do](action)
         this.count(`action: ${action.do}`)
@@ -69,6 +79,7 @@ export class World {
       }
       this.count('folds', this.chat.packets.length)
       this.count('stubs', this.chat.stubs.length)
+      this.count('waits with a message in the log', this.chat.events.filter(isRebuilt).length)
       this.count('requests', this.host.provider.main.length)
     } finally {
       await this.host.stop()
@@ -89,6 +100,7 @@ export class World {
     if (mood === 'down') throw new Refusal(503, 'injected')
     if (mood === 'hung') await new Promise(() => {})
     if (mood === 'slow') await sleep(8)
+    if (mood === 'late') await new Promise(arrive => this.#late.push({ arrive, requests: 2 }))
     if (mood === 'cut off') return { text: entries(refs), finish: 'max-tokens' }
     if (mood === 'garbled') return { text: entries(refs).slice(0, -2) }
     const answered = mood === 'partial' ? refs.filter((_, at) => at % 2 === 1) : refs
@@ -98,13 +110,16 @@ export class World {
 
   /** A reply that first checks the request. A throw there would only look like a provider error, so it is kept. */
   #checked(reply) {
-    return request => {
+    return async request => {
+      for (const digest of this.#late) if (--digest.requests === 0) digest.arrive()
       try {
         this.#oracle.assertAnchored(this.chat, request)
         assertTrueGauge(this.chat)
       } catch (error) {
         this.#violations.push(error)
       }
+      // A real reply takes time, in which a digest can land and a Stop can come.
+      await tick()
       return reply()
     }
   }
@@ -130,15 +145,15 @@ export class World {
     return { ...emit(...calls), reasoning: reasoning ? prose(600, this.#tags) : '' }
   }
 
-  async turn({ opener, steps, end, mood }) {
-    const answer = () => ({ text: `Answer ${this.#tag()}` })
+  async turn({ opener, steps, end, mood, stopAt, paste }) {
+    const answer = () => ({ text: `Answer ${this.#tag()}`, reasoning: 'Hm.' })
     const refuse = (status, message) => () => {
       throw new Refusal(status, message)
     }
     const endings = {
       answer: [answer],
       'steered answer': [() => (this.chat.agent.steer(userMessage(`Also ${this.#tag()}`)), answer()), answer],
-      abort: [() => (this.chat.agent.cancel({ kind: 'user' }), answer())],
+      abort: [() => (this.chat.agent.cancel({ kind: 'user' }, { keepInbox: true }), answer())],
       'abort in tool': [() => emit({ tool: 'halt', key: this.#tag() }, { chars: 900 })],
       error: [refuse(503, 'injected')],
       overflow: [refuse(400, 'injected: maximum context length exceeded'), answer],
@@ -148,13 +163,37 @@ export class World {
     const replies = [...steps.map(step => () => this.#step(step)), ...endings[end]]
     const usual = this.#mood
     this.#mood = mood ?? usual
-    await this.chat.say(
-      `Prompt ${this.#tag()}`,
+    const prompt = `Prompt ${this.#tag()}${paste ? ` ${prose(6000, this.#tags)}` : ''}`
+    this.#prompts.push(prompt)
+    const refusals = this.host.provider.refusals.length
+    const turn = this.chat.say(
+      prompt,
       replies.map(reply => this.#checked(reply)),
       { kind: opener },
     )
+    await Promise.all([turn, stopAt !== undefined && this.#stop(turn, stopAt)])
+    if (!this.#plugged) this.host.provider.refusals.length = refusals
     await tick()
     this.#mood = usual
+  }
+
+  /** Presses Stop as the web UI does. */
+  async #stop(turn, ticks) {
+    let ended = false
+    void turn.then(() => (ended = true))
+    for (let left = ticks; left >= 0 && !ended; left--) await tick()
+    if (ended) return
+    this.count('stop')
+    this.chat.agent.cancel({ kind: 'user' }, { keepInbox: true })
+  }
+
+  /** A new conversation mentions this one, and must get every prompt of the user's that no native summary took. */
+  async mention() {
+    if (FORMAT !== 0 || !this.#plugged) return
+    const other = await this.host.chat()
+    const { text } = await mention(other, this.chat.id)
+    this.#oracle.assertMentioned(this.chat, text)
+    await other.close()
   }
 
   digester({ mood }) {
@@ -166,7 +205,7 @@ export class World {
   }
 
   model({ route }) {
-    const { provider, model } = MODELS[(this.route = route)]
+    const { provider, model } = (this.route = ROUTES[route])
     this.chat.selection.current = { provider, model }
   }
 
@@ -186,7 +225,9 @@ export class World {
 
   async fork() {
     this.chat = await this.host.fork(this.chat)
-    this.route = 'flash'
+    this.route = ROUTES.flash
+    // What was queued stays with the conversation that it was sent to.
+    this.#prompts = []
   }
 
   async #check() {
@@ -194,13 +235,16 @@ export class World {
     await tick()
     if (this.#violations.length > 0) throw this.#violations[0]
     assert.deepEqual(
-      chat.failures.filter(reason => reason.kind === 'error' && !INJECTED.test(reason.error.message)),
+      chat.failures.filter(
+        ({ kind, error }) => kind === 'error' && !INJECTED.test(error.message) && !UNBOUND.test(error.message),
+      ),
       [],
       'a turn failed',
     )
     assert.deepEqual(this.host.provider.refusals, [], 'the provider refused a request')
     assertTrueGauge(chat)
     this.#oracle.assertAuthority(chat)
+    this.#oracle.assertDelivered(chat, this.#prompts)
     await assertReopens(chat)
     if (!this.#plugged) return
     assert.deepEqual((await chat.status()).problems, [])

@@ -22,7 +22,8 @@ export function installHooks(plugin: Plugin): void {
     return assembly
   }
 
-  const beforeStep: Events['agent/pre-step'] = async ({ agent: { session }, messages, signal }, next) => {
+  const beforeStep: Events['agent/pre-step'] = async ({ agent, messages, signal }, next) => {
+    const { session } = agent
     retries.delete(session)
     plugin.offerAgain()
     const conversation = conversations.of(session)
@@ -31,6 +32,10 @@ export function installHooks(plugin: Plugin): void {
       const incoming = sum(messages, message => decodeMessage('user/message', message, -1, false).tokens)
       return rewrite(plugin, { session, signal, incoming })
     })
+    // The host has taken these from its inbox, and drops them on a Stop. One that came during our moment must not.
+    if (signal.aborted && signal.reason?.kind === 'user') {
+      await contained(conversation, () => messages.forEach(message => agent.inject(message)))
+    }
     return next()
   }
 

@@ -34,8 +34,12 @@ export class Agent {
     this.steer(message)
   }
 
-  cancel(reason) {
-    this.#steering = []
+  get inbox() {
+    return { nextStep: this.#steering }
+  }
+
+  cancel(reason, { keepInbox } = {}) {
+    if (!keepInbox) this.#steering = []
     this.#controller.abort(reason)
   }
 
