@@ -1,4 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
+import { findCredentials } from '../credentials/find.ts'
+import { hide } from '../credentials/finding.ts'
 
 /** The tags that give a packet and a digest transcript their structure. */
 const LAYER_TAGS = 'context_packet|user_words|recent_digests|working_set|digest_span'
@@ -54,8 +56,10 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`
 }
 
+/** One line that is safe to store. A provider's error may repeat the key that it refused. */
 export function describeError(error: unknown): string {
-  return inline(error instanceof Error ? error.message : String(error), 400)
+  const message = error instanceof Error ? error.message : String(error)
+  return inline(hide(message, findCredentials(message)), 400)
 }
 
 /** The value that `text` holds as JSON, or undefined. */
