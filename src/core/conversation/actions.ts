@@ -50,6 +50,11 @@ export function subjectOf(args: Arguments): string {
   return pick(args, SUBJECT_KEYS) ?? pick(args, Object.keys(args)) ?? ''
 }
 
+/** The argument that says which files a call touches: its path, or else its command. */
+export function locationOf(args: Arguments): string {
+  return pick(args, [...PATH_KEYS, 'command', 'cmd']) ?? ''
+}
+
 /** Equal for calls that do the same thing, whatever their key order, spacing or caption. */
 export function callKey(tool: string, { description: _caption, ...args }: Arguments): string {
   try {

@@ -1,3 +1,4 @@
+import { Credentials } from '../credentials/credentials.ts'
 import { sameRoute, tokensOf } from './message.ts'
 import type { Call, Fact, InnerCall, Message, Route } from './message.ts'
 import { SignedThinking } from './signed-thinking.ts'
@@ -17,6 +18,8 @@ export interface Node extends Message {
   readonly inner: readonly InnerCall[] | undefined
   /** Whether it replaced something. */
   readonly rewritten: boolean
+  /** Its conversation's. Whatever is copied from the message goes through it first. */
+  readonly credentials: Credentials
 }
 
 /** Reported usage this far from the estimate says nothing about the text, and is cut off. */
@@ -29,6 +32,7 @@ export class History {
   readonly log: Node[] = []
   /** What the model sees, in order. */
   readonly surface: Node[] = []
+  readonly credentials = new Credentials(this.log, this.surface)
   /** What other compactors wrote, oldest first. */
   readonly summaries: Node[] = []
   turn = 0
@@ -176,6 +180,7 @@ export class History {
       tokens,
       index,
       rewritten,
+      credentials: this.credentials,
       turn: this.turn,
       step: this.steps,
       opening: this.steps === this.turnStep && kind !== 'assistant',

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { actionsOf, describeAction, describeFailure } from '../conversation/actions.ts'
+import type { Action } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
 import { anyOf, inline, quote } from '../text/text.ts'
 
@@ -30,60 +31,101 @@ const DECISION = anyOf(
 const RISK = /\b(?:risk|caveat|warning|breaking|still fail|not (?:yet )?(?:tested|verified))|风险|注意|未验证/i
 const NEXT = /\b(?:next steps?|todo|remaining|still need|follow-up)\b|下一步|接下来|还需要/i
 
-/** The most lines of each kind, and characters in each. Together they make a digest about as long as a model's. */
-const LINES = { files: 12, failures: 2, commands: 2, decisions: 3, risks: 2, nextSteps: 2 }
-const CHARS = { path: 100, intent: 140, sentence: 200, answer: 240, evidence: 120 }
-/** What is scanned of one message, and the least that counts as a sentence. */
+/** How much of one message is searched for decisions, risks and next steps, in characters. */
 const SCANNED_CHARS = 8000
-const MIN_SENTENCE_CHARS = 8
+/** A quote is redacted with this many characters after it, which is room for a credential that it would cut. */
+const MARGIN_CHARS = 500
 
-function sentences(nodes: readonly Node[]): string[] {
-  return nodes
-    .filter(node => node.kind === 'assistant')
-    .flatMap(node => node.text.slice(0, SCANNED_CHARS).split(/\n+|(?<=[.!?] |[。！？])/))
-    .filter(sentence => sentence.trim().length >= MIN_SENTENCE_CHARS)
+/** The start of `text`, less a word that the cut would split: nothing would recognise half a credential. */
+function startOf(text: string, chars: number): string {
+  if (text.length <= chars) return text
+  let end = chars
+  while (end > 0 && /[!-~]/.test(text[end]!)) end--
+  return text.slice(0, end > 0 ? end : chars)
 }
 
-function latest(items: readonly string[], limit: number): string[] {
+function sentencesIn({ text }: Node): string[] {
+  return startOf(text, SCANNED_CHARS).split(/\n+|(?<=[.!?] |[。！？])/)
+}
+
+function latest<Item>(items: readonly Item[], limit: number): Item[] {
   return [...new Set(items)].slice(-limit)
+}
+
+function redactedActions(nodes: readonly Node[]): Action[] {
+  return actionsOf(nodes.map(node => node.credentials.redactNode(node)))
+}
+
+function isCommand({ effect, failed }: Action): boolean {
+  return !effect && !failed
+}
+
+function filesOf(actions: readonly Action[]): string[] {
+  const changes = actions.filter(action => !action.failed && action.effect && action.effect !== 'read')
+  return latest(
+    changes.map(action => inline(action.path!.split(/[\\/]/).slice(-2).join('/'), 100)),
+    12,
+  )
+}
+
+function failuresOf(nodes: readonly Node[]): string[] {
+  return latest(
+    redactedActions(nodes)
+      .filter(action => action.failed)
+      .map(describeFailure),
+    2,
+  )
+}
+
+function evidenceOf(nodes: readonly Node[]): string[] {
+  const last = redactedActions(nodes).findLast(isCommand)
+  return last ? [`${describeAction(last)} → ${quote(last.output.slice(-120), 120)}`] : []
+}
+
+function lastCommands(actions: readonly Action[]): string[] {
+  const distinct = new Map(actions.filter(isCommand).map(action => [describeAction(action), action.node]))
+  // Only the calls are quoted, so their output need not be scanned.
+  const calls = latest([...distinct.values()], 2).map(node => (node.inner ? node : { ...node, text: '' }))
+  return latest(redactedActions(calls).filter(isCommand).map(describeAction), 2)
+}
+
+/** What the text alone says of a span. */
+function notesOf(nodes: readonly Node[], actions: readonly Action[]): Omit<Notes, 'toolEvidence'> {
+  const line = (text: string, chars: number): string => {
+    const start = startOf(text, chars + MARGIN_CHARS)
+    return inline(nodes[0]?.credentials.redact(start) ?? start, chars)
+  }
+  const said = nodes
+    .filter(node => node.kind === 'assistant')
+    .flatMap(sentencesIn)
+    .filter(sentence => sentence.trim().length >= 8)
+  const matching = (pattern: RegExp, limit: number): string[] =>
+    latest(
+      said.filter(sentence => pattern.test(sentence)),
+      limit,
+    ).map(sentence => line(sentence, 200))
+  const answer = nodes.findLast(node => node.kind === 'assistant' && node.calls.length === 0)
+  return {
+    intent: line(nodes.find(node => node.kind === 'words')?.text ?? said[0] ?? 'Work on the turn went on.', 140),
+    actions: [...lastCommands(actions), ...(answer?.text ? [`answered: ${line(answer.text, 240)}`] : [])],
+    decisions: matching(DECISION, 3),
+    risks: matching(RISK, 2),
+    nextSteps: matching(NEXT, 2),
+  }
 }
 
 /** The digest of a span's `nodes`: from `notes` where a model wrote them, and otherwise from the text alone. */
 export function digestOf(nodes: readonly Node[], notes: Notes | undefined): Digest {
   const actions = actionsOf(nodes)
-  const files = latest(
-    actions
-      .filter(action => !action.failed && action.effect && action.effect !== 'read')
-      .map(action => inline(action.path!.split(/[\\/]/).slice(-2).join('/'), CHARS.path)),
-    LINES.files,
-  )
-  const failures = latest(actions.filter(action => action.failed).map(describeFailure), LINES.failures)
-  if (notes) return { ...notes, files, failures }
-
-  const said = sentences(nodes)
-  const matching = (pattern: RegExp, limit: number): string[] =>
-    latest(
-      said.filter(sentence => pattern.test(sentence)),
-      limit,
-    ).map(sentence => inline(sentence, CHARS.sentence))
-  const answer = nodes.findLast(node => node.kind === 'assistant' && node.calls.length === 0)
-  const commands = actions.filter(action => !action.effect && !action.failed)
   return {
-    intent: inline(
-      nodes.find(node => node.kind === 'words')?.text ?? said[0] ?? 'Work on the turn went on.',
-      CHARS.intent,
-    ),
-    actions: [
-      ...latest(commands.map(describeAction), LINES.commands),
-      ...(answer?.text ? [`answered: ${inline(answer.text, CHARS.answer)}`] : []),
-    ],
-    decisions: matching(DECISION, LINES.decisions),
-    toolEvidence: commands
-      .slice(-1)
-      .map(action => `${describeAction(action)} → ${quote(action.output.slice(-CHARS.evidence), CHARS.evidence)}`),
-    risks: matching(RISK, LINES.risks),
-    nextSteps: matching(NEXT, LINES.nextSteps),
-    files,
-    failures,
+    ...(notes ?? notesOf(nodes, actions)),
+    files: filesOf(actions),
+    // These quote output, which has to be scanned for credentials. Only the latest digests are asked for them.
+    get toolEvidence(): string[] {
+      return notes?.toolEvidence ?? evidenceOf(nodes)
+    },
+    get failures(): string[] {
+      return failuresOf(nodes)
+    },
   }
 }

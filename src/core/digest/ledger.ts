@@ -62,7 +62,9 @@ export class Ledger {
     return (span.digest ??= digestOf(this.nodesOf(span), span.notes))
   }
 
-  authorise(span: Span, notes: Notes): void {
+  /** @param inLog - whether a packet's record holds the notes already. Scanning those would slow every resume. */
+  authorise(span: Span, given: Notes, inLog: boolean = false): void {
+    const notes = inLog ? given : this.history.credentials.redactAll(given)
     Object.assign(span, { notes, digest: undefined, recorded: false })
   }
 
@@ -147,7 +149,7 @@ export class Ledger {
       const span = this.adopt(entry)
       if (!span) continue
       if (entry.notes && !span.notes) {
-        this.authorise(span, entry.notes)
+        this.authorise(span, entry.notes, recorded)
         restored++
       }
       if (recorded && Boolean(entry.notes) === Boolean(span.notes)) span.recorded = true

@@ -98,10 +98,11 @@ export function carriedSummaries(summaries: readonly Node[], kept: ReadonlySet<N
   const carried = [...new Map(summaries.map(node => [node.source, node])).values()].filter(node => !kept.has(node))
   return carried.flatMap(node => {
     const room = Math.max(0, budget / carried.length - SUMMARY_FRAME_TOKENS)
-    const chars = Math.floor(node.text.length * Math.min(1, room / Math.max(1, estimate(node.text))))
+    const text = node.credentials.redact(node.text)
+    const chars = Math.floor(text.length * Math.min(1, room / Math.max(1, estimate(text))))
     return [
       `Summary from an earlier compaction ${cite(resultRef(node.id))}`,
-      ...(chars > 0 ? [fence(defang(head(node.text, chars)))] : []),
+      ...(chars > 0 ? [fence(defang(head(text, chars)))] : []),
     ]
   })
 }

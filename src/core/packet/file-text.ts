@@ -1,5 +1,6 @@
 import { editsOf } from '../conversation/actions.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
+import { namesCredentialFile } from '../credentials/files.ts'
 import { estimate } from '../text/estimate.ts'
 import { fence, imitates, inline } from '../text/text.ts'
 import { knownFiles } from './excerpts.ts'
@@ -47,6 +48,9 @@ interface Block {
 
 /** An excerpt in pieces that end at blank lines where they can. A line that cannot be shown exactly is in none. */
 function blocksOf(file: KnownFile, excerpt: Excerpt): Block[] {
+  const { path = '', node } = excerpt.source
+  if (namesCredentialFile(path)) return []
+  const redacted = node.credentials.redact(excerpt.lines.join('\n')).split('\n')
   const blocks: Block[] = []
   let from = 0
   const cut = (to: number): void => {
@@ -55,7 +59,7 @@ function blocksOf(file: KnownFile, excerpt: Excerpt): Block[] {
     from = to
   }
   excerpt.lines.forEach((line, at) => {
-    if (line.length > MAX_LINE_CHARS || imitates(line) || !line.isWellFormed()) {
+    if (line.length > MAX_LINE_CHARS || imitates(line) || !line.isWellFormed() || line !== redacted[at]) {
       cut(at)
       from = at + 1
     } else if (at + 1 - from >= (line.trim() === '' ? BLOCK_LINES.min : BLOCK_LINES.max)) {
@@ -91,7 +95,7 @@ function likelihood(block: Block, steps: number, uses: ReadonlyMap<string, Use>,
 /** The blocks that the model may edit without reading them again, likeliest first. Its plan's open items are sure. */
 function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
   const removed = namesRemoved(work)
-  const blocks = knownFiles(work.actions).flatMap(file => {
+  const blocks = knownFiles(work.exactActions).flatMap(file => {
     const gone = file.excerpts.filter(excerpt => !work.stays(excerpt.source.node))
     return gone.flatMap(excerpt => blocksOf(file, excerpt))
   })

@@ -53,6 +53,12 @@ const FILE_TEXT_SHARE = 0.3
  * In the order shown, which is the most stable first. The user's words get the largest share, since nothing else can
  * stand in for them. The other shares are about what their layers take on the benchmark's longest conversations.
  */
+/** A digest may be older than our knowledge of a credential, or come from a version that did not look for any. */
+function redacted({ credentials }: History, lines: readonly string[]): string[] {
+  return lines.map(line => credentials.redact(line))
+}
+
+/** In the order shown, which is the most stable first. */
 export const LAYERS: readonly Layer[] = [
   {
     tag: 'user_words',
@@ -71,16 +77,16 @@ export const LAYERS: readonly Layer[] = [
     claim: 4,
     share: 0.08,
     filledLast: ({ older }) => older.length > 0,
-    lines({ ledger, older, config }, { tokens }) {
+    lines({ history, ledger, older, config }, { tokens }) {
       const { enabled, everyTurns, maxTokens } = config.checkpoint
-      return checkpointLayer(ledger, older, everyTurns, enabled ? Math.min(tokens, maxTokens) : 0)
+      return redacted(history, checkpointLayer(ledger, older, everyTurns, enabled ? Math.min(tokens, maxTokens) : 0))
     },
   },
   {
     tag: 'recent_digests',
     claim: 3,
     share: 0.15,
-    lines: ({ ledger, recent }, { tokens }) => recentLayer(ledger, recent, tokens),
+    lines: ({ history, ledger, recent }, { tokens }) => redacted(history, recentLayer(ledger, recent, tokens)),
   },
   { tag: 'working_set', claim: 5, share: 0.07, lines: ({ work }, { tokens }) => workState(work, tokens) },
   {

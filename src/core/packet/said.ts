@@ -55,13 +55,23 @@ function saidIn(node: Node): Said[] {
   return [{ node, speaker: 'goal', text: typeof objective === 'string' ? objective : node.text }]
 }
 
+/** Only the user's own words may hold a credential. A model wrote the questions, and may have written the rest. */
+function redacted(said: Said): Said {
+  const { node, speaker, text, asked } = said
+  if (speaker !== 'user') return { ...said, text: node.credentials.redact(text) }
+  return asked === undefined ? said : { ...said, asked: node.credentials.redact(asked) }
+}
+
 /** All that was said in `nodes`, in order. A goal repeats its objective at every round, and that counts once. */
 export function allSaid(nodes: readonly Node[]): Said[] {
   const objectives = new Set<string>()
-  return nodes.flatMap(saidIn).filter(({ speaker, text }) => {
-    if (speaker !== 'goal') return text.trim() !== ''
-    const repeated = objectives.has(text)
-    objectives.add(text)
-    return !repeated && text.trim() !== ''
-  })
+  return nodes
+    .flatMap(saidIn)
+    .map(redacted)
+    .filter(({ speaker, text }) => {
+      if (speaker !== 'goal') return text.trim() !== ''
+      const repeated = objectives.has(text)
+      objectives.add(text)
+      return !repeated && text.trim() !== ''
+    })
 }

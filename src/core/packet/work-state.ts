@@ -26,20 +26,29 @@ const MIN_PLAN_CHARS = 80
 export interface Work {
   readonly log: readonly Node[]
   readonly steps: number
-  /** Recent actions, and every earlier one that set a plan or a todo list or loaded a skill. */
+  /** Recent actions, and every earlier one that set a plan or a todo list or loaded a skill, less credentials. */
   readonly actions: readonly Action[]
+  /** The same as they were logged, to replay edits on. Nothing of them may be shown unchecked. */
+  readonly exactActions: readonly Action[]
   /** Whether the next request still holds the node. */
   readonly stays: (node: Node) => boolean
 }
 
 /** What the working set is made from, for a surface of which only `kept` remains. */
-export function workOf({ log, steps, cwd }: History, kept: readonly Node[]): Work {
+export function workOf({ log, steps, cwd, credentials }: History, kept: readonly Node[]): Work {
   const whole = new Set(kept.filter(node => !node.rewritten).map(node => node.index))
   const lasts = (call: Call): boolean => [PLAN_TOOL, TODO_TOOL, SKILL_TOOL].some(tool => tool.test(call.tool))
   const results = log.filter(({ call, inner = [], step }) => {
     return call && (steps - step <= HORIZON_STEPS || lasts(call) || inner.some(each => lasts(each.call)))
   })
-  return { log, steps, actions: actionsOf(results, cwd), stays: node => whole.has(node.index) }
+  const redacted = results.map(node => credentials.redactNode(node))
+  return {
+    log,
+    steps,
+    actions: actionsOf(redacted, cwd),
+    exactActions: actionsOf(results, cwd),
+    stays: node => whole.has(node.index),
+  }
 }
 
 function section(title: string, lines: readonly string[], budget: number): string[] {

@@ -28,7 +28,8 @@ export function isStub(node: Node): boolean {
 }
 
 /** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
-export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
+export function stubOf(node: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
+  const { id, text, call } = node.credentials.redactNode(node)
   const ending = text
     .slice(boundary(text, Math.max(0, text.length - 8000)))
     .split('\n')
@@ -37,7 +38,7 @@ export function stubOf({ id, text, call }: Node, config: Pick<Config, 'stubError
   const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
   const quoted = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map(line => `| ${inline(line, LINE_CHARS)}`)] : []
-  const size = `${count(text.length, 'character')} in ${count(lineCount(text), 'line')}`
+  const size = `${count(node.text.length, 'character')} in ${count(lineCount(text), 'line')}`
   const what = call ? describeCall(call) : 'a tool'
   return [
     `${STUB_PREFIX} the output of ${what}, ${size}, is out of view]`,

@@ -13,6 +13,7 @@ const SUITES = [
   'awkward',
   'imitation',
   'surroundings',
+  'credentials',
 ]
 
 /** Runs the host's behaviour tests on the double of a newer log format. Call it before anything imports `host.ts`. */

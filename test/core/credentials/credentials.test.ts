@@ -1,0 +1,136 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { parseReply } from '../../../src/core/digest/reply.ts'
+import { stubOf } from '../../../src/core/stub/text.ts'
+import { fake, fakePassword, HEX } from '../../support/fake-keys.ts'
+import { layerOf, Script } from '../../support/script.ts'
+import { prose } from '../../support/text.ts'
+
+/** Fails if any six characters of `secret` in a row are in `text`, so that a clipped one counts too. */
+function assertHidden(text, secret) {
+  for (let at = 0; at + 6 <= secret.length; at++) assert.ok(!text.includes(secret.slice(at, at + 6)), text)
+}
+
+const stubsOf = ({ history, config }) =>
+  history.log
+    .filter(node => node.kind === 'result')
+    .map(node => stubOf(node, config))
+    .join('\n')
+
+const ENV_CALLS = {
+  read: text => ['read', { file_path: '.env' }, text.replace(/^/, '1: ').replace('\n', '\n2: ')],
+  cat: text => ['bash', { command: 'cd app && cat .env.local' }, text],
+  'Get-Content': text => ['pwsh', { command: String.raw`Get-Content .\.env` }, text.replace('\n', '\r\n')],
+  write: text => ['write', { file_path: '.env', content: text }, 'ok'],
+  edit: text => ['edit', { file_path: '.env', old_string: 'PORT=1', new_string: text }, 'ok'],
+  echo: text => ['bash', { command: `echo "${text}" >> .env` }, ''],
+}
+
+for (const [way, call] of Object.entries(ENV_CALLS)) {
+  test(`a value with a harmless name in a .env stays out of packet and stubs, there and later: ${way}`, () => {
+    const secret = `${fake(8, HEX)}_${fake(16, HEX)}`
+    const script = new Script()
+      .turn('Set it up.')
+      .call(...call(`MODEL=deepseek-v4-flash\nACME=${secret}`))
+      .call('bash', { command: `acme sync ${secret}` }, `error: ${secret} may not use deepseek-v4-flash`, true)
+      .call('todo_write', { todos: [{ status: 'pending', content: `Rotate ${secret}` }] }, 'ok')
+      .call('exit_plan_mode', { plan: `First revoke ${secret}, then deploy.` }, 'ok')
+      .answer(`I decided to keep ${secret}.`)
+    const packet = script.packet()
+    assertHidden(packet + stubsOf(script), secret)
+    assert.match(packet, /"acme sync \[credential\]" → "error: \[credential\] may not use deepseek-v4-flash"/)
+    assert.match(packet, /Rotate \[credential\][^]*revoke \[credential\], then/)
+    assert.doesNotMatch(packet, /File excerpts/)
+  })
+}
+
+test('an excerpt leaves out the line of a credential, also after an edit swaps it, and keeps the others exact', () => {
+  const [before, after] = [fakePassword(), fakePassword()]
+  const packet = new Script()
+    .turn('Configure it.')
+    .call('write', { file_path: 'db.yml', content: `host: db\npassword: ${before}\nport: 5432` }, 'ok')
+    .call('edit', { file_path: 'db.yml', old_string: before, new_string: after }, 'ok')
+    .call('write', { file_path: '.env.example', content: 'API_KEY=your-key\nPORT=3000' }, 'ok')
+    .answer()
+    .packet()
+  assert.ok(packet.includes('```\nhost: db\n⋮\nport: 5432\n```'), packet)
+  assert.ok(packet.includes('API_KEY=your-key\nPORT=3000'))
+  assertHidden(packet, before)
+  assertHidden(packet, after)
+})
+
+test('a key is hidden wherever a clip would fall in it', () => {
+  for (let pad = 60; pad < 250; pad += 10) {
+    const secret = fake(36)
+    const [before, after] = [`error ${'. '.repeat(pad / 2)}ghp_${secret}`, `ghp_${secret}${' .'.repeat(pad / 2)}`]
+    const script = new Script()
+      .turn('Go.')
+      .call('bash', { command: before }, before, true)
+      .call('bash', { command: 'env' }, after)
+      .answer(before)
+    assertHidden(script.packet() + stubsOf(script), secret)
+  }
+})
+
+test("the user's words keep a password, and nothing else does", () => {
+  const secret = fakePassword()
+  const script = new Script()
+    .turn(`The password is ${secret}`)
+    .call('login', { pass_phrase_file: secret }, 'denied', true)
+    .user(`Use ${secret}`, { kind: 'coordinator' })
+    .answer()
+  const packet = script.packet()
+  assert.ok(layerOf(packet, 'user_words').includes(`<user turn=1>The password is ${secret}</user>`))
+  assertHidden(packet.replace(/<user turn.*/, ''), secret)
+})
+
+test('an argument is a credential by its key, and a weak one is hidden only there', () => {
+  const script = new Script().turn('Go.').call('login', { password: 'postgres' }, 'error: postgres is down', true)
+  assert.match(script.answer().packet(), /login "\[credential\]" → "error: postgres is down"/)
+})
+
+test("a model's digest is stored without a credential that it repeats bare, even one that is clipped", () => {
+  const secret = fakePassword()
+  const script = new Script().turn('Look.').call('bash', { command: 'env' }, `DB_PASSWORD=${secret}`).answer()
+  const { ledger } = script
+  ledger.close(false)
+  const entry = { ref: 'dshcs:digest:1', intent: `Found ${secret}`, risks: [`${'. '.repeat(245)}${secret}`] }
+  ledger.authorise(ledger.spans[0], parseReply(JSON.stringify([entry]), [entry.ref]).get(entry.ref))
+  assert.equal(ledger.unrecorded()[0].notes.intent, 'Found [credential]')
+  assertHidden(JSON.stringify(ledger.unrecorded()), secret)
+})
+
+test('notes that an earlier version recorded, and a carried summary, are shown without their credentials', () => {
+  const secret = fakePassword()
+  const script = new Script().turn('Look.').call('bash', { command: 'env' }, `DB_PASSWORD=${secret}`).answer()
+  const notes = { intent: `Found ${secret}`, actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
+  const { log } = script.history
+  const spans = [{ ref: 'dshcs:digest:1', first: log[0].id, last: log.at(-1).id, notes }]
+  script.ledger.restore({ spans, usage: script.ledger.usage }, true)
+  script.state.add({ type: 'append', message: { ...log[0], id: 's', kind: 'summary', text: `We use ${secret}.` } })
+  assert.match(script.packet(), /We use \[credential\]\.[^]*Found \[credential\]/)
+})
+
+/** A long log that starts with a credential in a .env and one in a command's output. */
+function longLog() {
+  const [inFile, inOutput] = [fakePassword(), fakePassword()]
+  const script = new Script()
+    .turn('Go.')
+    .call('read', { file_path: '.env' }, `DB_PASSWORD=${inFile}`)
+    .call('bash', { command: 'env' }, `API_TOKEN=${inOutput}`)
+  for (let step = 0; step < 5; step++) script.call('bash', { command: 'make' }, prose(100_000))
+  return { script, credentials: script.history.credentials, inFile, inOutput }
+}
+
+test('every credential that the model can see is known, however far back', () => {
+  const { credentials, inOutput } = longLog()
+  assert.equal(credentials.redact(inOutput), '[credential]')
+})
+
+test('of history that was folded before a resume, a .env is known at once, and the rest as the log grows', () => {
+  const { script, credentials, inFile, inOutput } = longLog()
+  script.history.surface.length = 0
+  assert.equal(credentials.redact(inFile), '[credential]')
+  script.answer()
+  assert.equal(credentials.redact(inOutput), '[credential]')
+})
