@@ -138,6 +138,7 @@ export type Chunk =
 export interface ModelInfo {
   readonly context?: { readonly contextWindow: number }
   readonly defaultMaxTokens?: number
+  readonly inputModalities?: readonly string[]
 }
 
 /** A request on its way to a provider. */

@@ -175,6 +175,7 @@ export class History {
       callId,
       isError,
       rich,
+      images: message.images,
       scopes,
       chars,
       tokens,

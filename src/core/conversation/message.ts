@@ -7,6 +7,16 @@ export interface Call {
   readonly arguments: string
 }
 
+export interface Image {
+  /** Equal for the same picture. */
+  readonly id: string
+  readonly name: string | undefined
+  /** Where the message's text names it. */
+  readonly at: number
+  /** The host's own block, to be given back unchanged. */
+  readonly block: { readonly type: string }
+}
+
 export type Kind =
   /** The person, a goal or a coordinator speaking. */
   | 'words'
@@ -37,6 +47,7 @@ export interface Message {
   readonly isError: boolean
   /** Whether it holds anything but text. */
   readonly rich: boolean
+  readonly images: readonly Image[]
   /** The subjects on which it supersedes earlier messages, such as one AGENTS.md. */
   readonly scopes: readonly string[]
   readonly chars: number

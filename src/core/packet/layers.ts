@@ -5,6 +5,7 @@ import { render } from '../recall/transcript.ts'
 import { carriedSummaries, checkpointLayer } from './checkpoint.ts'
 import { fileList } from './file-list.ts'
 import { fileText } from './file-text.ts'
+import { imageList } from './images.ts'
 import type { Use } from './names.ts'
 import { recentLayer } from './recent.ts'
 import { wordsLayer } from './words.ts'
@@ -89,6 +90,12 @@ export const LAYERS: readonly Layer[] = [
     lines: ({ history, ledger, recent }, { tokens }) => redacted(history, recentLayer(ledger, recent, tokens)),
   },
   { tag: 'working_set', claim: 5, share: 0.07, lines: ({ work }, { tokens }) => workState(work, tokens) },
+  {
+    tag: 'working_set',
+    claim: 5,
+    share: 0.08,
+    lines: ({ gone, kept, history }, { tokens }) => imageList(gone, kept, history.log, tokens),
+  },
   {
     tag: 'working_set',
     claim: 7,

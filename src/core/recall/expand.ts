@@ -1,10 +1,11 @@
-import type { History } from '../conversation/history.ts'
+import type { History, Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
+import type { Image } from '../conversation/message.ts'
 import { parseRef, resultRef, turnRef } from '../conversation/refs.ts'
 import type { Ref } from '../conversation/refs.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { boundary } from '../text/text.ts'
-import { render } from './transcript.ts'
+import { imageOffsets, render } from './transcript.ts'
 
 export interface ExpandRequest {
   readonly ref: string
@@ -14,21 +15,48 @@ export interface ExpandRequest {
 
 /** Room for the closing `[more: offset N]`. */
 const TRAILER_CHARS = 30
+/** Each image costs about a thousand tokens on every later request, so a page ends before it would hold more. */
+const MAX_PAGE_IMAGES = 4
 
-function segmentsOf(history: History, ledger: Ledger, ref: Ref): string[] {
+const NO_VISION = '[context-steady: this model takes no images, so those named below cannot be shown to it]\n'
+
+/** What a ref stands for. The `at` of each image counts from the start of the segments. */
+interface Original {
+  readonly segments: readonly string[]
+  readonly images: readonly Image[]
+}
+
+export interface Page {
+  readonly text: string
+  /** The images that the text names. */
+  readonly images: readonly Image[]
+}
+
+function transcriptOf(nodes: readonly Node[]): Original {
+  const segments: string[] = []
+  const images: Image[] = []
+  let start = 0
+  for (const node of nodes) {
+    images.push(...imageOffsets(node).map((at, place) => ({ ...node.images[place]!, at: start + at })))
+    for (const segment of render(node)) {
+      segments.push(segment)
+      start += segment.length
+    }
+  }
+  return { segments, images }
+}
+
+function originalOf(history: History, ledger: Ledger, ref: Ref): Original {
   if (ref.kind === 'turns') {
-    return history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last).flatMap(render)
+    return transcriptOf(history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last))
   }
   if (ref.kind === 'part') {
-    return ledger.spans
-      .filter(span => span.ref === ref.text)
-      .flatMap(span => ledger.nodesOf(span))
-      .flatMap(render)
+    return transcriptOf(ledger.spans.filter(span => span.ref === ref.text).flatMap(span => ledger.nodesOf(span)))
   }
   const node =
     history.log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref.text) ??
     history.summaries.find(({ id }) => resultRef(id) === ref.text)
-  return node ? [node.text] : []
+  return { segments: node ? [node.text] : [], images: node?.images ?? [] }
 }
 
 function slice(segments: readonly string[], from: number, to: number): string {
@@ -47,14 +75,9 @@ function validRefs({ log }: History): string {
   return `Valid refs are ${turns}, ranges of them, and the part and result refs that a packet, stub or search gives.`
 }
 
-/**
- * One page of the original text behind a ref. The pages, less their closing `[more: offset N]`, add up to all of it.
- * @param cap - the most characters in a page, trailer included.
- * @throws if the ref is unknown or the offset is past the end, saying what is valid.
- */
-export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): string {
+function pageOf(history: History, ledger: Ledger, request: ExpandRequest, cap: number, maxImages: number): Page {
   const parsed = parseRef(request.ref)
-  const segments = parsed ? segmentsOf(history, ledger, parsed.ref) : []
+  const { segments, images } = parsed ? originalOf(history, ledger, parsed.ref) : transcriptOf([])
   if (segments.length === 0) {
     throw new Error(
       `expand: unknown ref ${JSON.stringify(request.ref.slice(0, 80).toWellFormed())}. ${validRefs(history)}`,
@@ -69,7 +92,37 @@ export function expand(history: History, ledger: Ledger, request: ExpandRequest,
   const whole = (at: number): number => (at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0)
   const from = whole(offset)
   const size = Math.max(2, Math.min(request.maxChars ?? cap, cap))
-  if (from + size >= length) return slice(segments, from, length).toWellFormed()
-  const to = whole(from + Math.min(size, cap - TRAILER_CHARS))
-  return `${slice(segments, from, to).toWellFormed()}\n[more: offset ${to}]`
+  const ahead = images.filter(image => image.at >= from)
+  const textEnd = from + size >= length ? length : whole(from + Math.min(size, cap - TRAILER_CHARS))
+  const to = Math.min(textEnd, ahead[maxImages]?.at ?? length)
+  const trailer = to < length ? `\n[more: offset ${to}]` : ''
+  return { text: slice(segments, from, to).toWellFormed() + trailer, images: ahead.filter(image => image.at < to) }
+}
+
+/**
+ * One page of the original text behind a ref. The pages, less their closing `[more: offset N]`, add up to all of it.
+ * @param cap - the most characters in a page, trailer included.
+ * @throws if the ref is unknown or the offset is past the end, saying what is valid.
+ */
+export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): string {
+  return pageOf(history, ledger, request, cap, Infinity).text
+}
+
+/**
+ * Like `expand`, with the images that the page names. For a model that takes none, a first line says so instead.
+ * @param takesImages - asked only if the page names an image.
+ */
+export async function expandWithImages(
+  history: History,
+  ledger: Ledger,
+  request: ExpandRequest,
+  cap: number,
+  takesImages: () => Promise<boolean>,
+): Promise<Page> {
+  const page = pageOf(history, ledger, request, cap, MAX_PAGE_IMAGES)
+  if (page.images.length === 0 || (await takesImages())) return page
+  // The note takes its room from the text, but a very small cap must still leave a page that moves on.
+  const room = Math.max(cap - NO_VISION.length, Math.min(cap, 2 * TRAILER_CHARS))
+  const shorter = pageOf(history, ledger, request, room, Infinity)
+  return { text: shorter.images.length > 0 ? NO_VISION + shorter.text : shorter.text, images: [] }
 }

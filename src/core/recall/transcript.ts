@@ -24,6 +24,14 @@ export function render(node: Node): string[] {
   return tag ? [...segments, `--- end${tag} ---\n`] : segments
 }
 
+/** Where `render(node)` names each of the node's images. */
+export function imageOffsets(node: Node): number[] {
+  if (node.images.length === 0) return []
+  const segments = render(node)
+  const start = segments.slice(0, segments.lastIndexOf(node.text)).join('').length
+  return node.images.map(image => start + image.at)
+}
+
 /** Where the text of `node` starts in the expansion of its turn. */
 export function offsetInTurn(log: readonly Node[], node: Node): number {
   let offset = render(node)[0]!.length

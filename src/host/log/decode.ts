@@ -1,6 +1,6 @@
 import { COMMAND } from '../../core/conversation/command.ts'
 import { sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
-import type { Call, Fact, Kind, Message, Usage } from '../../core/conversation/message.ts'
+import type { Call, Fact, Image, Kind, Message, Usage } from '../../core/conversation/message.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import { PLUGIN, RECORD_SECTION } from '../dsh.ts'
@@ -65,6 +65,17 @@ function textOf(blocks: readonly Block[]): string {
     .join('\n')
 }
 
+function imagesOf(blocks: readonly Block[], text: string): Image[] {
+  let from = 0
+  return blocks.flatMap(block => {
+    const shown = textOf([block])
+    const at = text.indexOf(shown, from)
+    from = at + shown.length
+    const { attachmentId: id = shown, name } = block.attachment ?? {}
+    return block.type === 'image' ? [{ id, name, at, block }] : []
+  })
+}
+
 export function decodeMessage(type: string, host: HostMessage, handle: number, replaces: boolean): Message {
   const wrapper = host.content[0]?.type === 'tool-result' ? host.content[0] : undefined
   const blocks = wrapper?.content ?? host.content
@@ -89,6 +100,7 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
     callId: kind === 'result' ? host.source.callId : undefined,
     isError: (wrapper ?? host).isError === true,
     rich: attachments > 0,
+    images: attachments > 0 ? imagesOf(blocks, text) : NONE,
     scopes: kind === 'context' ? scopesOf(host.source) : NONE,
     chars: text.length + reasoning.length + sum(calls, call => call.arguments.length),
     tokens:

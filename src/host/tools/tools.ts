@@ -1,11 +1,13 @@
 import { z } from 'zod'
 import { TOOL_PREFIX } from '../../core/conversation/message.ts'
-import { expand } from '../../core/recall/expand.ts'
+import { expandWithImages } from '../../core/recall/expand.ts'
+import type { Page } from '../../core/recall/expand.ts'
 import { search } from '../../core/recall/search.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Agent, Block } from '../dsh.ts'
 import type { Plugin } from '../plugin.ts'
 import { statusOf } from './status.ts'
+import { takesImages } from './vision.ts'
 
 /** Models write numbers as strings, and null for an argument that they leave out. */
 const whole = (min: number): z.ZodType<number | undefined> =>
@@ -20,7 +22,7 @@ interface Tool<Input> {
   readonly required: Readonly<Record<string, 'string'>>
   readonly optional: Readonly<Record<string, 'integer'>>
   readonly input: z.ZodType<Input>
-  run(conversation: Conversation, input: Input): string
+  run(conversation: Conversation, input: Input): string | Promise<Page>
 }
 
 function describeIssue({ path, message }: z.core.$ZodIssue): string {
@@ -33,6 +35,9 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
     Object.entries({ ...tool.required, ...tool.optional }).map(([key, type]) => [key, { type }]),
   )
   const required = Object.keys(tool.required)
+  // A call's value stays a string, which is what a program gets. Its images wait here for `render`, which
+  // the host gives the same object of arguments.
+  const imagesOfCall = new WeakMap<object, Block[]>()
   plugin.offer(name, () =>
     plugin.ctx.tools.register({
       name,
@@ -40,7 +45,10 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
       parameters: { type: 'object', properties, ...(required.length > 0 && { required }) },
       output: {
         schema: { type: 'string' },
-        render: (_args: unknown, text: string): Block[] => [{ type: 'text', text }],
+        render: (args: unknown, text: string): Block[] => [
+          { type: 'text', text },
+          ...(imagesOfCall.get(args as object) ?? []),
+        ],
       },
       isConcurrencySafe: () => true,
       async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
@@ -48,7 +56,13 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
         if (!input.success) throw new Error(`${name}: ${input.error.issues.map(describeIssue).join('; ')}`)
         if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
         await plugin.conversations.sidecar.ready
-        return tool.run(plugin.conversations.of(agent.session), input.data)
+        const output = await tool.run(plugin.conversations.of(agent.session), input.data)
+        if (typeof output === 'string') return output
+        imagesOfCall.set(
+          args as object,
+          output.images.map(image => image.block),
+        )
+        return output.text
       },
     }),
   )
@@ -72,7 +86,10 @@ export function installTools(plugin: Plugin): void {
     required: { ref: 'string' },
     optional: { maxChars: 'integer', offset: 'integer' },
     input: z.object({ ref: z.string(), maxChars: whole(1), offset: whole(0) }),
-    run: ({ history, ledger }, input) => expand(history, ledger, input, plugin.config.toolExpandMaxChars),
+    run: ({ history, ledger }, input) =>
+      expandWithImages(history, ledger, input, plugin.config.toolExpandMaxChars, () =>
+        takesImages(plugin.ctx.llm, history.route),
+      ),
   })
   offerTool(plugin, {
     name: 'search',

@@ -13,6 +13,7 @@ const SUITES = [
   'awkward',
   'imitation',
   'surroundings',
+  'images',
   'credentials',
 ]
 
