@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { bindsThinking } from '../../src/core/conversation/signed-thinking.ts'
+import { listenAsAnthropic } from '../support/anthropic.ts'
 import { assertNothingLost, assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, open, reopen, SMALL } from '../support/host.ts'
+import { emit, open, realTest, reopen, SMALL } from '../support/host.ts'
 import { extendsRequest, MODELS, SIGNING } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 
@@ -77,3 +78,23 @@ test('thinking is left alone where the provider does not bind it', async t => {
   const calling = provider.last.messages.filter(message => message.tool_calls)
   assert.ok(chat.packets.length > 0 && calling.every(message => message.reasoning_content))
 })
+
+for (const [model, refusals] of [
+  [SIGNING.model, 0],
+  ['house-model', 1],
+]) {
+  realTest(`through DSH's own pi-ai adapter, ${model} folds, and is refused ${refusals} times`, async t => {
+    const id = 'session-signed'
+    const route = { provider: 'gateway', model }
+    const { host, chat, provider } = await open(t, { id, route, signs: () => true, config: SMALL })
+    const server = await listenAsAnthropic(provider, id)
+    t.after(server.close)
+    process.env.SCRIPTED_KEY = 'scripted'
+    const models = [{ id: model, contextWindow: 200_000, maxTokens: 64_000 }]
+    const gateway = { api: 'anthropic-messages', baseURL: server.url, apiKeyEnv: 'SCRIPTED_KEY', models }
+    await host.mount('llm-pi-ai', { providers: { gateway } })
+    await think(chat, 10)
+    assert.deepEqual([chat.failures, provider.refusals.length], [[], refusals])
+    assert.ok(chat.packets.length >= 2 && provider.main.some(request => signed(request) > 3))
+  })
+}

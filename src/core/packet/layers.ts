@@ -50,16 +50,15 @@ export interface Layer {
 const NAMES_SHARE = 0.18
 const FILE_TEXT_SHARE = 0.3
 
-/**
- * In the order shown, which is the most stable first. The user's words get the largest share, since nothing else can
- * stand in for them. The other shares are about what their layers take on the benchmark's longest conversations.
- */
 /** A digest may be older than our knowledge of a credential, or come from a version that did not look for any. */
 function redacted({ credentials }: History, lines: readonly string[]): string[] {
   return lines.map(line => credentials.redact(line))
 }
 
-/** In the order shown, which is the most stable first. */
+/**
+ * In the order shown, which is the most stable first. The user's words get the largest share, since nothing else can
+ * stand in for them. The other shares are about what their layers take on the benchmark's longest conversations.
+ */
 export const LAYERS: readonly Layer[] = [
   {
     tag: 'user_words',

@@ -141,7 +141,8 @@ export class Digester {
     const { conversation } = this.parts
     this.batch = undefined
     if (!this.disposal.signal.aborted) {
-      this.error = failure && describeError(`${failure.code}: ${failure.message}`)
+      this.error =
+        failure && describeError(conversation.history.credentials.redact(`${failure.code}: ${failure.message}`))
       const key = routeKey(route)
       if (failure) this.backoffs.set(key, afterFailure(this.backoffs.get(key), failure.code, cost, this.now))
       else this.backoffs.delete(key)
