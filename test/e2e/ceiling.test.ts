@@ -40,7 +40,7 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   const shot = name =>
     process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
 
-  await composer.fill(`${prose(32_000).replaceAll('\n', ' ')} ${PROMPT}`)
+  await composer.fill(`${prose(48_000).replaceAll('\n', ' ')} ${PROMPT}`)
   await composer.press('Enter')
   await waiting.waitFor()
   await message.waitFor()
@@ -61,6 +61,6 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   await page.getByText(provider.last.reply.text).waitFor()
   await shot('waited')
   assert.equal(occurrences(provider.last, 'Go on.'), 1)
-  assert.match(packetOf(provider.last), new RegExp(PROMPT))
+  assert.equal(occurrences(provider.last, PROMPT), 1)
   assert.deepEqual([errors, await page.getByText('CONTEXT_REWRITTEN').count()], [[], 0])
 })
