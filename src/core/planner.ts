@@ -26,12 +26,12 @@ interface Candidate extends FoldPrice {
 }
 
 /** The share of the ceiling that a fold must remove, since each one costs the model some detail. */
-const MIN_GAIN_SHARE = 0.17
+const MIN_GAIN_SHARE = 0.14
 /** At the ceiling, or with its digests paid for, a smaller gain will do, but not one that a step would use up. */
 const MIN_URGENT_GAIN_SHARE = 0.04
 
-/** In a turn, a fold waits until re-sending has cost this many times its price: the task still needs what it read. */
-const MID_TURN_PATIENCE = 1.25
+/** The first fold waits until re-sending has cost this many times its price: many conversations end about then. */
+const FIRST_FOLD_PATIENCE = 1.25
 
 /** The share of the ceiling that is left for the work to grow into while a digest is written: at least, and at most. */
 const LEAD_SHARE = { least: 0.1, most: 0.4 }
@@ -68,18 +68,15 @@ function mayGo({ config, ledger, digester }: Situation, node: Node): boolean {
   return node.index < 0 || ledger.spanOf(node)?.notes !== undefined
 }
 
-/**
- * Whether to fold before the coming request.
- * @param opensTurn - whether that request opens a turn.
- */
-export function planFold(situation: Situation, opensTurn: boolean = situation.history.betweenTurns): FoldPlan {
+/** Whether to fold before the coming request. */
+export function planFold(situation: Situation): FoldPlan {
   const { history, config, limits, digester } = situation
   if (foldBlocker(config)) return { action: 'wait', reason: 'blocked' }
   if (history.locked) return { action: 'wait', reason: 'locked' }
   const urgent = pressure(situation) >= 1
   const near = ceilingIsNear(situation)
   if (!near && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
-  const patience = opensTurn ? 1 : MID_TURN_PATIENCE
+  const patience = history.foldStep > 0 ? 1 : FIRST_FOLD_PATIENCE
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
 
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
@@ -151,7 +148,7 @@ export function batchAtTurnEnd(situation: Situation): 'for a fold' | 'eager' | u
   const { history, ledger, config, digester } = situation
   const { everyTurns, llm } = config.digest
   if (!llm.enabled || digester.state !== 'idle' || foldBlocker(config) || !isActive(situation)) return undefined
-  if (history.turn >= everyTurns && planFold(situation, true).action === 'digest') return 'for a fold'
+  if (history.turn >= everyTurns && planFold(situation).action === 'digest') return 'for a fold'
   if (everyTurns >= BATCH_TURNS) return undefined
   const undigested = history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes)
   return new Set(undigested.map(node => node.turn)).size >= everyTurns ? 'eager' : undefined

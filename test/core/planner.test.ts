@@ -21,10 +21,10 @@ const QUICK = { ...UNKNOWN_HABITS, ms: 1000 }
 for (const [situation, script, changes, expected] of [
   ['a setting prevents it', working(200, 1000, { packet: { enabled: false } }), {}, 'wait blocked'],
   ['another compactor is at work', locked(working(200, 1000)), {}, 'wait locked'],
-  ['the request is under activation', working(690, 100), {}, 'wait inactive'],
-  ['the incoming message reaches activation', working(690, 100), { incoming: 1000 }, 'digest'],
+  ['the request is under activation', working(630, 100), {}, 'wait inactive'],
+  ['the incoming message reaches activation', working(630, 100), { incoming: 1000 }, 'digest'],
   ['all that is large is unseen', working(1, 80_000), {}, 'wait nothing'],
-  ['the gain is too small for a fold', working(300, 100, { activationThresholdTokens: 0 }), {}, 'wait nothing'],
+  ['the gain is too small for a fold', working(270, 100, { activationThresholdTokens: 0 }), {}, 'wait nothing'],
   ['the history came too lately to have cost much', working(20, 3600), {}, 'wait price'],
   ['re-sending has cost the price, and digests are lacking', working(100, 720), {}, 'digest'],
   ['the same, but this model thinks at length', working(100, 720), { habits: THINKER }, 'wait price'],
@@ -50,14 +50,15 @@ for (const [situation, script, changes, expected] of [
   })
 }
 
-test('in the middle of a turn, a fold waits for 1.25 times its price', () => {
-  const situation = working(20, 3600).situation()
-  const [between, within] = [planFold(situation, true), planFold(situation, false)]
-  assert.equal((between.progress / within.progress).toFixed(2), '1.25')
+test('the first fold waits for 1.25 times its price, and later ones do not', () => {
+  const script = working(20, 3600)
+  const first = planFold(script.situation())
+  script.history.foldStep = 1
+  assert.equal((planFold(script.situation()).progress / first.progress).toFixed(2), '1.25')
 })
 
-test("a fold leaves the open turn's prompt and the last six steps", () => {
-  const script = working(100, 720).digested()
-  const [run, ...others] = planFold(script.situation()).runs
-  assert.deepEqual([run, others], [script.history.surface.slice(1, -12), []])
+test("a fold leaves the open turn's prompt and the last three steps", () => {
+  const script = working(50, 2400).digested()
+  const [run, ...others] = planFold(script.situation({ prepared: true })).runs
+  assert.deepEqual([run, others], [script.history.surface.slice(1, -6), []])
 })

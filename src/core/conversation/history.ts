@@ -71,11 +71,6 @@ export class History {
     return Math.round((this.header.tokens + this.surfaceTokens) * this.scale)
   }
 
-  /** Whether the model has yet to answer in the open turn, or none is open. */
-  get betweenTurns(): boolean {
-    return !this.turnOpen || this.steps === this.turnStep
-  }
-
   /** Whether the model has been sent this node yet. */
   seen(node: Node): boolean {
     return node.step < this.steps

@@ -10,14 +10,14 @@ export interface Limits {
 }
 
 /** Few conversations that have reached only this size go on for long enough to repay a fold. */
-const ACTIVATION_TOKENS = 70_000
+const ACTIVATION_TOKENS = 64_000
 /** The tail is paid for again at each fold, so it is short. */
 const TAIL_TOKENS = 4000
 /** On a small window, the shares of the ceiling that these and the packet take at most. */
 const MAX_SHARE = { activation: 1 / 2, tail: 1 / 8, packet: 1 / 4 }
 
 /** The tail also reaches this many steps back, since what was just read is about to be used. */
-export const TAIL_STEPS = 6
+export const TAIL_STEPS = 3
 
 /** Below this, a packet has no room for more than its own frame. */
 export const MIN_PACKET_TOKENS = 250

@@ -1,6 +1,5 @@
 import type { Config } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
-import { TAIL_STEPS } from '../conversation/limits.ts'
 import { sum } from '../conversation/message.ts'
 import { estimate } from '../text/estimate.ts'
 import { closedGates, resultOf } from './gates.ts'
@@ -16,6 +15,9 @@ export interface Stub {
 
 /** A stub that gains less than this is left out: its message takes about as much besides its text. */
 const MIN_GAIN_TOKENS = 8
+
+/** Results of this many steps are taken to be in use. */
+const IN_USE_STEPS = 6
 
 /** Under pressure these gates give way, a row at a time. The others never do. */
 const YIELDING: readonly (readonly Gate[])[] = [
@@ -82,7 +84,7 @@ export function pressureStubs(history: History, config: Config, rules: Rules, ex
   take(passing(history, rules, []), Infinity)
   const all = passing(history, rules, YIELDING.at(-1)!)
   const reachable = sum(all, node => Math.max(0, node.tokens - STUB_TOKENS)) * history.scale >= excess.ceiling
-  const age = reachable ? 1 : TAIL_STEPS
+  const age = reachable ? 1 : IN_USE_STEPS
   for (const waived of YIELDING) {
     take(
       passing(history, rules, waived).filter(node => history.steps - node.step >= age),
