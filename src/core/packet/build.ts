@@ -8,7 +8,8 @@ import { lineCost } from '../text/estimate.ts'
 import { LAYERS } from './layers.ts'
 import type { Layer, Material } from './layers.ts'
 import { namesInUse } from './names.ts'
-import { workOf } from './work-state.ts'
+import { workOf } from './work.ts'
+import type { DiskText } from './work.ts'
 
 /** Every request pays for the packet, so a layer grows past its share only while the packet is under this share. */
 const LEAN_SHARE = 0.4
@@ -27,13 +28,20 @@ export interface Packet {
   readonly checkpoint: PacketRecord['checkpoint']
 }
 
-function materialOf(history: History, ledger: Ledger, config: Config, kept: readonly Node[], budget: number): Material {
+function materialOf(
+  history: History,
+  ledger: Ledger,
+  config: Config,
+  kept: readonly Node[],
+  budget: number,
+  disk: DiskText,
+): Material {
   const staying = new Set(kept.map(node => node.index))
   const gone = history.log.filter(node => !staying.has(node.index))
   const spans = [...new Set(gone.map(node => ledger.spanOf(node)))].filter(span => span !== undefined)
   const inFull = Math.min(config.packet.recentDigests, Math.floor(budget / DIGEST_TOKENS))
   const split = Math.max(0, spans.length - inFull)
-  const work = workOf(history, kept)
+  const work = workOf(history, kept, disk)
   const [older, recent] = [spans.slice(0, split), spans.slice(split)]
   return { history, ledger, config, kept, gone, older, recent, work, uses: namesInUse(work) }
 }
@@ -85,8 +93,9 @@ export function buildPacket(
   config: Config,
   kept: readonly Node[],
   budget: number,
+  disk: DiskText = new Map(),
 ): Packet {
-  const material = materialOf(history, ledger, config, kept, budget)
+  const material = materialOf(history, ledger, config, kept, budget, disk)
   const recall = recallLines(material.gone)
   const filled = fill(material, budget, sum([INTRO, ...recall], lineCost) + TAG_TOKENS)
   const body = [...Map.groupBy(LAYERS, layer => layer.tag)].flatMap(([tag, layers]) => {

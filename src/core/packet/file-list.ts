@@ -4,7 +4,7 @@ import { estimate, lineCost } from '../text/estimate.ts'
 import { inline } from '../text/text.ts'
 import { namesIn } from './names.ts'
 import type { Use } from './names.ts'
-import type { Work } from './work-state.ts'
+import type { Work } from './work.ts'
 
 const TITLE = 'Files, latest first, and the names in use that were last met in each:'
 

@@ -7,8 +7,8 @@ import { knownFiles } from './excerpts.ts'
 import type { KnownFile, Excerpt } from './excerpts.ts'
 import { namesIn } from './names.ts'
 import type { Use } from './names.ts'
-import { citeCall } from './work-state.ts'
-import type { Work } from './work-state.ts'
+import { citeCall } from './work.ts'
+import type { Work } from './work.ts'
 
 /** Text is chosen in blocks of about a paragraph or a short function. */
 const BLOCK_LINES = { min: 3, max: 10 }

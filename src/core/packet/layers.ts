@@ -10,7 +10,7 @@ import type { Use } from './names.ts'
 import { recentLayer } from './recent.ts'
 import { wordsLayer } from './words.ts'
 import { workState } from './work-state.ts'
-import type { Work } from './work-state.ts'
+import type { Work } from './work.ts'
 
 /** What the layers are made from. */
 export interface Material {

@@ -1,5 +1,5 @@
 import type { Action } from '../conversation/actions.ts'
-import type { Work } from './work-state.ts'
+import type { Work } from './work.ts'
 
 const WORD = /\/?[A-Za-z_][\w./-]{6,200}\w/g
 const NAME_LIKE = /\w[_/.]\w|[a-z][A-Z]/

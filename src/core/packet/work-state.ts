@@ -1,19 +1,14 @@
-import { actionsOf, asArguments, describeFailure, errorLines, pick, subjectOf } from '../conversation/actions.ts'
+import { asArguments, describeFailure, errorLines, pick, subjectOf } from '../conversation/actions.ts'
 import type { Action } from '../conversation/actions.ts'
-import type { History, Node } from '../conversation/history.ts'
-import type { Call } from '../conversation/message.ts'
+import type { Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
 import { cite, resultRef, turnRef } from '../conversation/refs.ts'
 import { offsetInTurn } from '../recall/transcript.ts'
 import { estimate, lineCost, within } from '../text/estimate.ts'
 import { defang, fence, head, inline } from '../text/text.ts'
+import { citeCall, PLAN_TOOL, SKILL_TOOL, TODO_TOOL } from './work.ts'
+import type { Work } from './work.ts'
 
-const PLAN_TOOL = /^exit_?plan_?mode$/i
-const TODO_TOOL = /^todo_?write$/i
-const SKILL_TOOL = /^skill$/i
-
-/** The working set looks this many steps back, so that a fold takes no longer as the log grows. */
-const HORIZON_STEPS = 300
 /** A failure older than this many steps is no longer taken to be open. */
 const FAILURE_STEPS = 40
 /** More failures than these are noise. */
@@ -23,44 +18,9 @@ const FRAME_TOKENS = 40
 /** Less of a plan than this says nothing, and only its ref is given. */
 const MIN_PLAN_CHARS = 80
 
-export interface Work {
-  readonly log: readonly Node[]
-  readonly steps: number
-  /** Recent actions, and every earlier one that set a plan or a todo list or loaded a skill, less credentials. */
-  readonly actions: readonly Action[]
-  /** The same as they were logged, to replay edits on. Nothing of them may be shown unchecked. */
-  readonly exactActions: readonly Action[]
-  /** Whether the next request still holds the node. */
-  readonly stays: (node: Node) => boolean
-}
-
-/** What the working set is made from, for a surface of which only `kept` remains. */
-export function workOf({ log, steps, cwd, credentials }: History, kept: readonly Node[]): Work {
-  const whole = new Set(kept.filter(node => !node.rewritten).map(node => node.index))
-  const lasts = (call: Call): boolean => [PLAN_TOOL, TODO_TOOL, SKILL_TOOL].some(tool => tool.test(call.tool))
-  const results = log.filter(({ call, inner = [], step }) => {
-    return call && (steps - step <= HORIZON_STEPS || lasts(call) || inner.some(each => lasts(each.call)))
-  })
-  const redacted = results.map(node => credentials.redactNode(node))
-  return {
-    log,
-    steps,
-    actions: actionsOf(redacted, cwd),
-    exactActions: actionsOf(results, cwd),
-    stays: node => whole.has(node.index),
-  }
-}
-
 function section(title: string, lines: readonly string[], budget: number): string[] {
   const kept = within(lines, budget - lineCost(title), lineCost)
   return kept.length > 0 ? [title, ...kept] : []
-}
-
-/** The ref of the message that made the call, which holds its arguments. */
-export function citeCall({ log }: Work, { node }: Action): string {
-  let at = node.index
-  while (at > 0 && log[at]!.kind !== 'assistant') at--
-  return cite(turnRef(node.turn), offsetInTurn(log, log[at]!))
 }
 
 function lastUse(work: Work, tool: RegExp): Action | undefined {
