@@ -117,7 +117,7 @@ export interface Agent {
   readonly session: Session
 }
 
-interface Inbox {
+export interface Inbox {
   /** Queues a message for the next step, without starting one. */
   inject(message: HostMessage): void
 }

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { clock } from '../support/clock.ts'
 import { emit, open, reopen, settle } from '../support/host.ts'
 import { extendsRequest, MODELS } from '../support/provider.ts'
+import { prose } from '../support/text.ts'
 
 function choose(chat, name) {
   const { provider, model } = MODELS[name]
@@ -74,3 +76,11 @@ for (const [provider, reports] of Object.entries({
     assert.doesNotMatch(text, /\$/)
   })
 }
+
+test('a cache that has simply expired does not hide the money', async t => {
+  const { chat } = await open(t, { route: 'anthropic' })
+  await chat.say(prose(9000))
+  clock.advance(10)
+  await chat.say('And?')
+  assert.match((await chat.command('/context-diet')).text, /Estimated net/)
+})

@@ -67,7 +67,7 @@ for (const format of [0, 3, 4]) {
 }
 
 test('a packet record from a newer version is reported, and folding goes on and loses no text', async t => {
-  const chat = await resume(t, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":2,'))
+  const chat = await resume(t, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":3,'))
   await chat.fold()
   assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)
   assert.match((await chat.status()).problems.join(), /from a newer version/)

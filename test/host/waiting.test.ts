@@ -176,3 +176,17 @@ test('a Stop while the sidecar is still being read loses nothing either', async 
   await chat.say('Go on.')
   assert.deepEqual([provider.main.length, occurrences(provider.last, 'Do not lose this.')], [1, 1])
 })
+
+for (const [slip, spoil] of Object.entries({
+  'is unreadable': reply => ({ ...reply, text: 'Sorry.' }),
+  'uses up all of its room': (reply, request) => ({ ...reply, finish: 'max-tokens', output: request.maxTokens }),
+  'leaves an entry out': reply => ({ ...reply, text: JSON.stringify(JSON.parse(reply.text).slice(1)) }),
+})) {
+  test(`after one dear reply that ${slip}, folds still land before stubs have to`, async t => {
+    const healthy = timedDigester({ thinking: 12_000, seconds: 75 })
+    let asked = 0
+    const digester = request => (asked++ === 0 ? spoil(healthy(request), request) : healthy(request))
+    const { chat } = await session(t, { turns: 36, digester })
+    assert.deepEqual([asked > 1, chat.packets.length > 0, chat.stubs.length], [true, true, 0])
+  })
+}

@@ -42,9 +42,9 @@ export class SignedThinking {
   }
 
   /** The provider does not say which blocks it would still take, so none of them is sent again. */
-  giveUp(): void {
+  giveUp(sent: readonly string[]): void {
     this.refused = true
-    this.displaced(this.blocks.keys())
+    for (const id of [...this.blocks.keys(), ...sent]) this.blocks.set(id, null)
   }
 
   isStale(id: string): boolean {

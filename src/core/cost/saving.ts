@@ -207,10 +207,17 @@ function nativeRequestOf(saving: Saving, request: Request, config: Config): Nati
   }
 }
 
-function recordAfter(saving: Saving, request: Request, native: number, time: number | undefined): RouteRecord {
+function recordAfter(
+  saving: Saving,
+  request: Request,
+  native: number,
+  time: number | undefined,
+  config: Config,
+): RouteRecord {
   const { before, sent, preamble, warm, usage } = request
   const { evidence = NO_EVIDENCE, reportsCached = null } = before ?? {}
   const shouldHaveHit = request.extending && before!.sent > preamble + TELLING_TOKENS
+  const expired = request.pauseMs > lifetimeMs(config, saving.route ?? undefined, evidence)
   const telling = before !== undefined && (warm || shouldHaveHit)
   return {
     sent,
@@ -220,7 +227,7 @@ function recordAfter(saving: Saving, request: Request, native: number, time: num
     ownRewrites: saving.ownRewrites,
     foreignRewrites: saving.foreignRewrites,
     evidence: telling ? observe(evidence, request.pauseMs, warm) : evidence,
-    reportsCached: usage.hit > 0 || (reportsCached ?? (shouldHaveHit ? false : null)),
+    reportsCached: usage.hit > 0 || (reportsCached ?? (shouldHaveHit && !expired ? false : null)),
   }
 }
 
@@ -236,7 +243,7 @@ function afterRequest(saving: Saving, usage: Usage, time: number | undefined, st
   const removed = Math.round(native.removed)
   return {
     ...saving,
-    routes: { ...saving.routes, [key]: recordAfter(saving, request, native.size, time) },
+    routes: { ...saving.routes, [key]: recordAfter(saving, request, native.size, time, config) },
     lastRoute: key,
     grown: 0,
     rewrite: null,

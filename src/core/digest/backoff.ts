@@ -1,4 +1,5 @@
 import { MINUTE } from '../cost/prices.ts'
+import type { SideUsage } from './stored.ts'
 
 /** A point in a conversation. */
 export interface Moment {
@@ -10,7 +11,7 @@ export interface Moment {
 export interface Backoff extends Moment {
   readonly failures: number
   readonly code: string
-  /** In dollars. Another try is expected to cost as much. */
+  /** What it wasted, in dollars. Another try is expected to cost as much. */
   readonly cost: number
 }
 
@@ -26,16 +27,28 @@ const WAIT_MS = MINUTE / 4
 const MAX_DOUBLINGS = 5
 /** The share of a conversation's bill that failed side requests may take. */
 const WASTE_SHARE = 0.05
+/**
+ * From this share of the ceiling on, a single failure gets its retry whatever that costs. One slip must not end
+ * folding for good, and the stubs that would have to hold the ceiling cost more than a request does.
+ */
+const LAST_CHANCE_SHARE = 0.8
 
 export function afterFailure(before: Backoff | undefined, code: string, cost: number, now: Moment): Backoff {
   return { ...now, code, cost, failures: (before?.failures ?? 0) + 1 }
 }
 
-export function mayRetry(backoff: Backoff, now: Moment, { bill, wasted }: Spending): boolean {
+/** The backoff of a conversation that was stored while its digests were failing. Its wait is over. */
+export function storedBackoff({ failures, wasted }: SideUsage): Backoff {
+  return { step: -Infinity, time: -Infinity, code: 'STORED', failures, cost: wasted / Math.max(1, failures) }
+}
+
+/** @param fullness - the request as a share of the ceiling. */
+export function mayRetry(backoff: Backoff, now: Moment, { bill, wasted }: Spending, fullness: number): boolean {
   const wait = 2 ** Math.min(backoff.failures, MAX_DOUBLINGS)
   const waited = now.step - backoff.step >= wait || now.time - backoff.time >= wait * WAIT_MS
   const affordable = backoff.cost === 0 || wasted + backoff.cost <= WASTE_SHARE * bill
-  return waited && affordable
+  const lastChance = backoff.failures === 1 && fullness >= LAST_CHANCE_SHARE
+  return waited && (affordable || lastChance)
 }
 
 /** A step is not held for a digester that went silent last time. */

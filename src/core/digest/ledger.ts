@@ -29,8 +29,6 @@ export const PART_TOKENS = 40_000
 export class Ledger {
   readonly spans: Span[] = []
   usage: SideUsage = NO_SIDE_USAGE
-  /** What failed side requests have cost since the conversation was opened, in dollars. */
-  wasted = 0
   checkpoint: PacketRecord['checkpoint'] = { spans: 0, through: null }
   private readonly history: History
 
@@ -70,9 +68,8 @@ export class Ledger {
 
   /** Counts one side request. */
   account(usage: Usage | undefined, failed: boolean, price: Price): void {
-    const { calls, failures, hit, miss, output, cost } = this.usage
+    const { calls, failures, hit, miss, output, cost, wasted } = this.usage
     const used = usage ?? { hit: 0, miss: 0, output: 0 }
-    if (failed) this.wasted += costOf(used, price)
     this.usage = {
       calls: calls + 1,
       failures: failures + Number(failed),
@@ -80,6 +77,7 @@ export class Ledger {
       miss: miss + used.miss,
       output: output + used.output,
       cost: cost + costOf(used, price),
+      wasted: wasted + (failed ? costOf(used, price) : 0),
     }
   }
 

@@ -3,19 +3,29 @@ import { parseJson } from '../text/text.ts'
 import { Notes } from './digest.ts'
 
 /** The stored formats, described in docs/formats.md. They name messages by id, never by position. */
-export const RECORD_VERSION = 1
+export const RECORD_VERSION = 2
 
 const amount = z.number().min(0)
 
-const SideUsage = z.object({ calls: amount, failures: amount, hit: amount, miss: amount, output: amount, cost: amount })
+/** Version 2 added `wasted` here, and `rules`, `closes` and `keep` to the notes. Version 1 reads as lacking them. */
+const SideUsage = z.object({
+  calls: amount,
+  failures: amount,
+  hit: amount,
+  miss: amount,
+  output: amount,
+  cost: amount,
+  /** The part of `cost` that failed requests took. */
+  wasted: amount.default(0),
+})
 export type SideUsage = z.output<typeof SideUsage>
 
-export const NO_SIDE_USAGE: SideUsage = { calls: 0, failures: 0, hit: 0, miss: 0, output: 0, cost: 0 }
+export const NO_SIDE_USAGE: SideUsage = { calls: 0, failures: 0, hit: 0, miss: 0, output: 0, cost: 0, wasted: 0 }
 
 const StoredSpan = z.object({ ref: z.string(), first: z.string(), last: z.string(), notes: Notes.optional() })
 export type StoredSpan = z.output<typeof StoredSpan>
 
-const Stored = z.object({ version: z.literal(RECORD_VERSION), spans: z.array(StoredSpan), usage: SideUsage })
+const Stored = z.object({ version: z.literal([1, RECORD_VERSION]), spans: z.array(StoredSpan), usage: SideUsage })
 
 export const PacketRecord = Stored.extend({ checkpoint: z.object({ spans: amount, through: z.string().nullable() }) })
 export type PacketRecord = z.output<typeof PacketRecord>

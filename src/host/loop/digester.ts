@@ -1,9 +1,10 @@
+import { limitsOf } from '../../core/conversation/limits.ts'
 import { routeKey, sameRoute } from '../../core/conversation/message.ts'
 import type { Route, Usage } from '../../core/conversation/message.ts'
 import type { DigesterStatus } from '../../core/conversation/situation.ts'
 import { digestRoute, tariffOf } from '../../core/cost/prices.ts'
 import { billSoFar } from '../../core/cost/saving.ts'
-import { afterFailure, isWorthWaitingFor, mayRetry } from '../../core/digest/backoff.ts'
+import { afterFailure, isWorthWaitingFor, mayRetry, storedBackoff } from '../../core/digest/backoff.ts'
 import type { Backoff, Moment } from '../../core/digest/backoff.ts'
 import type { Notes } from '../../core/digest/digest.ts'
 import { afterFailedReply, afterReply, silenceMs, UNKNOWN_HABITS } from '../../core/digest/habits.ts'
@@ -49,7 +50,7 @@ export class Digester {
   /** By route, so that the failures of one model do not hold back another. */
   private readonly backoffs = new Map<string, Backoff>()
   /** When the current step's wait runs out. It may be held more than once, and that is one wait. */
-  private deadline: Moment | undefined
+  private deadline: number | undefined
   private readonly disposal = new AbortController()
   private readonly parts: DigesterParts
 
@@ -83,9 +84,13 @@ export class Digester {
 
   private get state(): DigesterStatus['state'] {
     if (this.batch) return this.batch.overdue ? 'paused' : 'running'
-    const { figures, ledger } = this.parts.conversation
-    const spending = { bill: billSoFar(figures.saving) + ledger.usage.cost, wasted: ledger.wasted }
-    return this.backoff && !mayRetry(this.backoff, this.now, spending) ? 'paused' : 'idle'
+    const { figures, ledger, history, outlook, config, digestError } = this.parts.conversation
+    // After a restart, all that is known of earlier failures is what they cost.
+    const backoff = this.backoff ?? (this.backoffs.size === 0 && digestError ? storedBackoff(ledger.usage) : undefined)
+    if (!backoff) return 'idle'
+    const spending = { bill: billSoFar(figures.saving) + ledger.usage.cost, wasted: ledger.usage.wasted }
+    const fullness = history.size / limitsOf(config, outlook.window).ceiling
+    return mayRetry(backoff, this.now, spending, fullness) ? 'idle' : 'paused'
   }
 
   private get now(): Moment {
@@ -103,29 +108,30 @@ export class Digester {
     if (this.batch || !header || this.disposal.signal.aborted) return
     const { history, ledger } = conversation
     ledger.close(settling, batchEnd(history))
-    const costBefore = ledger.usage.cost
+    const wastedBefore = ledger.usage.wasted
     const { route } = this
     const done = this.run(header, route)
       .catch((error: unknown): Failure => ({ code: 'ERROR', message: describeError(error) }))
-      .then(failure => this.settle(route, failure, ledger.usage.cost - costBefore))
+      .then(failure => this.settle(route, failure, ledger.usage.wasted - wastedBefore))
     this.batch = { done, overdue: false }
     conversation.changed()
   }
 
+  stepBegins(): void {
+    this.deadline = undefined
+  }
+
   /** Holds a step until the batch in flight has ended, or the step has waited for `digest.llm.timeoutMs`. */
   async hold(signal: AbortSignal): Promise<void> {
-    const { batch, now } = this
+    const { batch } = this
     const { conversation } = this.parts
     if (!batch) return
-    if (this.deadline?.step !== now.step) {
-      this.deadline = { ...now, time: now.time + conversation.config.digest.llm.timeoutMs }
-    }
+    this.deadline ??= Date.now() + conversation.config.digest.llm.timeoutMs
     this.holding = true
     conversation.changed()
-    await waitFor(batch.done, this.deadline.time - now.time, { signal })
+    await waitFor(batch.done, this.deadline - Date.now(), { signal })
     this.holding = false
     batch.overdue = !signal.aborted
-    if (signal.aborted) this.deadline = undefined
     conversation.changed()
   }
 
@@ -146,8 +152,9 @@ export class Digester {
       const key = routeKey(route)
       if (failure) this.backoffs.set(key, afterFailure(this.backoffs.get(key), failure.code, cost, this.now))
       else this.backoffs.delete(key)
-      conversation.save(false)
     }
+    // A request that was broken off is billed too.
+    conversation.save(false)
     conversation.changed()
   }
 

@@ -51,7 +51,7 @@ async function* sendSigned(
       continue
     }
     if (held && chunk.type === 'finish' && isBindingRefusal(chunk.reason.failure?.message ?? '')) {
-      thinking.giveUp()
+      thinking.giveUp(options.messages.filter(hasSignedThinking).map(message => message.id))
       const bare = withoutStaleThinking(options, thinking)
       if (bare) return yield* llm.stream(bare)
     }
@@ -81,7 +81,7 @@ async function* sendAtCeiling(
 function isStepAtCeiling(conversation: Conversation, { signal, purpose }: StreamOptions): boolean {
   if (!signal || signal !== conversation.stepSignal || purpose !== undefined) return false
   conversation.stepSignal = undefined
-  return pressure(conversation.situation()) >= 1
+  return !conversation.broken && pressure(conversation.situation()) >= 1
 }
 
 export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): AsyncIterable<Chunk> {
@@ -89,7 +89,6 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
   const session = options.sessionId === undefined ? undefined : ctx.get('sessions')?.get(options.sessionId)
   if (!session || !conversations.holds(session)) return next()
   const conversation = conversations.of(session)
-  if (conversation.broken) return next()
   const { thinking } = conversation.history
   try {
     const signed = options.messages.some(hasSignedThinking)

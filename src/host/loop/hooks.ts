@@ -7,6 +7,7 @@ import type { Plugin } from '../plugin.ts'
 import { dispatch, OUTDATED } from './dispatch.ts'
 import { contained, rewrite, startBatch } from './rewrite.ts'
 import { OVERFLOW } from './side-request.ts'
+import { rescueIfStopped } from './stop.ts'
 
 /** Each retry aims lower by a fifth, so these reach half of the refused size. */
 const OVERFLOW_RETRIES = 3
@@ -28,14 +29,12 @@ export function installHooks(plugin: Plugin): void {
     plugin.offerAgain()
     const conversation = conversations.of(session)
     conversation.stepSignal = signal
+    conversation.digester?.stepBegins()
     await contained(conversation, () => {
       const incoming = sum(messages, message => decodeMessage('user/message', message, -1, false).tokens)
       return rewrite(plugin, { session, signal, incoming })
     })
-    // The host has taken these from its inbox, and drops them on a Stop. One that came during our moment must not.
-    if (signal.aborted && signal.reason?.kind === 'user') {
-      await contained(conversation, () => messages.forEach(message => agent.inject(message)))
-    }
+    rescueIfStopped(agent, messages, signal)
     return next()
   }
 

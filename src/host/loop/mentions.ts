@@ -1,7 +1,3 @@
-/**
- * The host makes its snapshot of an @mentioned conversation from the surface, and passes over our packet. So it lacks
- * all that we folded. This rebuilds such a snapshot, in the host's own format.
- */
 import { z } from 'zod'
 import type { Route } from '../../core/conversation/message.ts'
 import { isFolded, selectMention } from '../../core/recall/mention.ts'
@@ -12,6 +8,11 @@ import type { Events, HostMessage } from '../dsh.ts'
 import { dialectOf } from '../log/dialect.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
+/**
+ * The host makes its snapshot of an @mentioned conversation from the surface, and passes over our packet. So it lacks
+ * all that we folded. This rebuilds such a snapshot, in the host's own format.
+ */
+import { rescueIfStopped } from './stop.ts'
 
 /** The host's default limit on one snapshot, in bytes. */
 const DEFAULT_BYTES = 65_536
@@ -111,7 +112,8 @@ async function unfold(plugin: Plugin, message: HostMessage, route: Route): Promi
 export function installMentions(plugin: Plugin): void {
   // Registered after the resolver's own listener, and prepended as that is, ours wraps it and sees its message.
   plugin.ctx.inject(['sessionReferenceResolver'], scope => {
-    const afterResolver: Events['agent/pre-step'] = async ({ agent: { session }, signal }, next) => {
+    const afterResolver: Events['agent/pre-step'] = async ({ agent, messages: claimed, signal }, next) => {
+      const { session } = agent
       const decision = await next()
       const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
       const mentions = (message: HostMessage): boolean => message.source.kind === SOURCE_KIND
@@ -128,8 +130,10 @@ export function installMentions(plugin: Plugin): void {
           return message
         }
       }
-      const unfolded = messages.map(async message => (mentions(message) ? unfoldOrKeep(message) : message))
-      return { ...decision, messages: await Promise.all(unfolded) }
+      const unfolding = messages.map(async message => (mentions(message) ? unfoldOrKeep(message) : message))
+      const unfolded = await Promise.all(unfolding)
+      rescueIfStopped(agent, claimed, signal)
+      return { ...decision, messages: unfolded }
     }
     scope.on('agent/pre-step', afterResolver, { prepend: true })
   })
