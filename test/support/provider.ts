@@ -129,7 +129,8 @@ export class Provider {
   /** Minutes, for every model; by default each model's own. */
   lifetime
   #caches = new Map()
-  #reasoned = new Set()
+  /** By call id, whether the thinking that came with it was signed. */
+  #reasoned = new Map()
   #headers = new Map()
   #calls = 0
 
@@ -196,7 +197,7 @@ export class Provider {
       arguments: typeof args === 'string' ? args : JSON.stringify(args ?? {}),
     }))
     const reply = { text: '', reasoning: '', finish: calls.length > 0 ? 'tool-calls' : 'stop', ...answer, calls }
-    if (reply.reasoning) for (const call of calls) this.#reasoned.add(call.id)
+    if (reply.reasoning) for (const call of calls) this.#reasoned.set(call.id, this.signs(request.model))
     const output = reply.output ?? outputTokens(reply)
     if (reply.reasoning && this.signs(request.model)) reply.signature = nextSignature(request)
     const { signal: _signal, ...kept } = request
@@ -231,7 +232,9 @@ export class Provider {
       if (open.length > 0) break
       if (message.role === 'user' && message.content === '') return 'A user message must not be empty'
       open = (message.tool_calls ?? []).map(call => call.id)
-      if (!signs && !message.reasoning_content && open.some(id => this.#reasoned.has(id))) {
+      // Any Claude lets signed thinking be left out.
+      const needsThinking = id => this.#reasoned.has(id) && !(this.#reasoned.get(id) && /claude/.test(request.model))
+      if (!signs && !message.reasoning_content && open.some(needsThinking)) {
         return 'The reasoning_content of a thinking turn must be passed back'
       }
     }
