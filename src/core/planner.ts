@@ -38,6 +38,9 @@ const LEAD_SHARE = { least: 0.1, most: 0.4 }
 /** It is this many times the expected growth, since one large result can be worth many steps. */
 const LEAD_FACTOR = 2
 
+/** A message that would take more than this share of a packet cannot be whole in it beside everything else. */
+const LARGE_MESSAGE_SHARE = 0.75
+
 /** Stubs at the ceiling aim for this share of it, so that they do not rewrite at every step. */
 const RELIEF_SHARE = 0.8
 /** Where they cannot get there, they wait until a pass removes this share of the ceiling. */
@@ -45,10 +48,23 @@ const MIN_PASS_SHARE = 0.1
 /** The share of the window that results not yet seen may fill. */
 const WINDOW_SHARE = 0.95
 
+/**
+ * A message too large for any packet stays as it is, until the ceiling forces it out. Even then it stays for the turn
+ * after its own, which is when people ask about what they pasted, unless the window cannot hold it.
+ */
+function staysRaw(situation: Situation, node: Node, urgent: boolean): boolean {
+  const { history, limits } = situation
+  if (node.kind !== 'words' || node.tokens <= LARGE_MESSAGE_SHARE * limits.packet) return false
+  if (!urgent) return true
+  const windowHoldsIt = !nativeIsDue(situation) && requestSize(situation) < WINDOW_SHARE * limits.window
+  return history.turn - node.turn <= 1 && windowHoldsIt
+}
+
 /** The fold of all that `covered` accepts, if there is any. */
 function candidateFold(situation: Situation, urgent: boolean, covered: (node: Node) => boolean): Candidate | undefined {
   const { history, limits, caches } = situation
-  const runs = foldableRuns(history, tailOf(limits, history.scale, urgent), covered)
+  const foldable = (node: Node): boolean => covered(node) && !staysRaw(situation, node, urgent)
+  const runs = foldableRuns(history, tailOf(limits, history.scale, urgent), foldable)
   return runs.length > 0 ? { runs, ...priceFold(history, runs, limits.packet, caches) } : undefined
 }
 

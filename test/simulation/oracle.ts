@@ -63,8 +63,12 @@ export class Oracle {
     const answer = originals.findLast(
       ({ event, message }) => event.type === 'assistant/message' && message.content.at(-1)?.type === 'text',
     )
+    const said = from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open)
+    const replies = originals.filter(({ turn, event }) => turn === open && event.type === 'assistant/message')
+    // Steering that the model has answered may be folded, and is then among the user's words.
+    const isAnswered = ({ event }) => event.seq > replies[0]?.event.seq && event.seq < replies.at(-1).event.seq
     const anchored = [
-      ...from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open),
+      ...said.filter(original => !isAnswered(original)),
       ...from(/system-prompt|runtime-context/).slice(-1),
       ...latestByScope.values(),
     ]

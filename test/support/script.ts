@@ -69,6 +69,14 @@ export class Script {
     return this
   }
 
+  /** Gives the turn that has just ended a model digest with these `fields`. */
+  noted(fields = {}) {
+    this.ledger.close(false)
+    const empty = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [], rules: [] }
+    this.ledger.authorise(this.ledger.spans.at(-1), { ...empty, ...fields })
+    return this
+  }
+
   /**
    * What the planner would be given before the next request to DeepSeek Flash.
    * @param changes - `cold` for a cache that has expired, any of the digester's status, and any field of a situation.

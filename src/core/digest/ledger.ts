@@ -6,6 +6,7 @@ import { partRef, turnRef } from '../conversation/refs.ts'
 import { costOf } from '../cost/prices.ts'
 import { digestOf } from './digest.ts'
 import type { Digest, Notes } from './digest.ts'
+import { checked } from './quotes.ts'
 import { NO_SIDE_USAGE } from './stored.ts'
 import type { PacketRecord, SideUsage, StoredSpan } from './stored.ts'
 
@@ -62,7 +63,7 @@ export class Ledger {
 
   /** @param inLog - whether a packet's record holds the notes already. Scanning those would slow every resume. */
   authorise(span: Span, given: Notes, inLog: boolean = false): void {
-    const notes = inLog ? given : this.history.credentials.redactAll(given)
+    const notes = inLog ? given : this.history.credentials.redactAll(checked(given, this.nodesOf(span)))
     Object.assign(span, { notes, digest: undefined, recorded: false })
   }
 

@@ -4,12 +4,17 @@ import type { Notes } from './digest.ts'
 import { findEntries } from './reply-entries.ts'
 
 export const MAX_REPLY_CHARS = 200_000
+/** The most lines in a list. Quotes get more, since one that is dropped leaves something false or forgotten. */
 const MAX_ITEMS = 12
+const MAX_QUOTES = 40
 const MAX_ITEM_CHARS = 500
 
 /** The keys of an entry that hold lists. Reading and merging both go by this. */
 const LIST_KEYS = ['actions', 'decisions', 'toolEvidence', 'risks', 'nextSteps'] as const
 type ListKey = (typeof LIST_KEYS)[number]
+/** Those that hold quotes. An empty list there is a judgement, so a key that was left out stays out. */
+const QUOTE_KEYS = ['rules', 'closes', 'keep'] as const
+type QuoteKey = (typeof QUOTE_KEYS)[number]
 
 const meaningful = (text: string): boolean => /[\p{L}\p{N}]/u.test(text)
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null
@@ -39,14 +44,18 @@ function textOf(value: unknown): string {
   return parts.filter(meaningful).join(' — ')
 }
 
-function linesAt(entry: object, key: string): string[] {
+function linesAt(entry: object, key: string, most: number): string[] {
   const items = valuesAt(entry, key).flat(2)
   const lines = items.map(item => inline(textOf(item), MAX_ITEM_CHARS))
-  return lines.filter(meaningful).slice(0, MAX_ITEMS)
+  return lines.filter(meaningful).slice(0, most)
 }
 
 function listsFrom(list: (key: ListKey) => string[]): Record<ListKey, string[]> {
   return Object.fromEntries(LIST_KEYS.map(key => [key, list(key)])) as Record<ListKey, string[]>
+}
+
+function quotesFrom(list: (key: QuoteKey) => string[] | undefined): Pick<Notes, QuoteKey> {
+  return Object.fromEntries(QUOTE_KEYS.map(key => [key, list(key)]).filter(([, quotes]) => quotes !== undefined))
 }
 
 /**
@@ -64,7 +73,8 @@ export function parseReply(text: string, wanted: readonly string[]): Map<string,
     const ref = parsed && formatRef(parsed.ref)
     const intent = inline(textOf(valuesAt(entry, 'intent')), MAX_ITEM_CHARS)
     if (!ref || !wanted.includes(ref) || !meaningful(intent)) continue
-    notes.set(ref, { intent, ...listsFrom(list => linesAt(entry, list)) })
+    const quotes = quotesFrom(list => (valuesAt(entry, list).length > 0 ? linesAt(entry, list, MAX_QUOTES) : undefined))
+    notes.set(ref, { intent, ...listsFrom(list => linesAt(entry, list, MAX_ITEMS)), ...quotes })
   }
   return notes
 }
@@ -72,5 +82,8 @@ export function parseReply(text: string, wanted: readonly string[]): Map<string,
 /** One set of notes for a span that was digested in pieces. */
 export function mergeNotes(pieces: readonly Notes[]): Notes {
   const all = (key: ListKey): string[] => [...new Set(pieces.flatMap(piece => piece[key]))].slice(-2 * MAX_ITEMS)
-  return { intent: pieces[0]!.intent, ...listsFrom(all), nextSteps: pieces.at(-1)!.nextSteps }
+  const quotes = quotesFrom(key => {
+    return pieces.some(piece => piece[key]) ? [...new Set(pieces.flatMap(piece => piece[key] ?? []))] : undefined
+  })
+  return { intent: pieces[0]!.intent, ...listsFrom(all), ...quotes }
 }

@@ -4,7 +4,9 @@ import type { History, Node } from '../conversation/history.ts'
 function directsOpenTurn(history: History, node: Node): boolean {
   const inOpenTurn = history.turnOpen && node.turn === history.turn && node.index >= 0
   if (!inOpenTurn || node.kind === 'result') return false
-  return node.opening || node.kind === 'words' || node.source === 'skill-invocation'
+  // Steering that has been answered would, with its answer gone, look like a new request.
+  const unanswered = node.kind === 'words' && !history.seen(node)
+  return node.opening || unanswered || node.source === 'skill-invocation'
 }
 
 /** The nodes that stay in place however old they are. */

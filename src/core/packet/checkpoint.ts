@@ -1,108 +1,90 @@
-import type { Node } from '../conversation/history.ts'
-import { cite, resultRef, turnRef } from '../conversation/refs.ts'
-import type { Ledger, Span } from '../digest/ledger.ts'
-import { estimate, lineCost } from '../text/estimate.ts'
-import { defang, fence, head } from '../text/text.ts'
+import type { Span } from '../digest/ledger.ts'
+import { lineCost } from '../text/estimate.ts'
+import type { Material, Offer } from './material.ts'
+import { fieldLines, heading, isOpen, notesOf } from './notes.ts'
+import type { Field, Note } from './notes.ts'
 
-/** In the order shown. `fade` is how fast a field's lines lose their place with age, so decisions go last. */
-const FIELDS = [
-  { key: 'intent', label: 'goals', fade: 1 },
-  { key: 'decisions', label: 'decided', fade: 0 },
-  { key: 'risks', label: 'risks', fade: 3 },
-  { key: 'files', label: 'changed', fade: 4 },
-  { key: 'actions', label: 'did', fade: 8 },
-] as const
+/** The fields in the order in which they claim room, and for how many spans back each is worth any. */
+const TIERS: readonly { readonly fields: readonly Field[]; readonly spans: number }[] = [
+  { fields: ['decisions', 'nextSteps', 'toolEvidence'], spans: Infinity },
+  { fields: ['intent'], spans: Infinity },
+  { fields: ['risks'], spans: Infinity },
+  { fields: ['files', 'actions'], spans: 6 },
+]
 
 /** What a group's heading and the labels of its fields take. */
 const GROUP_TOKENS = 30
 /** With less room than this, no further line is worth looking for. */
 const MIN_LINE_TOKENS = 10
-/** What the heading and the fence of a carried summary take. */
-const SUMMARY_FRAME_TOKENS = 40
 
 interface Group {
   readonly first: number
   last: number
-  readonly spans: Span[]
-  readonly kept: Map<string, string[]>
+  readonly notes: Note[]
 }
 
-function heading(first: number, last: number): string {
-  return `${first === last ? `Turn ${first}` : `Turns ${first}-${last}`} ${cite(turnRef(first, last))}`
-}
-
-function groupsOf(spans: readonly Span[], size: number): Group[] {
-  const groups: Group[] = []
+function groupsOf(spans: readonly Span[], turns: number): Map<Span, Group> {
+  const groups = new Map<Span, Group>()
+  let open: Group | undefined
   for (const span of spans) {
-    const open = groups.at(-1)
-    if (open && span.turn - open.first < size) {
-      open.spans.push(span)
-      open.last = span.turn
-    } else {
-      groups.push({ first: span.turn, last: span.turn, spans: [span], kept: new Map() })
-    }
+    if (!open || span.turn - open.first >= turns) open = { first: span.turn, last: span.turn, notes: [] }
+    open.last = span.turn
+    groups.set(span, open)
   }
   return groups
 }
 
-/**
- * Older digests rolled up in groups of `groupTurns`. It depends on the digests and the budget alone.
- * Detail fades with age and decisions go last. Groups left empty merge into one range, so every turn keeps a ref.
- */
-export function checkpointLayer(ledger: Ledger, spans: readonly Span[], groupTurns: number, budget: number): string[] {
-  const groups = groupsOf(spans, groupTurns)
-  let age = spans.length
-  const details = groups
-    .flatMap(group =>
-      group.spans.flatMap(span => {
-        const digest = ledger.digest(span)
-        const old = age--
-        return FIELDS.flatMap(({ key, fade }) =>
-          [digest[key]].flat().map(text => ({ group, key, text, old, rank: fade * old })),
-        )
-      }),
-    )
-    .sort((a, b) => a.rank - b.rank || a.old - b.old)
-
-  const shown = new Set<string>()
-  let left = budget - GROUP_TOKENS
-  for (const { group, key, text } of details) {
-    if (left < MIN_LINE_TOKENS) break
-    const cost = shown.has(text) ? Infinity : lineCost(text) + (group.kept.size === 0 ? GROUP_TOKENS : 0)
-    if (cost > left) continue
-    left -= cost
-    shown.add(text)
-    group.kept.set(key, [text, ...(group.kept.get(key) ?? [])])
+/** The notes that still hold, in the order of their claims: by tier, and then the latest first. */
+function* byClaim(material: Material): Generator<Note> {
+  const latestFirst = material.older.toReversed()
+  for (const { fields, spans } of TIERS) {
+    for (const span of latestFirst.slice(0, spans)) {
+      yield* fields.flatMap(field => notesOf(material, span, field)).filter(note => isOpen(material, note))
+    }
   }
+}
 
+/** Groups that are left empty merge into one range, so every turn keeps a ref. */
+function linesOf(material: Material, groups: readonly Group[]): string[] {
   const lines: string[] = []
-  let faded: number | undefined
-  groups.forEach(({ first, last, kept }, at) => {
-    if (kept.size > 0) {
-      lines.push(
-        heading(first, last),
-        ...FIELDS.flatMap(({ key, label }) => (kept.has(key) ? [`  ${label}: ${kept.get(key)!.join('; ')}`] : [])),
-      )
+  let emptyFrom: number | undefined
+  groups.forEach(({ first, last, notes }, at) => {
+    if (notes.length > 0) {
+      const inOrder = notes.toSorted((a, b) => a.span.from - b.span.from)
+      lines.push(heading(first, last), ...fieldLines(material, inOrder))
       return
     }
-    faded ??= first
-    if (groups[at + 1]?.kept.size === 0) return
-    lines.push(heading(faded, last))
-    faded = undefined
+    emptyFrom ??= first
+    if (groups[at + 1]?.notes.length === 0) return
+    lines.push(heading(emptyFrom, last))
+    emptyFrom = undefined
   })
   return lines
 }
 
-/** The latest summary of each other compactor that no longer stands on the surface. */
-export function carriedSummaries(summaries: readonly Node[], kept: ReadonlySet<Node>, budget: number): string[] {
-  const carried = [...new Map(summaries.map(node => [node.source, node])).values()].filter(node => !kept.has(node))
-  return carried.flatMap(node => {
-    const room = Math.max(0, budget / carried.length - SUMMARY_FRAME_TOKENS)
-    const text = node.credentials.redact(node.text)
-    const chars = Math.floor(text.length * Math.min(1, room / Math.max(1, estimate(text))))
-    return [
-      `Summary from an earlier compaction ${cite(resultRef(node.id))}`,
-      ...(chars > 0 ? [fence(defang(head(text, chars)))] : []),
-    ]
-  })
+/**
+ * Older digests rolled up in groups of turns. It depends on the digests and the budget alone.
+ * Decisions, findings and open work stay until a later digest closes them or room runs out.
+ */
+export function checkpointLayer(material: Material): Offer {
+  const { enabled, everyTurns, maxTokens } = material.config.checkpoint
+  return {
+    lines(budget) {
+      const groups = groupsOf(material.older, everyTurns)
+      const shown = new Set<string>()
+      let left = (enabled ? Math.min(budget, maxTokens) : 0) - GROUP_TOKENS
+      for (const note of byClaim(material)) {
+        if (left < MIN_LINE_TOKENS) break
+        const { notes } = groups.get(note.span)!
+        const cost = lineCost(note.text) + (notes.length === 0 ? GROUP_TOKENS : 0)
+        if (shown.has(note.text)) continue
+        // An older note must not stay while a later one, which may have overtaken it, goes.
+        if (cost > left) break
+        left -= cost
+        shown.add(note.text)
+        notes.push(note)
+      }
+      return linesOf(material, [...new Set(groups.values())])
+    },
+  }
 }

@@ -121,9 +121,8 @@ function selectAsHost(talk: readonly Talk[], room: Room): Talk[] {
 function withoutRefs(packet: string): string {
   const body = packet.slice(0, packet.lastIndexOf('<recall>'))
   return `${body}</context_packet>`
-    .replace(/^\[ref: dshcs:digest:([\d.]+)\]/gm, 'Turn $1:')
     .replace(/ ?\[ref: dshcs:[^\]\n]*\]/g, '')
-    .replace(/ Search finds them\.|: expand one before you rely on it/g, '')
+    .replace(/\. Search reaches them too|: expand one before you rely on it/g, '')
 }
 
 /** A packet of at most `bytes` that does not repeat the prompts and the checkpoint in `talk`, if one fits. */

@@ -1,5 +1,5 @@
 import type { Node } from '../conversation/history.ts'
-import { shortHash } from '../conversation/refs.ts'
+import { cite, resultRef, shortHash, turnRef } from '../conversation/refs.ts'
 import { inline } from '../text/text.ts'
 
 export function speaker(node: Node): string {
@@ -39,4 +39,9 @@ export function offsetInTurn(log: readonly Node[], node: Node): number {
     for (const segment of render(log[at]!)) offset += segment.length
   }
   return offset
+}
+
+/** The ref and offset at which the text of `node` starts. */
+export function citeNode(log: readonly Node[], node: Node): string {
+  return node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))
 }

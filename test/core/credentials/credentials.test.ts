@@ -39,7 +39,7 @@ for (const [way, call] of Object.entries(ENV_CALLS)) {
     const packet = script.packet()
     assertHidden(packet + stubsOf(script), secret)
     assert.match(packet, /"acme sync \[credential\]" → "error: \[credential\] may not use deepseek-v4-flash"/)
-    assert.match(packet, /Rotate \[credential\][^]*revoke \[credential\], then/)
+    assert.match(packet, /revoke \[credential\], then[^]*Rotate \[credential\]/)
     assert.doesNotMatch(packet, /File excerpts/)
   })
 }

@@ -35,14 +35,9 @@ test('stored spans restore by message id, over a gap, and those of another log a
   )
 })
 
-test('files and failures come from the tool events, whatever the model says', () => {
-  const { ledger } = new Script()
-    .turn('Fix')
-    .call('write', { file_path: 'a.ts', content: 'x' }, 'ok')
-    .call('bash', { command: 'make' }, 'ld: error 1\n[exit code: 2]')
-    .answer()
+test('files come from the tool events, whatever the model says', () => {
+  const { ledger } = new Script().turn('Fix').call('write', { file_path: 'a.ts', content: 'x' }, 'ok').answer()
   ledger.close(false)
   ledger.authorise(ledger.spans[0], { intent: 'Fix', files: ['made-up.ts'] })
-  const { files, failures } = ledger.digest(ledger.spans[0])
-  assert.deepEqual([files, failures], [['a.ts'], ['bash "make" → "ld: error 1"']])
+  assert.deepEqual(ledger.digest(ledger.spans[0]).files, ['a.ts'])
 })

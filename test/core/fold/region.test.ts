@@ -22,16 +22,17 @@ test('anchored nodes split the runs and stop nothing', () => {
     .turn('wake up', { kind: 'plugin', plugin: 'schedule' })
     .user('catalog', { kind: 'skill-catalog' })
     .call('bash', {}, 'one')
-    .user('steering')
+    .user('answered steering')
     .user('skill', { kind: 'skill-invocation' })
     .call('bash', {}, 'two')
     .user('report', { kind: 'subagent-report' })
     .call('bash', {}, 'unseen')
+    .user('new steering')
   assert.deepEqual(runsOf(script), [
     ['first', 'old catalog'],
     ['call', 'out'],
     ['notice'],
-    ['call', 'one'],
+    ['call', 'one', 'answered steering'],
     ['call', 'two', 'report'],
   ])
 })

@@ -41,16 +41,15 @@ test('steering, answers, plan feedback, a goal and a coordinator are verbatim an
   )
 })
 
-test('a long paste is clipped with a ref to the rest, and a rule inside it stays', () => {
+test('a paste that does not fit is clipped with a ref to the rest, and a rule inside it stays', () => {
   const paste = `${prose(20_000, 1)}\nNever touch the billing tables.\n${prose(20_000, 2)}`
   const script = new Script().turn('Look.').call('bash', {}, 'ok').user(paste).answer()
-  const words = layerOf(script.packet(), 'user_words')
+  assert.ok(script.packet().includes(paste))
+  const words = layerOf(script.packet(6000), 'user_words')
   assert.ok(words.length < 3000 && words.includes('Never touch the billing tables.'))
-  assert.ok(
-    expand(script.history, script.ledger, { ref: /\[ref: .*?\]/.exec(words)[0] }, 8000).startsWith(
-      paste.slice(1200, 5000),
-    ),
-  )
+  const [, start, ref] = /<user turn=1>(?!Look)([^]*?)\n\[… .*? (\[ref: .*?\])/.exec(words)
+  const rest = expand(script.history, script.ledger, { ref }, 8000)
+  assert.ok(paste.startsWith(start + rest.slice(0, 4000)))
 })
 
 test('under pressure the first request and standing instructions outlast chatter', () => {
@@ -90,4 +89,27 @@ test('pasted logs that sound like rules push out neither a real rule nor the cur
   assert.ok(
     words.includes('From now on, write amounts in cents.') && words.includes(task) && words.includes('did not fit'),
   )
+})
+
+test('a first request of 130 requirements stays whole, also when later messages do not all fit', () => {
+  const list = Array.from({ length: 130 }, (_, at) => `${at + 1}. ${prose(96, at).replaceAll('\n', ' ')}`).join('\n')
+  const script = new Script().turn(list).answer()
+  assert.ok(script.packet().includes(list))
+  for (let turn = 0; turn < 300; turn++) script.turn(prose(400, turn)).answer()
+  assert.match(script.packet(6000), /did not fit/)
+  assert.ok(script.packet(6000).includes(list))
+})
+
+test('a short answer comes with what it answers', () => {
+  const options = 'Two ways:\nA. Keep one table\nB. Split by year\n\nWhich do you want?'
+  const cases = [
+    [options, 'B', 'B. Split by year Which do you want?'],
+    [options, 'the second', 'A. Keep one table B. Split by year Which do you want?'],
+    ['有两个方案：\n1、合并\n2、拆分\n选哪个？', '１', '1、合并 选哪个？'],
+    ['I looked. This deletes the old rows. Shall I go ahead?', 'yes', 'This deletes the old rows. Shall I go ahead?'],
+  ]
+  for (const [answer, reply, asked] of cases) {
+    const words = layerOf(new Script().turn('Start.').answer(answer).turn(reply).answer().packet(), 'user_words')
+    assert.equal(words.split('\n')[1], `<user turn=2 answering="${asked}">${reply}</user>`)
+  }
 })

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { actionsOf } from '../conversation/actions.ts'
-import type { Action } from '../conversation/actions.ts'
-import type { Node } from '../conversation/history.ts'
 import { parseJson } from '../text/text.ts'
+import { actionsOf } from './actions.ts'
+import type { Action } from './actions.ts'
+import type { Node } from './history.ts'
 
 /** Something that a person said, or a goal or a coordinator in a person's place. */
 export interface Said {

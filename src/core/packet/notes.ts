@@ -1,0 +1,47 @@
+/** The lines of digests, as both the checkpoint and the recent digests show them. */
+import { cite, turnRef } from '../conversation/refs.ts'
+import type { Span } from '../digest/ledger.ts'
+import type { Material } from './material.ts'
+
+/** In the order shown. The labels say "then", since only a later digest can tell that a line no longer holds. */
+export const LABELS = {
+  intent: 'aim',
+  decisions: 'decided',
+  toolEvidence: 'found',
+  actions: 'did',
+  files: 'changed',
+  risks: 'risks then',
+  nextSteps: 'left to do then',
+} as const
+
+export type Field = keyof typeof LABELS
+
+export interface Note {
+  readonly span: Span
+  readonly field: Field
+  readonly text: string
+}
+
+/** What was done stays done. The rest can be closed. */
+const CLOSABLE: ReadonlySet<Field> = new Set(['decisions', 'toolEvidence', 'risks', 'nextSteps'])
+
+export function notesOf({ ledger }: Material, span: Span, field: Field): Note[] {
+  return [ledger.digest(span)[field]].flat().map(text => ({ span, field, text }))
+}
+
+export function isOpen({ closings }: Material, { span, field, text }: Note): boolean {
+  return !CLOSABLE.has(field) || !closings.isClosed(text, span.to - 1)
+}
+
+export function heading(first: number, last: number, ref: string = turnRef(first, last)): string {
+  return `${first === last ? `Turn ${first}` : `Turns ${first}-${last}`} ${cite(ref)}`
+}
+
+/** A line for each field that `notes` have. A digest may be older than our knowledge of a credential. */
+export function fieldLines({ history }: Material, notes: readonly Note[]): string[] {
+  const byField = Map.groupBy(notes, note => note.field)
+  return Object.entries(LABELS).flatMap(([field, label]) => {
+    const texts = byField.get(field as Field)?.map(note => note.text)
+    return texts ? [history.credentials.redact(`  ${label}: ${texts.join('; ')}`)] : []
+  })
+}

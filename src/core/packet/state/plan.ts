@@ -1,0 +1,78 @@
+import { asArguments, pick } from '../../conversation/actions.ts'
+import type { Action } from '../../conversation/actions.ts'
+import { inline } from '../../text/text.ts'
+import { listOffer } from '../material.ts'
+import type { Material, Offer } from '../material.ts'
+import { passageLines } from '../passages.ts'
+import { citeCall, PLAN_TOOL, TODO_TOOL } from '../work.ts'
+
+const STATUS_CHARS = 20
+const ITEM_CHARS = 300
+/** A quote closes a plan if it is from its first lines. One of a later step means only that step. */
+const TITLE_LINES = 2
+
+const NOTHING: Offer = { lines: () => [] }
+
+interface Todo {
+  readonly status: string
+  readonly content: string
+}
+
+function lastUse({ work }: Material, tool: RegExp): Action | undefined {
+  return work.actions.findLast(action => tool.test(action.tool) && !action.failed)
+}
+
+function todosOf({ args }: Action): Todo[] {
+  return (Array.isArray(args.todos) ? args.todos.map(asArguments) : []).map(todo => ({
+    status: inline(pick(todo, ['status']) ?? '', STATUS_CHARS),
+    content: inline(pick(todo, ['content']) ?? '', ITEM_CHARS),
+  }))
+}
+
+const isDone = (todo: Todo): boolean => todo.status === 'completed'
+const planTitle = ({ node }: Action): string => `Plan, approved in turn ${node.turn}`
+const todoTitle = ({ node }: Action): string => `Todo list as of turn ${node.turn}`
+
+/** Where in the log a digest says that the plan ended, if one does. */
+function planClosedAt({ closings }: Material, plan: Action): number | undefined {
+  const lines = (pick(plan.args, ['plan']) ?? '').split('\n').filter(line => line.trim() !== '')
+  const names = [planTitle(plan), ...lines.slice(0, TITLE_LINES)]
+  return names.flatMap(name => closings.spansClosing(name, plan.node.index))[0]?.to
+}
+
+/** Whether the first todo list after the plan has since been ticked off. A shorter list may be about one step of it. */
+function planIsTickedOff({ work }: Material, plan: Action): boolean {
+  const later = work.actions.filter(({ tool, failed, node }) => {
+    return TODO_TOOL.test(tool) && !failed && node.index > plan.node.index
+  })
+  const steps = (pick(plan.args, ['plan']) ?? '').match(/^(?:\d+[.、)]|- \[ \]) ?/gm)?.length ?? 1
+  return later.map(todosOf).some(todos => todos.length >= steps && todos.every(isDone))
+}
+
+/** The latest approved plan, whole, unless it has been finished or called off. */
+export function planInForce(material: Material): Offer {
+  const { work } = material
+  const plan = lastUse(material, PLAN_TOOL)
+  const text = plan && pick(plan.args, ['plan'])
+  if (!text || work.stays(plan.node)) return NOTHING
+  if (planClosedAt(material, plan) !== undefined || planIsTickedOff(material, plan)) return NOTHING
+  const title = `${planTitle(plan)} ${citeCall(work, plan)}. Later turns may have finished or changed it.`
+  return { lines: budget => passageLines({ title, text }, budget), essential: budget => budget }
+}
+
+/** The latest todo list, while it has an open item. It goes with the plan that it was made for. */
+export function todoList(material: Material): Offer {
+  const { work, closings } = material
+  const list = lastUse(material, TODO_TOOL)
+  if (!list || work.stays(list.node)) return NOTHING
+  const since = list.node.index
+  const plan = lastUse(material, PLAN_TOOL)
+  const forClosedPlan = plan !== undefined && since > plan.node.index && since < (planClosedAt(material, plan) ?? 0)
+  if (forClosedPlan || closings.isClosed(todoTitle(list), since)) return NOTHING
+
+  const todos = todosOf(list).filter(todo => isDone(todo) || !closings.isClosed(todo.content, since))
+  if (todos.every(isDone)) return NOTHING
+  const openFirst = todos.toSorted((a, b) => Number(isDone(a)) - Number(isDone(b)))
+  const lines = openFirst.map(({ status, content }) => `- (${status}) ${content}`)
+  return listOffer(`${todoTitle(list)} ${citeCall(work, list)}`, lines)
+}

@@ -1,0 +1,140 @@
+/** Which of the user's messages state a rule, and which later ones may take it back. */
+import type { Said } from '../../conversation/said.ts'
+import type { Ledger, Span } from '../../digest/ledger.ts'
+import { lettersOf, Quote } from '../../digest/quotes.ts'
+import { termsOf } from '../../text/terms.ts'
+import type { Closings } from '../closings.ts'
+import { CONTRAST, endsOf, RETRACTION, RULE, splitSentences, WISH } from './wording.ts'
+
+export interface Rule {
+  readonly said: Said
+  /** The user's own words. */
+  readonly text: string
+  /** Whether a model judged it a rule, or its wording only suggests one, strongly or weakly. */
+  readonly standing: 'judged' | 'worded' | 'wished'
+}
+
+/** A sentence of a later message that may withdraw or correct a rule. */
+export interface Sequel {
+  readonly said: Said
+  readonly text: string
+}
+
+/** Past this, a paste is not worth the time that scanning it for wording takes. */
+const SCANNED_CHARS = 200_000
+/** A term in at most this many messages, or this share of them, ties them together by itself. */
+const RARE = { messages: 5, share: 0.03 }
+
+/** The sentences of `text` that a quote covers. Where it cannot be placed, the quote's start is in none of them. */
+function sentencesQuoted(text: string, quoteText: string): string[] {
+  const quote = new Quote(quoteText)
+  const quoted = lettersOf(quoteText)
+  const sentences = splitSentences(text).map(sentence => ({ sentence, letters: lettersOf(sentence) }))
+  const whole = sentences.find(({ letters }) => quote.isIn(letters))
+  if (whole) return [whole.sentence]
+  const all = sentences.map(({ letters }) => letters).join('')
+  const start = all.indexOf(quoted)
+  if (start < 0) return quote.isIn(all) ? [text] : []
+  let end = 0
+  return sentences.flatMap(({ sentence, letters }) => {
+    end += letters.length
+    return end > start && end - letters.length < start + quoted.length ? [sentence] : []
+  })
+}
+
+function rulesIn(said: Said, span: Span | undefined): Rule[] {
+  const judged = span?.notes?.rules
+  if (judged) {
+    const sentences = new Set(judged.flatMap(quote => sentencesQuoted(said.text, quote)))
+    return [...sentences].map(text => ({ said, text, standing: 'judged' }))
+  }
+  return splitSentences(said.text.slice(0, SCANNED_CHARS)).flatMap((text): Rule[] => {
+    if (RULE.test(text)) return [{ said, text, standing: 'worded' }]
+    return WISH.test(text) ? [{ said, text, standing: 'wished' }] : []
+  })
+}
+
+interface Sentence extends Sequel {
+  readonly at: number
+  readonly contrasts: boolean
+}
+
+/** The rules among all that was said, and what may have become of each. It does its work only when asked. */
+export class RuleBook {
+  private readonly all: readonly Said[]
+  private readonly ledger: Ledger
+  private readonly closings: Closings
+  private readonly places: ReadonlyMap<Said, number>
+  private readonly rules = new Map<Said, Rule[]>()
+  private index: { readonly byTerm: Map<string, Sentence[]>; readonly retractions: Sentence[] } | undefined
+
+  constructor(all: readonly Said[], ledger: Ledger, closings: Closings) {
+    this.all = all
+    this.ledger = ledger
+    this.closings = closings
+    this.places = new Map(all.map((said, at) => [said, at]))
+  }
+
+  rulesOf(said: Said): Rule[] {
+    const rules = this.rules.get(said) ?? rulesIn(said, this.ledger.spanOf(said.node))
+    this.rules.set(said, rules)
+    return rules
+  }
+
+  /** The later sentences that may take `rule` back: by their words, or because a digest says that their span did. */
+  sequelsOf(rule: Rule): Sequel[] {
+    const accused = this.accusedBy(rule).map(said => ({ said, text: '' }))
+    return [...this.byWords(rule), ...accused]
+  }
+
+  /**
+   * The message that withdrew `rule`. A digest may have been misled by tool text, so its word is not enough:
+   * a later message of the user's in that span must bear it out.
+   */
+  withdrawalOf(rule: Rule): Said | undefined {
+    const accused = this.accusedBy(rule)
+    if (accused.length === 0) return undefined
+    return this.byWords(rule).find(sequel => accused.includes(sequel.said))?.said
+  }
+
+  /** The later messages in the spans whose digests claim to close `rule`. */
+  private accusedBy({ said, text }: Rule): Said[] {
+    const spans = this.closings.spansClosing(text, said.node.index)
+    if (spans.length === 0) return []
+    return this.all.slice(this.places.get(said)! + 1).filter(later => {
+      const mayClose = later.speaker === 'user' || later.speaker === said.speaker
+      return mayClose && spans.includes(this.ledger.spanOf(later.node)!)
+    })
+  }
+
+  private byWords({ said, text }: Rule): Sentence[] {
+    const { byTerm, retractions } = (this.index ??= this.buildIndex())
+    const rare = Math.max(RARE.messages, RARE.share * this.all.length)
+    const related = [...termsOf(text)].flatMap(term => {
+      const sentences = byTerm.get(term) ?? []
+      const isRare = new Set(sentences.map(sentence => sentence.at)).size <= rare
+      return isRare ? sentences : sentences.filter(sentence => sentence.contrasts)
+    })
+    const at = this.places.get(said)!
+    return [...new Set([...related, ...retractions])].filter(sentence => sentence.at > at)
+  }
+
+  private buildIndex(): NonNullable<RuleBook['index']> {
+    const byTerm = new Map<string, Sentence[]>()
+    const retractions: Sentence[] = []
+    this.all.forEach((said, at) => {
+      // A short answer is about what its question is about.
+      const texts = said.asked ? [`${said.text} ${said.asked}`] : splitSentences(endsOf(said.text))
+      for (const text of texts) {
+        const contrasts = CONTRAST.test(text) || RULE.test(text) || WISH.test(text)
+        const sentence = { said, text: said.asked ? '' : text, at, contrasts }
+        if (RETRACTION.test(text)) retractions.push(sentence)
+        for (const term of termsOf(text)) {
+          if (byTerm.has(term)) byTerm.get(term)!.push(sentence)
+          else byTerm.set(term, [sentence])
+        }
+      }
+    })
+    return { byTerm, retractions }
+  }
+}
