@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs'
 import { chart } from './chart.ts'
 import { collect } from './collect.ts'
+import { continuity } from './continuity/command.ts'
 import { measureOwnSteps } from './fork.ts'
 import { generatedSet } from './generated.ts'
-import { armsOf, givenPath, parseOptions, routesOf, USAGE } from './options.ts'
+import { armsOf, continuityOf, givenPath, parseOptions, routesOf, USAGE } from './options.ts'
 import { formatReport, summarise } from './report.ts'
 import { formatSpeed, measureSpeed } from './speed.ts'
 import { chain } from './transcript.ts'
@@ -70,6 +71,8 @@ function inputOf(paths) {
 async function main() {
   const { values, positionals } = parseOptions(process.argv.slice(2))
   if (values.help) return USAGE
+  const continuityOptions = continuityOf({ values, positionals })
+  if (continuityOptions) return continuity(continuityOptions, label => console.error(label))
   if (values.speed) {
     const speed = await measureSpeed(label => console.error(label))
     return values.json ? JSON.stringify(speed, null, 2) : formatSpeed(speed)

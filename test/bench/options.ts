@@ -15,6 +15,11 @@ A folder is searched for DSH logs at any depth. With no path it uses a generated
   --chart FILE           write request size by step as SVG
   --speed                measure speed and memory instead
   --json                 print JSON (use npm run --silent bench)
+Continuity, which asks whether what an answer needs outlasts several folds:
+  --continuity           run that benchmark instead
+  --limit N              only its first N scenarios
+  --live                 your own key and model write the summaries and answers; it says the cost and asks first
+  --yes                  do not ask
 Side replies, which are digests and native summaries:
   --thinking N           the tokens that each thinks for (default: 1000)
   --tokens-per-second N  how fast each is written (default: 60)
@@ -23,11 +28,12 @@ Side replies, which are digests and native summaries:
 
 const WITH_VALUE = ['arms', 'routes', 'plugin', 'config', 'chart', 'thinking', 'tokens-per-second', 'digest-seconds']
 const FLAGS = ['chain', 'speed', 'json', 'help', 'digests-fail']
+const CONTINUITY_ONLY = ['limit', 'live', 'yes']
 
 export function parseOptions(args) {
   const options = Object.fromEntries([
-    ...WITH_VALUE.map(name => [name, { type: 'string' }]),
-    ...FLAGS.map(name => [name, { type: 'boolean' }]),
+    ...[...WITH_VALUE, 'limit'].map(name => [name, { type: 'string' }]),
+    ...[...FLAGS, 'continuity', 'live', 'yes'].map(name => [name, { type: 'boolean' }]),
   ])
   try {
     return parseArgs({ args, options, allowPositionals: true })
@@ -57,6 +63,21 @@ function numberOf(values, option, expected, isAllowed = () => true) {
   const isPlainNumber = /^\d+(?:\.\d+)?$/.test(text)
   if (!isPlainNumber || !isAllowed(Number(text))) throw new Error(`--${option} takes ${expected}, not "${text}".`)
   return Number(text)
+}
+
+/** The options of the continuity benchmark, if it was asked for. */
+export function continuityOf({ values, positionals }) {
+  const given = Object.keys(values)
+  if (!values.continuity) {
+    const stray = given.find(name => CONTINUITY_ONLY.includes(name))
+    if (stray) throw new Error(`--${stray} goes only with --continuity.`)
+    return undefined
+  }
+  const foreign = given.find(name => !['continuity', 'json', ...CONTINUITY_ONLY].includes(name))
+  if (foreign) throw new Error(`--continuity does not take --${foreign}.`)
+  if (positionals.length > 0) throw new Error('--continuity has its own conversations, and takes no path.')
+  const limit = numberOf(values, 'limit', 'a whole number above 0', count => Number.isSafeInteger(count) && count > 0)
+  return { ...values, limit }
 }
 
 /** How side replies behave. What was not given is left out, so that the replay's defaults hold. */
