@@ -8,17 +8,15 @@ import { migrate } from '../support/newer/migrate.ts'
 import { packetOf, wantedRefs } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
 
-// The fixture was written by release 1.0.0. Every later release must pass with it unchanged: add a folder for a new
-// format.
-const fixture = name => new URL(`../fixtures/format-1/${name}`, import.meta.url)
-const PAGES = JSON.parse(readFileSync(fixture('pages.json'), 'utf8'))
+// Each fixture was written by the release that brought its version. Every later one must pass with it unchanged.
+const fixture = (version, name) => new URL(`../fixtures/format-${version}/${name}`, import.meta.url)
 const ID = 'session-stored'
 
-async function resume(t, format, change = log => log) {
+async function resume(t, version, format, change = log => log) {
   const root = scratch()
   const path = join(root, 'sessions/--project--', ID, 'session.jsonl')
-  cpSync(fixture('sidecar.json'), join(root, 'storages/dsh_context_steady.json'))
-  cpSync(fixture('session.jsonl'), path)
+  cpSync(fixture(version, 'sidecar.json'), join(root, 'storages/dsh_context_steady.json'))
+  cpSync(fixture(version, 'session.jsonl'), path)
   writeFileSync(path, change(readFileSync(path, 'utf8')))
   if (format > 0) {
     const [{ createdAt }, ...events] = readFileSync(path, 'utf8')
@@ -35,11 +33,12 @@ async function resume(t, format, change = log => log) {
   return host.resume(ID, 'anthropic')
 }
 
-for (const format of [0, 3, 4]) {
+for (const [version, format] of [1, 2].flatMap(each => [0, 3, 4].map(logFormat => [each, logFormat]))) {
   const when = format === 0 ? 'as written' : `after an upgrade to log format ${format} renumbers every seq`
-  test(`a stored log and sidecar open whole ${when}`, async t => {
-    const chat = await resume(t, format)
-    for (const [ref, page] of Object.entries(PAGES)) {
+  test(`a stored log and sidecar of version ${version} open whole ${when}`, async t => {
+    const chat = await resume(t, version, format)
+    const pages = JSON.parse(readFileSync(fixture(version, 'pages.json'), 'utf8'))
+    for (const [ref, page] of Object.entries(pages)) {
       assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
     }
     const { packetOnSurface, stubs, digests, restoredDigests, problems } = await chat.status()
@@ -67,9 +66,17 @@ for (const format of [0, 3, 4]) {
 }
 
 test('a packet record from a newer version is reported, and folding goes on and loses no text', async t => {
-  const chat = await resume(t, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":3,'))
+  const chat = await resume(t, 1, 0, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":3,'))
   await chat.fold()
   assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)
   assert.match((await chat.status()).problems.join(), /from a newer version/)
   await assertNothingLost(chat)
+})
+
+test('the quotes in a stored record and row of version 2 still act', async t => {
+  const chat = await resume(t, 2, 0)
+  assert.match(JSON.stringify(chat.packets.at(-1).data.content), /rotate the certificate/)
+  await chat.fold()
+  assert.match(packetOf(chat.host.provider.last), /north, south, east/)
+  assert.doesNotMatch(packetOf(chat.host.provider.last), /rotate the certificate/)
 })

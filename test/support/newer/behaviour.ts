@@ -15,6 +15,7 @@ const SUITES = [
   'surroundings',
   'images',
   'credentials',
+  'truth',
 ]
 
 /** Runs the host's behaviour tests on the double of a newer log format. Call it before anything imports `host.ts`. */
