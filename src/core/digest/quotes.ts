@@ -7,31 +7,35 @@ import type { Notes } from './digest.ts'
 /** A quote of fewer letters than this could be of anything. A Chinese character counts as `WIDE_LETTERS`. */
 const MIN_LETTERS = 6
 const WIDE_LETTERS = 2
-/** A quote names a line if it is this long in tokens, or this share of the line. Less may mean only a part of it. */
-const NAMING_TOKENS = 6
-const NAMING_SHARE = 0.4
+/** A quote means all of a line if it is this share of it. It means a part if it is less, but this many tokens. */
+const WHOLE_SHARE = 0.6
+const PART_TOKENS = 4
+/** A line within a longer quote must have this many letters, or be most of the quote. It may be there by chance. */
+const INNER_LETTERS = 12
 
 /** Where a quote leaves something out: the model's own dots, our clipping, or a credential. */
 const GAP = /…|\.{3}|\[credential\]/
 
-/** Letters and digits alone, since models change case, spacing and punctuation as they copy. */
+/** Letters and digits alone, since models change case, spacing and punctuation as they copy. Numbers stay whole. */
 export function lettersOf(text: string): string {
   return text
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, '')
+    .replace(/[^\p{L}\p{N}]+|(\p{N}+)/gu, (_, digits?: string) => (digits ? `#${digits}#` : ''))
 }
 
 /** A quote, ready to be looked for. */
 export class Quote {
+  readonly text: string
   private readonly pieces: readonly string[]
-  private readonly tokens: number
+  private readonly letters: number
   private readonly telling: boolean
 
   constructor(text: string) {
     this.pieces = text.split(GAP).map(lettersOf).filter(Boolean)
-    this.tokens = estimate(text)
+    this.text = text
     const letters = this.pieces.join('')
+    this.letters = letters.length
     this.telling = letters.replace(/[^\0-\u2e7f]/g, 'x'.repeat(WIDE_LETTERS)).length >= MIN_LETTERS
   }
 
@@ -46,10 +50,15 @@ export class Quote {
     return this.telling
   }
 
-  /** Whether it quotes enough of a line to mean all of it, or the line and more. */
-  names(letters: string, tokens: number): boolean {
-    if (this.isIn(letters)) return this.tokens >= Math.min(NAMING_TOKENS, NAMING_SHARE * tokens)
-    return letters.length >= MIN_LETTERS && this.pieces.some(piece => piece.includes(letters))
+  /** How much it means of the line of which these are the `letters`. */
+  reach(letters: string): 'whole' | 'part' | undefined {
+    if (this.isIn(letters)) {
+      const spansIt = letters.startsWith(this.pieces[0]!) && GAP.test(this.text)
+      if (spansIt || this.letters >= WHOLE_SHARE * letters.length) return 'whole'
+      return estimate(this.text) >= PART_TOKENS ? 'part' : undefined
+    }
+    const isTelling = letters.length >= Math.max(MIN_LETTERS, Math.min(INNER_LETTERS, WHOLE_SHARE * this.letters))
+    return isTelling && this.pieces.some(piece => piece.includes(letters)) ? 'whole' : undefined
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Span } from '../digest/ledger.ts'
 import { lineCost } from '../text/estimate.ts'
 import type { Material, Offer } from './material.ts'
-import { fieldLines, heading, isOpen, notesOf } from './notes.ts'
+import { fieldLines, heading, openNotes } from './notes.ts'
 import type { Field, Note } from './notes.ts'
 
 /** The fields in the order in which they claim room, and for how many spans back each is worth any. */
@@ -14,8 +14,7 @@ const TIERS: readonly { readonly fields: readonly Field[]; readonly spans: numbe
 
 /** What a group's heading and the labels of its fields take. */
 const GROUP_TOKENS = 30
-/** With less room than this, no further line is worth looking for. */
-const MIN_LINE_TOKENS = 10
+const CUT_LINE = '(More notes did not fit: expand the refs.)'
 
 interface Group {
   readonly first: number
@@ -39,7 +38,7 @@ function* byClaim(material: Material): Generator<Note> {
   const latestFirst = material.older.toReversed()
   for (const { fields, spans } of TIERS) {
     for (const span of latestFirst.slice(0, spans)) {
-      yield* fields.flatMap(field => notesOf(material, span, field)).filter(note => isOpen(material, note))
+      yield* fields.flatMap(field => openNotes(material, span, field))
     }
   }
 }
@@ -72,19 +71,22 @@ export function checkpointLayer(material: Material): Offer {
     lines(budget) {
       const groups = groupsOf(material.older, everyTurns)
       const shown = new Set<string>()
-      let left = (enabled ? Math.min(budget, maxTokens) : 0) - GROUP_TOKENS
+      let left = (enabled ? Math.min(budget, maxTokens) : 0) - GROUP_TOKENS - lineCost(CUT_LINE)
+      const cutLines: string[] = []
       for (const note of byClaim(material)) {
-        if (left < MIN_LINE_TOKENS) break
         const { notes } = groups.get(note.span)!
         const cost = lineCost(note.text) + (notes.length === 0 ? GROUP_TOKENS : 0)
         if (shown.has(note.text)) continue
         // An older note must not stay while a later one, which may have overtaken it, goes.
-        if (cost > left) break
+        if (cost > left) {
+          if (shown.size > 0) cutLines.push(CUT_LINE)
+          break
+        }
         left -= cost
         shown.add(note.text)
         notes.push(note)
       }
-      return linesOf(material, [...new Set(groups.values())])
+      return [...linesOf(material, [...new Set(groups.values())]), ...cutLines]
     },
   }
 }

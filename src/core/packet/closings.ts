@@ -1,11 +1,17 @@
 import type { Span } from '../digest/ledger.ts'
 import { lettersOf, Quote } from '../digest/quotes.ts'
-import { estimate } from '../text/estimate.ts'
+
+export interface Closing {
+  readonly quote: Quote
+  readonly span: Span
+  /** Whether it means all of the text, or a part. */
+  readonly whole: boolean
+}
 
 /** What the digests say has been ended, withdrawn or replaced. */
 export class Closings {
   /** Latest first. */
-  private readonly closings: readonly { readonly quote: Quote; readonly span: Span }[]
+  private readonly closings: readonly Omit<Closing, 'whole'>[]
 
   constructor(spans: readonly Span[]) {
     const all = spans.flatMap(span => (span.notes?.closes ?? []).map(text => ({ quote: new Quote(text), span })))
@@ -17,21 +23,22 @@ export class Closings {
   }
 
   /**
-   * The spans that close `text`, latest first.
+   * The closings of `text` or of a part of it, latest first.
    * @param since - its position in the log. Only a span that goes on past that can close it.
    */
-  spansClosing(text: string, since: number): Span[] {
-    const spans: Span[] = []
-    if (this.isEmpty) return spans
-    const [letters, tokens] = [lettersOf(text), estimate(text)]
+  of(text: string, since: number): Closing[] {
+    const found: Closing[] = []
+    if (this.isEmpty) return found
+    const letters = lettersOf(text)
     for (const { quote, span } of this.closings) {
       if (span.to - 1 <= since) break
-      if (quote.names(letters, tokens)) spans.push(span)
+      const reach = quote.reach(letters)
+      if (reach) found.push({ quote, span, whole: reach === 'whole' })
     }
-    return spans
+    return found
   }
 
   isClosed(text: string, since: number): boolean {
-    return this.spansClosing(text, since).length > 0
+    return this.of(text, since).some(closing => closing.whole)
   }
 }

@@ -25,12 +25,14 @@ export interface Note {
 /** What was done stays done. The rest can be closed. */
 const CLOSABLE: ReadonlySet<Field> = new Set(['decisions', 'toolEvidence', 'risks', 'nextSteps'])
 
-export function notesOf({ ledger }: Material, span: Span, field: Field): Note[] {
-  return [ledger.digest(span)[field]].flat().map(text => ({ span, field, text }))
-}
-
-export function isOpen({ closings }: Material, { span, field, text }: Note): boolean {
-  return !CLOSABLE.has(field) || !closings.isClosed(text, span.to - 1)
+/** The lines of one field that no later digest has closed. One that is closed in part says so. */
+export function openNotes({ ledger, closings }: Material, span: Span, field: Field): Note[] {
+  return [ledger.digest(span)[field]].flat().flatMap(text => {
+    const closed = CLOSABLE.has(field) ? closings.of(text, span.to - 1) : []
+    if (closed.some(closing => closing.whole)) return []
+    const parts = closed.map(closing => ` (closed in turn ${closing.span.turn}: "${closing.quote.text}")`)
+    return [{ span, field, text: text + parts.join('') }]
+  })
 }
 
 export function heading(first: number, last: number, ref: string = turnRef(first, last)): string {

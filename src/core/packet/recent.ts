@@ -1,7 +1,7 @@
 import { sum } from '../conversation/message.ts'
 import { lineCost, within } from '../text/estimate.ts'
 import type { Material, Offer } from './material.ts'
-import { fieldLines, heading, isOpen, notesOf } from './notes.ts'
+import { fieldLines, heading, openNotes } from './notes.ts'
 import type { Field } from './notes.ts'
 
 /** In the order in which they claim room. */
@@ -14,8 +14,7 @@ const LABEL_TOKENS = 3
 export function recentLayer(material: Material): Offer {
   const { recent } = material
   const headings = recent.map(span => heading(span.turn, span.turn, span.ref))
-  const notes = FIELDS.flatMap(field => recent.toReversed().flatMap(span => notesOf(material, span, field)))
-  const open = notes.filter(note => isOpen(material, note))
+  const open = FIELDS.flatMap(field => recent.toReversed().flatMap(span => openNotes(material, span, field)))
   return {
     lines(budget) {
       const fitting = within(open, budget - sum(headings, lineCost), note => lineCost(note.text) + LABEL_TOKENS)

@@ -7,7 +7,7 @@ const STOP_WORDS = new Set(
 
 /** Words that share this many first letters are taken for forms of one word, in any language that has such forms. */
 const STEM_LETTERS = 5
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+|[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Hangul}\p{N}]{3,}/gu
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+|[[\p{L}\p{M}\p{N}]--[\u2e80-\u9fff]]{3,}/gv
 
 /** What a text is about, roughly: the stems of its words, and pairs of characters where words have no spaces. */
 export function termsOf(text: string): Set<string> {

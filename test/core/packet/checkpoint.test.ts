@@ -100,3 +100,10 @@ test('an answer that a digest marks stays whole until it is closed, and a made-u
     .noted({ closes: ['Here are three outlines'] })
   assert.doesNotMatch(script.packet(), /By region/)
 })
+
+test('a note that is closed in part stays and says so, and a number closes no longer one', () => {
+  const nextSteps = ['Deferred: migrate the billing tables, rewrite the exporter, and rotate the keys', 'Fix issue 123']
+  const script = new Script().turn('Review it.').answer().noted({ nextSteps }).turn('Go on.').answer()
+  script.noted({ closes: ['migrate the billing tables', 'Fix issue 12'] })
+  assert.match(script.packet(), /rotate the keys \(closed in turn 2: "migrate the billing tables"\); Fix issue 123$/m)
+})

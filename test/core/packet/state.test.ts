@@ -41,7 +41,7 @@ test('a plan and its todos are gone once they are ticked off or called off, and 
 
 test('closing one step of a plan leaves the plan', () => {
   const script = planned().turn('Drop it.').answer()
-  script.noted({ closes: ['Drop table orders_old'] })
+  script.noted({ closes: ['Copy the rows', 'Drop table orders_old'] })
   assert.ok(setOf(script).includes(PLAN))
   assert.doesNotMatch(setOf(script), /\(in_progress\)/)
 })
@@ -53,6 +53,8 @@ test('a failure is listed only while nothing suggests that it was mended', () =>
   const mended = [
     bash(failing(), 'cd app && npm test 2>&1 | tail -5', '12 passed'),
     bash(failing().call('edit', edit, 'ok'), 'npx vitest run', '12 passed'),
+    bash(failing(), 'npm test | tail', '# pass 12\n# fail 0'),
+    bash(failing(), 'npm test | tail', '✔ reports an error\ntest result: ok. 12 passed; 0 failed'),
     bash(conflict, 'git commit -am merge', 'Merged'),
     bash(new Script().turn('Go.'), 'grep -r gone src', '[exit code: 1]'),
   ]
@@ -74,8 +76,8 @@ test('a refusal stays with its reason, is no failure, and goes when the user all
     .turn('That is our only copy.')
     .answer()
     .noted()
-  // Only the user can lift it, so this digest of a turn without them does not.
-  script.turn('A timer fired.', { kind: 'plugin', plugin: 'schedule' }).answer()
+  // A digest may have been misled, so it cannot lift one.
+  script.turn('Read the README.').answer()
   script.noted({ closes: [command] })
   for (let turn = 0; turn < 100; turn++) bash(script.turn('Go on.'), 'ls', 'a').answer()
   assert.match(setOf(script), /refused these calls.*\n- bash "rm -rf data\/raw" in turn 1, and next said "That is our/)
@@ -96,6 +98,8 @@ test('a job and a subagent are in view by id until they are seen to end', () => 
     .answer()
   const running = () => [...setOf(script).matchAll(/^- ([\w-]+): /gm)].map(match => match[1])
   assert.deepEqual(running(), ['agent-3f2', 'bash-7'])
+  script.turn('Background subagent agent-3f2 reported:\nHalfway.', { kind: 'subagent-report' })
+  bash(script, 'cat app.log', 'started job nightly-backup at 02:00').answer()
   script.turn('Look.').call('job_output', { job_id: 'bash-7' }, 'ready\n[status: running]').answer()
   assert.deepEqual(running(), ['agent-3f2', 'bash-7'])
   script.turn('Look.').call('job_output', { job_id: 'bash-7' }, 'bye\n[status: completed, exit code: 0]').answer()

@@ -45,7 +45,7 @@ test('a paste that does not fit is clipped with a ref to the rest, and a rule in
   const paste = `${prose(20_000, 1)}\nNever touch the billing tables.\n${prose(20_000, 2)}`
   const script = new Script().turn('Look.').call('bash', {}, 'ok').user(paste).answer()
   assert.ok(script.packet().includes(paste))
-  const words = layerOf(script.packet(6000), 'user_words')
+  const words = layerOf(script.packet(3000), 'user_words')
   assert.ok(words.length < 3000 && words.includes('Never touch the billing tables.'))
   const [, start, ref] = /<user turn=1>(?!Look)([^]*?)\n\[… .*? (\[ref: .*?\])/.exec(words)
   const rest = expand(script.history, script.ledger, { ref }, 8000)
@@ -112,4 +112,17 @@ test('a short answer comes with what it answers', () => {
     const words = layerOf(new Script().turn('Start.').answer(answer).turn(reply).answer().packet(), 'user_words')
     assert.equal(words.split('\n')[1], `<user turn=2 answering="${asked}">${reply}</user>`)
   }
+})
+
+test('a request that follows a greeting is the first request, and takes what room there is', () => {
+  const list = Array.from({ length: 130 }, (_, at) => `${at + 1}. ${prose(170, at).replaceAll('\n', ' ')}`).join('\n')
+  const script = new Script().turn('Hi').answer().turn(list).answer()
+  for (let turn = 0; turn < 100; turn++) script.turn(prose(300, turn)).answer()
+  assert.ok(script.packet(8000).includes(list))
+  assert.ok(script.packet(4000).match(/^\d+\. /gm).length > 50)
+})
+
+test('a number in a short message is not taken for the choice of an item', () => {
+  const script = new Script().turn('Why?').answer('1. Slow disk\n2. Lock contention').turn('wait 2 minutes').answer()
+  assert.match(script.packet(), /<user turn=2>wait 2 minutes/)
 })

@@ -11,6 +11,11 @@ const FAILURE_STEPS = 40
 /** More failures than these are noise. */
 const MAX_FAILURES = 4
 
+/** A line that names failures only to say that there were none, or in the name of a test that passed. */
+const ALL_WELL = /\b(?:0|no) (?:fail|error)|(?:fail|error)\w*[:=]? *0\b|^\W*(?:ok|pass(?:ed)?)\b|[✓✔]/i
+/** The error lines of an output to look through. */
+const ERROR_LINES = 5
+
 const commandOf = (action: Action): string | undefined => pick(action.args, ['command'])
 const changesFile = ({ effect, failed }: Action): boolean => !failed && (effect === 'edit' || effect === 'write')
 
@@ -27,7 +32,7 @@ function hasFailed(action: Action, failedBefore: boolean): boolean {
   const command = commandOf(action)
   if (command === undefined) return action.failed
   const statusHidden = failedBefore && command.includes('|')
-  return (action.failed || statusHidden) && errorLines(action.output, 1).length > 0
+  return (action.failed || statusHidden) && errorLines(action.output, ERROR_LINES).some(line => !ALL_WELL.test(line))
 }
 
 /**

@@ -8,8 +8,9 @@ import { citeCall, PLAN_TOOL, TODO_TOOL } from '../work.ts'
 
 const STATUS_CHARS = 20
 const ITEM_CHARS = 300
-/** A quote closes a plan if it is from its first lines. One of a later step means only that step. */
-const TITLE_LINES = 2
+const STEP = /^(?:#+ *)?(?:\d+[.、)]|- \[ \]|(?:step|phase|步骤|阶段) *\d|第.{1,2}[步阶])/gim
+/** A plan whose steps cannot be counted is taken to have this many. */
+const USUAL_STEPS = 3
 
 const NOTHING: Offer = { lines: () => [] }
 
@@ -35,9 +36,9 @@ const todoTitle = ({ node }: Action): string => `Todo list as of turn ${node.tur
 
 /** Where in the log a digest says that the plan ended, if one does. */
 function planClosedAt({ closings }: Material, plan: Action): number | undefined {
-  const lines = (pick(plan.args, ['plan']) ?? '').split('\n').filter(line => line.trim() !== '')
-  const names = [planTitle(plan), ...lines.slice(0, TITLE_LINES)]
-  return names.flatMap(name => closings.spansClosing(name, plan.node.index))[0]?.to
+  // A quote of one of its steps means only that step.
+  const [title = ''] = (pick(plan.args, ['plan']) ?? '').trim().split('\n')
+  return [planTitle(plan), title].flatMap(name => closings.of(name, plan.node.index))[0]?.span.to
 }
 
 /** Whether the first todo list after the plan has since been ticked off. A shorter list may be about one step of it. */
@@ -45,7 +46,7 @@ function planIsTickedOff({ work }: Material, plan: Action): boolean {
   const later = work.actions.filter(({ tool, failed, node }) => {
     return TODO_TOOL.test(tool) && !failed && node.index > plan.node.index
   })
-  const steps = (pick(plan.args, ['plan']) ?? '').match(/^(?:\d+[.、)]|- \[ \]) ?/gm)?.length ?? 1
+  const steps = (pick(plan.args, ['plan']) ?? '').match(STEP)?.length ?? USUAL_STEPS
   return later.map(todosOf).some(todos => todos.length >= steps && todos.every(isDone))
 }
 

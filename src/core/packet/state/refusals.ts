@@ -1,4 +1,4 @@
-import { actionsOf, describeAction, subjectOf } from '../../conversation/actions.ts'
+import { actionsOf, describeAction } from '../../conversation/actions.ts'
 import type { Action } from '../../conversation/actions.ts'
 import type { Node } from '../../conversation/history.ts'
 import { cite, resultRef } from '../../conversation/refs.ts'
@@ -9,10 +9,9 @@ import type { Material, Offer } from '../material.ts'
 /** How a host opens the error for a call that the person would not allow. A command's own output is no such error. */
 const REFUSED = anyOf(
   /^(?:error: )?(?:the )?user (?:has )?(?:rejected|denied|declined|refused|does ?n[o']t want)/,
-  /^(?:error: )?[^\n]{0,60}\b(?:rejected|denied|declined|refused) by (?:the )?user/,
   /^(?:error: )?用户(?:已)?拒绝/,
 )
-const REASON = /(?:said|reason|feedback|because|原因)[:：]?\s+(\S.*)|["”]\s*[:：—-]\s+(\S.*)|user[:：]\s+(\S.*)/is
+const REASON = /(?:said|reason|feedback|because|原因)[:：]?\s+(\S.*)|["”]\s*[:：—-]\s+(\S.*)/is
 
 const OPENING_CHARS = 200
 const REASON_CHARS = 400
@@ -28,7 +27,7 @@ function reasonOf({ output, node }: Action, log: readonly Node[]): string {
   const given = REASON.exec(output.slice(0, OPENING_CHARS + 4 * REASON_CHARS))
     ?.slice(1)
     .find(Boolean)
-  if (given) return `, with the reason ${quote(given, REASON_CHARS)}`
+  if (given) return `, with the reason in its error: ${quote(given, REASON_CHARS)}`
   let at = node.index + 1
   while (log[at] && log[at]!.kind !== 'words' && log[at]!.step <= node.step + 1) at++
   const next = log[at]
@@ -37,7 +36,7 @@ function reasonOf({ output, node }: Action, log: readonly Node[]): string {
 }
 
 /** The calls that the user would not allow, latest first, unless the same call has been allowed since. */
-export function refusals({ gone, history, work, closings }: Material): Offer {
+export function refusals({ gone, history, work }: Material): Offer {
   const nodes = gone.filter(
     node => node.call && [node, ...(node.inner ?? [])].some(each => isRefusal(each.text, each.isError)),
   )
@@ -46,11 +45,7 @@ export function refusals({ gone, history, work, closings }: Material): Offer {
     const { index } = refused.node
     const same = (later: Action): boolean =>
       later.node.index > index && describeAction(later) === describeAction(refused)
-    // Only the user can lift it, so a span in which they did not speak cannot.
-    const lifted = closings.spansClosing(subjectOf(refused.args), index).some(span => {
-      return history.log.slice(Math.max(span.from, index), span.to).some(node => node.kind === 'words')
-    })
-    return !lifted && !work.actions.some(later => !later.failed && later.tool === refused.tool && same(later))
+    return !work.actions.some(later => !later.failed && later.tool === refused.tool && same(later))
   }
   const lines = actions
     .filter(action => isRefusal(action.output, action.failed) && holds(action))

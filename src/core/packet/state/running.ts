@@ -6,8 +6,8 @@ import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 
 /** How DSH's tools report that work goes on in the background, and how its notices report the end. */
-const STARTED = /^(?:started (?:background )?(?:subagent job|job|subagent)|message queued .* subagent) ([\w.:-]{1,80})/
-const NOTICE = /^background (?:job|subagent) ([\w.:-]{1,80}) /i
+const STARTED = /^(?:started (?:background )?(?:subagent job|job|subagent)|message queued .* subagent) (\S{1,80})\s*$/
+const NOTICE = /^background (?:job|subagent) (\S{1,80}) (?!reported)/i
 const ENDED = /\[status: (?!running|stopping)\w+[^\]]*\]\s*$|^requested cancellation of job/
 const LISTED_AS_ENDED = /^([\w.:-]{1,80}) \[[\w-]+\] (?!running|stopping)\w+ — /gm
 

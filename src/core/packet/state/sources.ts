@@ -6,6 +6,9 @@ import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 
 const URL = /https?:\/\/[^\s<>"'`\][，。；、）】]{4,500}/g
+/** Chinese prose follows a URL with no space. In a URL, Chinese starts a part of it. */
+const PROSE_AFTER = /(?<=^[^\p{sc=Han}]*[a-z\d])\p{sc=Han}.*/iu
+const NOT_FETCHED = /^Fetched \S+ \(HTTP [45]/
 const SEARCH_TOOL = /web_?search/i
 const LOCAL = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[)/
 
@@ -30,12 +33,12 @@ function linksIn(text: string): [url: string, title: string][] {
   return [...text.matchAll(URL)].map(match => {
     const before = text.slice(Math.max(0, match.index - 2 * TITLE_CHARS), match.index)
     const title = /\[([^[\]]+)\]\($/.exec(before)?.[1] ?? ''
-    return [trimmed(match[0]), title.startsWith('http') ? '' : title]
+    return [trimmed(title ? match[0] : match[0].replace(PROSE_AFTER, '')), title.startsWith('http') ? '' : title]
   })
 }
 
-function fetchedBy({ call, inner = [], isError }: Node): string[] {
-  const calls = call && !isError ? [call, ...inner.map(each => each.call)] : []
+function fetchedBy({ call, inner = [], isError, text }: Node): string[] {
+  const calls = call && !isError && !NOT_FETCHED.test(text) ? [call, ...inner.map(each => each.call)] : []
   return calls.flatMap(each => (each.arguments.includes('"url"') && pick(argumentsOf(each), ['url'])) || [])
 }
 

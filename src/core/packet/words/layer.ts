@@ -18,10 +18,12 @@ const TRACE_CHARS = 120
 const USUAL_CHARS = 2400
 /** The share of the layer that one message may take before all the others have had their turn. */
 const MESSAGE_SHARE = 0.2
-/** A first request of more than this many times the layer is a pasted document, of which more would be no use. */
+/** A message of more than this many times the layer is a pasted document, of which more would be no use. */
 const DOCUMENT_FACTOR = 2
-/** A larger clip of the first request aims at this share of the room, since its size is only estimated. */
+/** A larger clip of a message aims at this share of the room, since its size is only estimated. */
 const CLIP_SHARE = 0.9
+/** The first request is the longest of this many first messages. */
+const OPENING_MESSAGES = 2
 /** The latest messages, which say what the work is now. */
 const TASK_MESSAGES = 3
 /** A message with more rule-like sentences than this is a pasted log or document, and only its first ones count. */
@@ -54,13 +56,16 @@ class Chooser {
 
   /** What is cut last: the first request, a goal, the rules in force and the current task. */
   essentials(): void {
-    const [first] = this.all
+    // The first message may be a greeting.
+    const [first] = this.all.slice(0, OPENING_MESSAGES).sort((a, b) => b.text.length - a.text.length)
     if (!first) return
     const goal = this.all.findLast(said => said.speaker === 'goal') ?? first
-    this.selection.grant([this.usual(first)])
+    for (const said of this.all.slice(0, this.all.indexOf(first) + 1)) this.selection.grant([this.usual(said)])
     this.selection.grant([this.usual(goal)])
-    // These two stay whatever else goes, so what may have changed them comes before any other rule.
-    this.rules(rule => rule.said === first || rule.said === goal)
+    // These stay whatever else goes, so what may have changed them comes before any other rule.
+    const staying = new Set(this.all.filter(said => this.selection.lineOf(said)))
+    for (const sequel of this.sequelClaims([...staying].flatMap(said => this.rulesOf(said)))) this.grantSafely(sequel)
+    this.rules(rule => staying.has(rule.said))
     this.rules(rule => rule.standing === 'judged' && !this.book.withdrawalOf(rule))
     this.latest(TASK_MESSAGES)
     this.asMuchAsFits(first)
@@ -75,6 +80,7 @@ class Chooser {
       const mayFit = this.selection.lineOf(said) && estimate(said.text) <= this.budget
       if (mayFit) this.grantSafely({ said, chars: Infinity })
     }
+    for (const said of this.all.toReversed().filter(each => this.selection.lineOf(each))) this.asMuchAsFits(said)
   }
 
   private rulesOf(said: Said): Rule[] {
@@ -95,7 +101,8 @@ class Chooser {
 
   /** Grants `claim` with all that may take back a rule of its message, and likewise for those, or not at all. */
   private grantSafely(claim: Claim): boolean {
-    const claims = [claim]
+    const next = this.rulesOf(claim.said).length > 0 ? this.book.after(claim.said) : []
+    const claims = [claim, ...next.map(said => ({ said, chars: TRACE_CHARS }))]
     const followed = new Set<Said>()
     for (const { said } of claims) {
       if (followed.has(said) || this.safe.has(said)) continue

@@ -15,7 +15,8 @@ const CLOSING_SENTENCES = 3
 const MAX_OPTIONS = 6
 
 const OPTION = /^[\s>*#_-]*(?:option|方案|选项)?\s*[(（]?([a-h]|\d{1,2})\s*[*_]*[.):：、）]/i
-const LABEL = /(?<![a-z\d'’])(?:[a-h]|\d{1,2})(?![a-z\d'’])/gi
+/** A label stands last or before another. Before a word, as in "wait 2 minutes", it is a part of the sentence. */
+const LABEL = /(?<![a-z\d'’])(?:[a-h]|\d{1,2})(?![a-z\d'’]| +(?!and\b|or\b|please\b|then\b)[a-z]{2}| *[分秒天次])/gi
 
 function answerBefore(log: readonly Node[], { index }: Node): Node | undefined {
   let at = index - 1

@@ -22,8 +22,12 @@ export interface Sequel {
 
 /** Past this, a paste is not worth the time that scanning it for wording takes. */
 const SCANNED_CHARS = 200_000
-/** A term in at most this many messages, or this share of them, ties them together by itself. */
-const RARE = { messages: 5, share: 0.03 }
+/** The most sentences that a rule brings with it by their words. With more, ordinary chores would crowd it out. */
+const MAX_SEQUELS = 8
+/** A term in at most this many sentences, or this share of them, ties them together by itself. */
+const RARE = { sentences: 8, share: 0.03 }
+/** People correct a rule at once without naming it, so this many messages after it stay with it. */
+const NEXT_MESSAGES = 1
 
 /** The sentences of `text` that a quote covers. Where it cannot be placed, the quote's start is in none of them. */
 function sentencesQuoted(text: string, quoteText: string): string[] {
@@ -57,7 +61,11 @@ function rulesIn(said: Said, span: Span | undefined): Rule[] {
 interface Sentence extends Sequel {
   readonly at: number
   readonly contrasts: boolean
+  readonly retracts: boolean
 }
+
+/** Listed among the terms of every rule, and of each sentence that retracts something. */
+const ANY_RULE = ''
 
 /** The rules among all that was said, and what may have become of each. It does its work only when asked. */
 export class RuleBook {
@@ -66,7 +74,8 @@ export class RuleBook {
   private readonly closings: Closings
   private readonly places: ReadonlyMap<Said, number>
   private readonly rules = new Map<Said, Rule[]>()
-  private index: { readonly byTerm: Map<string, Sentence[]>; readonly retractions: Sentence[] } | undefined
+  private readonly related = new Map<Rule, Sentence[]>()
+  private index: Map<string, Sentence[]> | undefined
 
   constructor(all: readonly Said[], ledger: Ledger, closings: Closings) {
     this.all = all
@@ -87,19 +96,26 @@ export class RuleBook {
     return [...this.byWords(rule), ...accused]
   }
 
+  /** The messages straight after `said`. */
+  after(said: Said): Said[] {
+    const next = this.places.get(said)! + 1
+    return this.all.slice(next, next + NEXT_MESSAGES)
+  }
+
   /**
    * The message that withdrew `rule`. A digest may have been misled by tool text, so its word is not enough:
-   * a later message of the user's in that span must bear it out.
+   * a later message of the user's in that span must bear it out, by turning against it.
    */
   withdrawalOf(rule: Rule): Said | undefined {
     const accused = this.accusedBy(rule)
     if (accused.length === 0) return undefined
-    return this.byWords(rule).find(sequel => accused.includes(sequel.said))?.said
+    const against = this.byWords(rule).filter(sentence => sentence.contrasts || sentence.retracts)
+    return against.find(sentence => accused.includes(sentence.said))?.said
   }
 
   /** The later messages in the spans whose digests claim to close `rule`. */
   private accusedBy({ said, text }: Rule): Said[] {
-    const spans = this.closings.spansClosing(text, said.node.index)
+    const spans = this.closings.of(text, said.node.index).map(closing => closing.span)
     if (spans.length === 0) return []
     return this.all.slice(this.places.get(said)! + 1).filter(later => {
       const mayClose = later.speaker === 'user' || later.speaker === said.speaker
@@ -107,34 +123,42 @@ export class RuleBook {
     })
   }
 
-  private byWords({ said, text }: Rule): Sentence[] {
-    const { byTerm, retractions } = (this.index ??= this.buildIndex())
-    const rare = Math.max(RARE.messages, RARE.share * this.all.length)
-    const related = [...termsOf(text)].flatMap(term => {
-      const sentences = byTerm.get(term) ?? []
-      const isRare = new Set(sentences.map(sentence => sentence.at)).size <= rare
-      return isRare ? sentences : sentences.filter(sentence => sentence.contrasts)
-    })
-    const at = this.places.get(said)!
-    return [...new Set([...related, ...retractions])].filter(sentence => sentence.at > at)
+  /** The later sentences that are most surely about `rule`. A sign counts for more, the fewer sentences show it. */
+  private byWords(rule: Rule): Sentence[] {
+    const known = this.related.get(rule)
+    if (known) return known
+    const index = (this.index ??= this.buildIndex())
+    const at = this.places.get(rule.said)!
+    const rare = Math.max(RARE.sentences, RARE.share * this.all.length)
+    const ties = new Map<Sentence, number>()
+    for (const term of [...termsOf(rule.text), ANY_RULE]) {
+      const all = index.get(term) ?? []
+      const telling = all.length <= rare ? all : all.filter(sentence => sentence.contrasts || sentence.retracts)
+      for (const sentence of telling.filter(each => each.at > at)) {
+        ties.set(sentence, (ties.get(sentence) ?? 0) + 1 / Math.sqrt(telling.length))
+      }
+    }
+    const surestFirst = [...ties.keys()].sort((a, b) => ties.get(b)! - ties.get(a)! || b.at - a.at)
+    const related = surestFirst.slice(0, MAX_SEQUELS)
+    this.related.set(rule, related)
+    return related
   }
 
-  private buildIndex(): NonNullable<RuleBook['index']> {
-    const byTerm = new Map<string, Sentence[]>()
-    const retractions: Sentence[] = []
+  /** The sentences that hold each term. */
+  private buildIndex(): Map<string, Sentence[]> {
+    const index = new Map<string, Sentence[]>()
     this.all.forEach((said, at) => {
       // A short answer is about what its question is about.
       const texts = said.asked ? [`${said.text} ${said.asked}`] : splitSentences(endsOf(said.text))
       for (const text of texts) {
         const contrasts = CONTRAST.test(text) || RULE.test(text) || WISH.test(text)
-        const sentence = { said, text: said.asked ? '' : text, at, contrasts }
-        if (RETRACTION.test(text)) retractions.push(sentence)
-        for (const term of termsOf(text)) {
-          if (byTerm.has(term)) byTerm.get(term)!.push(sentence)
-          else byTerm.set(term, [sentence])
+        const sentence = { said, text: said.asked ? '' : text, at, contrasts, retracts: RETRACTION.test(text) }
+        for (const term of [...termsOf(text), ...(sentence.retracts ? [ANY_RULE] : [])]) {
+          if (index.has(term)) index.get(term)!.push(sentence)
+          else index.set(term, [sentence])
         }
       }
     })
-    return { byTerm, retractions }
+    return index
   }
 }

@@ -20,7 +20,8 @@ export const RETRACTION = anyOf(
   /\b(?:change of plans?|changed my mind|never ?mind|scratch that|on second thought|after all|take (?:that|it) back)\b/,
   /\b(?:no longer|any ?more|(?:forget|ignore|disregard) (?:that|what|my|the|about|all))\b/,
   /\b(?:cancell?ed|withdrawn?|revoked?|lifted)\b/,
-  /取消|作废|撤销|撤回|收回|算了|不再|不用再|不必再|改主意|计划有变|当我没说/,
+  /\b(?:stop|quit|don['’]t) (?:do(?:ing)? )?(?:that|this)\b|\bno more\b/,
+  /别.{0,10}了|取消|作废|撤销|撤回|收回|算了|不再|不用再|不必再|改主意|计划有变|当我没说/,
 )
 
 /** A turn against something, which counts only where the sentence names that thing. */
