@@ -1,18 +1,21 @@
-import { resolve } from 'node:path'
+import { posix, win32 } from 'node:path'
 import stableStringify from 'fast-json-stable-stringify'
 import { inline, parseJson, quote } from '../text/text.ts'
 import type { Node } from './history.ts'
 import type { Call, InnerCall } from './message.ts'
+import { parsePatch } from './patch.ts'
+import type { PatchedFile } from './patch.ts'
 import { shortHash } from './refs.ts'
 
 export type Arguments = Readonly<Record<string, unknown>>
 
-/** One finished tool call, understood by the shape of its arguments and so for any tool set. */
+/** One finished tool call. */
 export interface Action {
   readonly tool: string
   readonly args: Arguments
   readonly output: string
   readonly failed: boolean
+  /** Set only for the known tools that work on local files. For a patch, `path` is the first of its files. */
   readonly effect: 'read' | 'edit' | 'write' | undefined
   /** As the model spelled it, and resolved, so that one file has one name. */
   readonly path: string | undefined
@@ -24,9 +27,15 @@ export interface Action {
 export interface Edit {
   readonly before: string
   readonly after: string
+  readonly everywhere?: boolean
 }
 
 const PATH_KEYS = ['file_path', 'path', 'filePath', 'notebook_path']
+const READ_TOOL = /^(?:read|view)(?:_?file)?$/i
+const WRITE_TOOL = /^(?:write|create)_?file$|^write$/i
+const EDIT_TOOL = /^(?:multi_?|notebook_?)?edit(?:_?file)?$/i
+const EDITOR_TOOL = /^str_replace_(?:editor|based_edit_tool)$/
+const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\)/i
 const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'command', 'query', 'url', 'name', 'skill', 'ref', 'description']
 const EXIT_STATUS = /\[(?:exit code: [1-9]\d*|timed out after \d+ms|killed by signal: \w+)\]\s*$/
 const ERROR_LINE =
@@ -52,7 +61,19 @@ export function subjectOf(args: Arguments): string {
 
 /** The argument that says which files a call touches: its path, or else its command. */
 export function locationOf(args: Arguments): string {
-  return pick(args, [...PATH_KEYS, 'command', 'cmd']) ?? ''
+  const patched = (): string[] => parsePatch(pick(args, ['input']) ?? '').map(file => file.path)
+  return pick(args, [...PATH_KEYS, 'command', 'cmd']) ?? patched().join(' ')
+}
+
+/** One name for one file, by the rules of the system that the path is from. Windows ignores letter case. */
+export function resolvePath(cwd: string, path: string): string {
+  const onWindows = WINDOWS_ROOT.test(path) || WINDOWS_ROOT.test(cwd)
+  return onWindows ? win32.resolve(cwd, path).toLowerCase() : posix.resolve(cwd, path)
+}
+
+/** The files that a call patches. Empty for any tool but `apply_patch`. */
+export function patchOf(tool: string, args: Arguments): PatchedFile[] {
+  return tool === 'apply_patch' ? parsePatch(pick(args, ['input', 'patch']) ?? '') : []
 }
 
 /** Equal for calls that do the same thing, whatever their key order, spacing or caption. */
@@ -68,7 +89,8 @@ export function callKey(tool: string, { description: _caption, ...args }: Argume
 export function editsOf(args: Arguments): Edit[] {
   return (Array.isArray(args.edits) ? args.edits.map(asArguments) : [args]).flatMap(edit => {
     const before = pick(edit, ['old_string', 'oldText', 'old_str'])
-    return before ? [{ before, after: pick(edit, ['new_string', 'newText', 'new_str']) ?? '' }] : []
+    const after = pick(edit, ['new_string', 'newText', 'new_str']) ?? ''
+    return before ? [{ before, after, everywhere: edit.replace_all === true }] : []
   })
 }
 
@@ -78,17 +100,21 @@ export function writtenText(args: Arguments): string | undefined {
 
 function effectOf(tool: string, args: Arguments): Action['effect'] {
   if (!pick(args, PATH_KEYS)) return undefined
-  if (/^(?:read|view)(?:_?file)?$/i.test(tool) || args.command === 'view') return 'read'
-  if (writtenText(args) !== undefined) return 'write'
-  return /edit|patch|replace/i.test(tool) ? 'edit' : undefined
+  const isEditor = EDITOR_TOOL.test(tool)
+  if (READ_TOOL.test(tool) || (isEditor && args.command === 'view')) return 'read'
+  const writes = WRITE_TOOL.test(tool) || (isEditor && args.command === 'create')
+  if (writes && writtenText(args) !== undefined) return 'write'
+  return isEditor || EDIT_TOOL.test(tool) ? 'edit' : undefined
 }
 
 function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): Action {
   const args = argumentsOf(call)
-  const path = pick(args, PATH_KEYS)
-  const effect = effectOf(call.tool, args)
-  const failed = isError || (!effect && exitedBadly(text))
-  return { tool: call.tool, args, output: text, failed, effect, path, file: path && resolve(cwd, path), node }
+  const [patched] = patchOf(call.tool, args)
+  const path = patched?.path ?? pick(args, PATH_KEYS)
+  const effect = patched ? 'edit' : effectOf(call.tool, args)
+  const stoppedHalfway = patched !== undefined && text.startsWith('Patch stopped after')
+  const failed = isError || stoppedHalfway || (!effect && exitedBadly(text))
+  return { tool: call.tool, args, output: text, failed, effect, path, file: path && resolvePath(cwd, path), node }
 }
 
 /** DSH's shell reports a failed command in its text, not as an error. */

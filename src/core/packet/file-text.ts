@@ -1,134 +1,87 @@
-import { editsOf } from '../conversation/actions.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
-import { namesCredentialFile } from '../credentials/files.ts'
-import { estimate } from '../text/estimate.ts'
-import { fence, imitates, inline } from '../text/text.ts'
-import { knownFiles } from './excerpts.ts'
-import type { KnownFile, Excerpt } from './excerpts.ts'
-import { namesIn } from './names.ts'
+import { estimate, lineCost } from '../text/estimate.ts'
+import { fence, inline } from '../text/text.ts'
+import type { Block } from './files/blocks.ts'
+import type { Excerpt } from './files/excerpts.ts'
+import { likelyBlocks } from './files/likelihood.ts'
 import type { Use } from './names.ts'
 import { citeCall } from './work.ts'
 import type { Work } from './work.ts'
 
-/** Text is chosen in blocks of about a paragraph or a short function. */
-const BLOCK_LINES = { min: 3, max: 10 }
-/** A longer line is minified or data, and nobody edits it from memory. */
-const MAX_LINE_CHARS = 400
-/** What an excerpt's heading and fence take, and the gap before a block. */
-const HEADING_TOKENS = 45
+const TITLE = 'File excerpts, with your edits applied. ⋮ marks a gap. A dated one was not checked against the file.'
+
+/** What an excerpt's heading and fence take beside its path, and the gap before a block. */
+const HEADING_TOKENS = 35
 const GAP_TOKENS = 3
 /** With less room than this, no further block is worth looking for. */
 const MIN_BLOCK_TOKENS = 20
-/** A change that is made in several places is done within this many steps. */
-const RECENT_STEPS = 20
-/** A read this many steps old is half as likely to be edited from. */
-const FRESH_STEPS = 15
-/** A read of up to this many lines was aimed at something. A longer one was only passed through. */
-const AIMED_LINES = 40
-/** What a block's names count for: none in use, and at most. A name that an edit took out adds the most again. */
-const INTEREST = { least: 0.3, most: 2 }
-/** A file that has been edited since it was read is this much as likely to be edited from that read again. */
-const EDITED_SHARE = 0.5
-/** Less likely text is left out even where there is room, as every request would pay for it. */
-const MIN_SCORE = 0.15
-/** Text of changed files may fill the layer up to this, however unlikely. */
-const FLOOR_TOKENS = 1500
-/** An unticked box in a file that the model keeps up is its plan, and it will come back to tick it. */
-const OPEN_ITEM = /^ *(?:[-*]|\d+\.) \[ \] /m
-const HEADING = /^#{1,3} /m
+/** A comparison may scan a whole file, so no more blocks than this are considered. */
+const MAX_BLOCKS = 1000
 
-interface Block {
-  readonly file: KnownFile
-  readonly excerpt: Excerpt
-  readonly from: number
-  readonly to: number
-  readonly text: string
-  score: number
-}
+/** Whether a file holds `text`, which comes from `excerpt`. Undefined if the host did not say. */
+type Holds = (block: Pick<Block, 'known' | 'excerpt'>, text: string) => boolean | undefined
 
-/** An excerpt in pieces that end at blank lines where they can. A line that cannot be shown exactly is in none. */
-function blocksOf(file: KnownFile, excerpt: Excerpt): Block[] {
-  const { path = '', node } = excerpt.source
-  if (namesCredentialFile(path)) return []
-  const redacted = node.credentials.redact(excerpt.lines.join('\n')).split('\n')
-  const blocks: Block[] = []
-  let from = 0
-  const cut = (to: number): void => {
-    const text = excerpt.lines.slice(from, to).join('\n')
-    if (text.trim() !== '') blocks.push({ file, excerpt, from, to, text, score: 0 })
-    from = to
+function comparing({ disk }: Work): Holds {
+  const plain = new Map<string, string>()
+  return ({ known: { file }, excerpt }, text) => {
+    const now = disk.get(file)
+    if (now === undefined) return undefined
+    if (!plain.has(file)) plain.set(file, `\n${(now ?? '').replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')}\n`)
+    // As whole lines, or `limit = 3` would pass for `limit = 30`.
+    const lines = text.endsWith('\n') ? text : `${text}\n`
+    return plain.get(file)!.includes(excerpt.isFragment ? lines : `\n${lines}`)
   }
-  excerpt.lines.forEach((line, at) => {
-    if (line.length > MAX_LINE_CHARS || imitates(line) || !line.isWellFormed() || line !== redacted[at]) {
-      cut(at)
-      from = at + 1
-    } else if (at + 1 - from >= (line.trim() === '' ? BLOCK_LINES.min : BLOCK_LINES.max)) {
-      cut(at + 1)
-    }
-  })
-  cut(excerpt.lines.length)
-  return blocks
 }
 
-/** The names that recent edits took out. Where one still stands, the same change is likely to follow. */
-function namesRemoved({ actions, steps }: Work): Set<string> {
-  const edits = actions
-    .filter(({ effect, failed, node }) => effect === 'edit' && !failed && steps - node.step <= RECENT_STEPS)
-    .flatMap(action => editsOf(action.args))
-  return new Set(edits.flatMap(({ before, after }) => namesIn(before).filter(name => !after.includes(name))))
-}
-
-/** How likely the model is to edit a block: one read lately, in a short range, not edited yet, and still named. */
-function likelihood(block: Block, steps: number, uses: ReadonlyMap<string, Use>, removed: ReadonlySet<string>): number {
-  const { file, excerpt, text } = block
-  const seenAt = excerpt.source.node.step
-  const names = namesIn(text)
-  const freshness = 1 / (1 + ((steps - seenAt) / FRESH_STEPS) ** 2)
-  const aim = Math.sqrt(Math.min(1, AIMED_LINES / excerpt.lines.length))
-  const heat = Math.min(INTEREST.most, Math.max(0, ...names.map(name => uses.get(name)?.heat ?? 0)))
-  const sameChangeDue = names.some(name => removed.has(name))
-  const interest = (INTEREST.least + heat + (sameChangeDue ? INTEREST.most : 0)) / INTEREST.most
-  const editedSince = file.changed !== undefined && file.changed > seenAt
-  return freshness * aim * interest * (editedSince ? EDITED_SHARE : 1)
-}
-
-/** The blocks that the model may edit without reading them again, likeliest first. Its plan's open items are sure. */
-function rank(work: Work, uses: ReadonlyMap<string, Use>): Block[] {
-  const removed = namesRemoved(work)
-  const blocks = knownFiles(work.exactActions).flatMap(file => {
-    const gone = file.excerpts.filter(excerpt => !work.stays(excerpt.source.node))
-    return gone.flatMap(excerpt => blocksOf(file, excerpt))
-  })
-  const checklists = new Set(blocks.filter(block => OPEN_ITEM.test(block.text)).map(block => block.excerpt))
-  for (const block of blocks) {
-    const { file, excerpt, text } = block
-    const ofChecklist = OPEN_ITEM.test(text) || (HEADING.test(text) && checklists.has(excerpt))
-    block.score = ofChecklist && file.changed !== undefined ? 1 : likelihood(block, work.steps, uses, removed)
-  }
-  return blocks.sort((a, b) => b.score - a.score)
-}
-
-/** The exact text last seen of the files under active edit, so that the next edit needs no new read. */
-export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: number): string[] {
+function choose(blocks: readonly Block[], holds: Holds, budget: number): Map<Excerpt, Block[]> {
   const chosen = new Map<Excerpt, Block[]>()
-  let left = budget
-  for (const block of rank(work, uses)) {
+  // Reads that overlap would show the same lines twice.
+  const shownBy = new Map<string, Excerpt>()
+  let left = budget - lineCost(TITLE)
+  for (const block of blocks.slice(0, MAX_BLOCKS)) {
     if (left < MIN_BLOCK_TOKENS) break
-    if (block.score < MIN_SCORE && (block.file.changed === undefined || budget - left >= FLOOR_TOKENS)) continue
-    const cost = estimate(block.text) + GAP_TOKENS + (chosen.has(block.excerpt) ? 0 : HEADING_TOKENS)
-    if (cost > left) continue
+    const { known, excerpt, text } = block
+    const keys = text.split('\n').map(line => `${known.file}\n${line}`)
+    if (keys.every(key => (shownBy.get(key) ?? excerpt) !== excerpt)) continue
+    const heading = chosen.has(excerpt) ? 0 : HEADING_TOKENS + estimate(known.path)
+    const cost = estimate(text) + GAP_TOKENS + heading
+    if (cost > left || holds(block, text) === false) continue
     left -= cost
-    chosen.set(block.excerpt, [...(chosen.get(block.excerpt) ?? []), block])
+    chosen.set(excerpt, [...(chosen.get(excerpt) ?? []), block])
+    for (const key of keys) shownBy.set(key, excerpt)
   }
-  const lines = [...chosen].flatMap(([{ source }, blocks]) => {
-    blocks.sort((a, b) => a.from - b.from)
-    const text = blocks
-      .map((block, at) => (at > 0 && blocks[at - 1]!.to !== block.from ? `⋮\n${block.text}` : block.text))
-      .join('\n')
-    const ref = source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)
-    return [`From ${inline(source.path!, 300)} ${ref}`, fence(text)]
+  return chosen
+}
+
+/** Neighbours are joined, unless something has come between them in the file. */
+function join(blocks: readonly Block[], holds: Holds): string {
+  const runs: string[] = []
+  let end = -1
+  for (const block of blocks.toSorted((a, b) => a.from - b.from)) {
+    const joined = `${runs.at(-1)}\n${block.text}`
+    if (block.from === end && holds(block, joined) !== false) runs[runs.length - 1] = joined
+    else runs.push(block.text)
+    end = block.to
+  }
+  return runs.join('\n⋮\n')
+}
+
+function headingOf(work: Work, { source }: Excerpt, blocks: readonly Block[]): string {
+  const { known } = blocks[0]!
+  const ref = source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)
+  const turn = Math.max(...blocks.map(block => block.seen.action.node.turn))
+  const age = work.disk.has(known.file) ? 'current when this packet was made' : `as of turn ${turn}`
+  return `From ${inline(known.path, 300)} ${ref}, ${age}`
+}
+
+/**
+ * The text that the model is likely to edit without reading it again, as far as it is still so.
+ * It takes only what is worth its price, however large the budget.
+ */
+export function fileText(work: Work, uses: ReadonlyMap<string, Use>, budget: number): string[] {
+  const holds = comparing(work)
+  const lines = [...choose(likelyBlocks(work, uses), holds, budget)].flatMap(([excerpt, blocks]) => {
+    return [headingOf(work, excerpt, blocks), fence(join(blocks, holds))]
   })
-  return lines.length > 0
-    ? ['File excerpts, exact as last seen, with your edits applied. ⋮ marks a gap.', ...lines]
-    : []
+  return lines.length > 0 ? [TITLE, ...lines] : []
 }

@@ -4,6 +4,11 @@ import type { Work } from './work.ts'
 const WORD = /\/?[A-Za-z_][\w./-]{6,200}\w/g
 const NAME_LIKE = /\w[_/.]\w|[a-z][A-Z]/
 
+/** A URL is listed whole elsewhere, and the letter of an escape such as `\n` is no part of the word after it. */
+const NOT_NAMES = /:\/\/[^\s"'<>)\]]*|\\[nrt](?=[A-Z])/g
+/** The keys of JSON that a tool printed are the fields of someone's API, and few of them are ever needed. */
+const JSON_KEY = /"\w{1,80}" ?:/g
+
 /** These bound the time that a fold takes: what is scanned of one text, of all output, and of what was said. */
 const SCANNED_CHARS = 60_000
 const OUTPUT_CHARS = 800_000
@@ -19,7 +24,8 @@ const CROWD = { names: 30, power: 0.2 }
 
 /** The paths and identifiers in `text`. */
 export function namesIn(text: string): string[] {
-  return (text.slice(0, SCANNED_CHARS).match(WORD) ?? []).filter(word => NAME_LIKE.test(word))
+  const scanned = text.slice(0, SCANNED_CHARS).replace(NOT_NAMES, ' ')
+  return (scanned.match(WORD) ?? []).filter(word => NAME_LIKE.test(word))
 }
 
 function strings(value: unknown, depth: number = 0): string[] {
@@ -37,7 +43,8 @@ export interface Use {
   home: Action
 }
 
-function fading(age: number, halfSteps: number): number {
+/** 1 for what is new, and a half at the age of `halfSteps`. */
+export function fading(age: number, halfSteps: number): number {
   return 1 / (1 + age / halfSteps)
 }
 
@@ -60,7 +67,8 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
 
     charsLeft -= Math.min(SCANNED_CHARS, action.output.length)
     if (age > OUTPUT_STEPS || charsLeft < 0) continue
-    const shown = new Set(namesIn(action.output))
+    const output = action.output.slice(0, SCANNED_CHARS)
+    const shown = new Set(namesIn(action.effect ? output : output.replace(JSON_KEY, ' ')))
     const prominence = Math.min(1, CROWD.names / shown.size) ** CROWD.power
     for (const name of shown) meet(name, action, 0, SHOWN_WEIGHT * prominence * fading(age, HALF_STEPS.shown))
   }

@@ -4,6 +4,7 @@ import type { History, Node } from '../conversation/history.ts'
 import type { Call } from '../conversation/message.ts'
 import { cite, turnRef } from '../conversation/refs.ts'
 import { offsetInTurn } from '../recall/transcript.ts'
+import { isDocument } from './files/paths.ts'
 
 export const PLAN_TOOL = /^exit_?plan_?mode$/i
 export const TODO_TOOL = /^todo_?write$/i
@@ -11,6 +12,8 @@ export const SKILL_TOOL = /^skill$/i
 
 /** The working set looks this many steps back, so that a fold takes no longer as the log grows. */
 const HORIZON_STEPS = 300
+/** Documents are followed further back, through at most this many steps and characters of calls and their text. */
+const DOCUMENT_HORIZON = { steps: 3000, chars: 1_500_000 }
 
 /** What files hold now, by resolved path: null for one that is gone. A file that the host could not read is absent. */
 export type DiskText = ReadonlyMap<string, string | null>
@@ -22,9 +25,28 @@ export interface Work {
   readonly actions: readonly Action[]
   /** The same as they were logged, to replay edits on. Nothing of them may be shown unchecked. */
   readonly exactActions: readonly Action[]
+  /** Likewise raw: the calls before the horizon that touched a document, or that may have. */
+  readonly earlierActions: readonly Action[]
+  readonly cwd: string
   readonly disk: DiskText
   /** Whether the next request still holds the node. */
   readonly stays: (node: Node) => boolean
+}
+
+function earlierActions(log: readonly Node[], steps: number, cwd: string): Action[] {
+  const isEarlier = ({ step }: Node): boolean => steps - step > HORIZON_STEPS && steps - step <= DOCUMENT_HORIZON.steps
+  const found: Action[][] = []
+  let charsLeft = DOCUMENT_HORIZON.chars
+  for (const node of log.filter(isEarlier).reverse()) {
+    const actions = actionsOf([node], cwd).filter(({ effect, tool, path = '' }) => {
+      return !effect || tool === 'apply_patch' || isDocument(path)
+    })
+    charsLeft -= node.call?.arguments.length ?? 0
+    if (actions.some(action => action.effect === 'read')) charsLeft -= node.chars
+    if (charsLeft < 0) break
+    found.push(actions)
+  }
+  return found.reverse().flat()
 }
 
 /** What the working set is made from, for a surface of which only `kept` remains. */
@@ -40,6 +62,8 @@ export function workOf({ log, steps, cwd, credentials }: History, kept: readonly
     steps,
     actions: actionsOf(redacted, cwd),
     exactActions: actionsOf(results, cwd),
+    earlierActions: earlierActions(log, steps, cwd),
+    cwd,
     disk,
     stays: node => whole.has(node.index),
   }
