@@ -160,6 +160,17 @@ export interface TokenMeter {
   }
 }
 
+interface FileTarget {
+  readonly targetKey: string
+  readonly displayPath: string
+}
+
+export interface FileService {
+  resolve(path: string, options: { signal: AbortSignal }): Promise<FileTarget>
+  stat(target: FileTarget, signal: AbortSignal): Promise<{ readonly type: string; readonly size?: number } | undefined>
+  readText(target: FileTarget, signal: AbortSignal): Promise<string>
+}
+
 export interface Table {
   get(key: string): unknown
   entries(): Iterable<readonly [string, unknown]>
@@ -213,6 +224,9 @@ export interface Services {
   readonly llm: Llm
   readonly tokenMeter: TokenMeter
   readonly tools: { register(definition: ToolDefinition): unknown }
+  readonly fs: FileService
+  readonly agents: { get(id: string): Agent | undefined }
+  readonly agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
   readonly loader: { await(): Promise<unknown> }
   readonly commands: { register(definition: CommandDefinition): unknown }
   readonly sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<unknown> }

@@ -7,9 +7,11 @@ import type * as Cordis from '@deepseek-ai/cordis'
 import type {} from '@deepseek-ai/cordis-plugin-loader'
 import type {} from '@deepseek-ai/dsh-agent'
 import type {} from '@deepseek-ai/dsh-agent-instructions'
+import type {} from '@deepseek-ai/dsh-agent-presets'
 import type { HostConnectionService } from '@deepseek-ai/dsh-client-connection'
 import type {} from '@deepseek-ai/dsh-commands'
 import type {} from '@deepseek-ai/dsh-compaction'
+import type {} from '@deepseek-ai/dsh-fs'
 import type {} from '@deepseek-ai/dsh-host-webserver'
 import type { ContentBlock, Message } from '@deepseek-ai/dsh-llm'
 import type { Session, SessionEvent, SessionEventMap } from '@deepseek-ai/dsh-session'
@@ -75,6 +77,8 @@ type Unchecked =
   | `tools.register(0).output.render${'(1)' | '()[]'} does not fit`
   // We only hand back messages that the host gave us.
   | 'agent/pre-step(0).agent.inject(0) does not fit'
+  // Its result depends on the name of the service, which the walk cannot follow. `fs` itself is compared.
+  | Extract<Found, `agentPresets.serviceFor${string}`>
   // The one member that this host has is private: see `TrustedHostsExists`.
   | 'connection does not fit'
   | 'connection.trustedHosts is not in the host'

@@ -2,10 +2,14 @@ import type { Config } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
 import { MIN_PACKET_TOKENS } from '../conversation/limits.ts'
 import { sum, tokensOf } from '../conversation/message.ts'
+import { namesCredentialFile } from '../credentials/files.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { RECORD_VERSION } from '../digest/stored.ts'
 import type { PacketRecord } from '../digest/stored.ts'
 import { buildPacket } from '../packet/build.ts'
+import { knownFiles } from '../packet/files/known.ts'
+import { workOf } from '../packet/work.ts'
+import type { DiskText } from '../packet/work.ts'
 import type { Runs } from './region.ts'
 
 export const MARKER_PREFIX = '[context-steady:'
@@ -17,6 +21,9 @@ const RAW_SHARE = 0.5
 const SMALLER_SHARE = 0.9
 /** A packet that comes out too large is built again, each time in this share of the room that should have fitted. */
 const RETRY_SHARES = [0.95, 0.75, 0.55]
+
+/** The host is asked about this many files at a fold, which is more than a packet has room to quote. */
+const MAX_CHECKED_FILES = 100
 
 export interface Fold {
   /** The last run becomes the packet, and each other one a marker. */
@@ -32,6 +39,12 @@ export function packetRoom(nodes: readonly Node[], budget: number): number {
   return Math.min(budget, Math.max(MIN_PACKET_TOKENS, room))
 }
 
+/** The files whose text or name a packet might hold, latest first. A file of credentials is never quoted, or read. */
+export function filesToCheck(history: History): string[] {
+  const files = knownFiles(workOf(history, [], new Map())).map(known => known.file)
+  return files.filter(file => !namesCredentialFile(file)).slice(0, MAX_CHECKED_FILES)
+}
+
 /**
  * The fold of `runs`, or undefined if no packet both fits `budget` and, with its markers, is smaller than they are.
  * @param countTokens - a real tokenizer.
@@ -43,6 +56,7 @@ export function buildFold(
   runs: Runs,
   budget: number,
   countTokens: (text: string) => number,
+  disk: DiskText = new Map(),
 ): Fold | undefined {
   const removed = new Set(runs.flat())
   const kept = history.surface.filter(node => !removed.has(node))
@@ -52,7 +66,7 @@ export function buildFold(
   const maxChars = sum(removed, node => node.chars) - markers.length - 1
   let room = packetRoom([...removed], budget)
   for (let attempt = 0; ; attempt++) {
-    const { text, checkpoint } = buildPacket(history, ledger, config, kept, room)
+    const { text, checkpoint } = buildPacket(history, ledger, config, kept, room, disk)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
     if (fit >= 1) {
       return {

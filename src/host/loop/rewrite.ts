@@ -1,16 +1,18 @@
 import { nativeIsDue, pressure } from '../../core/conversation/situation.ts'
 import type { Situation } from '../../core/conversation/situation.ts'
-import { buildFold } from '../../core/fold/build.ts'
+import { buildFold, filesToCheck } from '../../core/fold/build.ts'
 import type { Runs } from '../../core/fold/region.ts'
+import type { DiskText } from '../../core/packet/work.ts'
 import { planFold, planStubs } from '../../core/planner.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
-import type { Session } from '../dsh.ts'
+import type { FileService, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
 import { writeFold, writeStubs } from '../log/writer.ts'
 import type { Target } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
+import { fileServiceOf, readDisk } from './files.ts'
 import { modelInfoOf } from './side-request.ts'
 import { countTokens, loadTokenizer } from './tokenizer.ts'
 
@@ -22,8 +24,8 @@ export interface Step {
   readonly incoming: number
 }
 
-/** A step at the ceiling may wait and fold twice: for a batch that was already in flight, and for what that lacked. */
-const ROUNDS = 4
+/** A step at the ceiling may wait, check files and fold twice: for a batch in flight, and for what that lacked. */
+const ROUNDS = 6
 
 /** Runs `work`, and keeps an error of ours for status instead of failing the turn. */
 export async function contained<Result>(
@@ -45,13 +47,13 @@ export function startBatch(conversation: Conversation, settling: boolean, forFol
 }
 
 /** @returns whether a packet that fits could be made. */
-function fold(conversation: Conversation, target: Target, situation: Situation, runs: Runs): boolean {
+function fold(conversation: Conversation, target: Target, situation: Situation, runs: Runs, disk?: DiskText): boolean {
   const { history, ledger, config, limits } = situation
   if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
   const digester = conversation.digester!
   // A batch that is still in flight has a fold of its own coming.
   if (!digester.running) digester.foldWanted = false
-  const built = buildFold(history, ledger, config, runs, limits.packet, countTokens)
+  const built = buildFold(history, ledger, config, runs, limits.packet, countTokens, disk)
   if (!built) return false
   writeFold(target, built)
   conversation.error = undefined
@@ -65,13 +67,20 @@ async function foldOrDigest(
   target: Target,
   step: Step,
   current: () => Situation | undefined,
+  fs: FileService | undefined,
 ): Promise<boolean> {
   const digester = conversation.digester!
+  let disk: DiskText | undefined
   for (let round = 0, situation = current(); situation && round < ROUNDS; round++, situation = current()) {
     const plan = planFold(situation)
     if (plan.action === 'wait') return false
+    if (plan.action === 'fold' && fs && !disk) {
+      // The next round plans again, since the plan may not outlast the wait.
+      disk = await readDisk(fs, filesToCheck(situation.history), step.signal)
+      continue
+    }
     if (plan.action === 'fold') {
-      const folded = fold(conversation, target, situation, plan.runs)
+      const folded = fold(conversation, target, situation, plan.runs, disk)
       if (!folded || pressure(conversation.situation(step.incoming)) < 1) return false
       continue
     }
@@ -80,6 +89,7 @@ async function foldOrDigest(
     // Until its messages are in the log nobody sees them, and a Stop would lose them.
     if (step.incoming > 0) return true
     await digester.hold(step.signal)
+    disk = undefined
   }
   return false
 }
@@ -107,7 +117,9 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
       outlook.declare((await modelInfoOf(ctx.llm, outlook.route))?.context?.contextWindow)
     })
   }
-  const waitsLater = await contained(conversation, () => foldOrDigest(conversation, target, step, current))
+  const waitsLater = await contained(conversation, () =>
+    foldOrDigest(conversation, target, step, current, fileServiceOf(ctx, session)),
+  )
   await contained(conversation, () => {
     const situation = current()
     if (!situation || plugin.olderPlugins.diet) return
