@@ -23,7 +23,7 @@ const RECENT_STEPS = 20
 /** Less likely text is left out even where there is room, as every request would pay for it. */
 const MIN_SCORE = 0.09
 /** Only so many edits come before the next fold, so where much text is equally likely, little of it is needed. */
-const MAX_TOKENS = { code: 4000, document: 10_000 }
+const MAX_TOKENS = { code: 2500, document: 10_000 }
 /** An unticked box in a file that the model keeps up is its plan, and it will come back to tick it. */
 const OPEN_ITEM = /^ *(?:[-*]|\d+\.) \[ \] /m
 const HEADING = /^#{1,3} /m
