@@ -92,14 +92,14 @@ test('a replay sends each record once and in order, interruptions and errors inc
   )
 })
 
-test('we cost less than native compaction and keep more prompts, and the parts add up to the bill', async () => {
+test('we cost less than native compaction and keep more in view, and the parts add up to the bill', async () => {
   const longest = generatedSet().find(({ name }) => name === 'factory')
   const [ours, compacted] = [
     await measure(longest, { invariants: true }, 'flash'),
     await measure(longest, ARMS['native-100k'], 'flash'),
   ]
   assert.ok(ours.cost < compacted.cost && ours.peak <= 180_000)
-  assert.ok(ours.prompts.missed.length < compacted.prompts.missed.length)
+  for (const kind of ['edits', 'prompts']) assert.ok(ours[kind].missed.length < compacted[kind].missed.length, kind)
   for (const run of [ours, compacted]) {
     assert.ok(Math.abs(Object.values(run.parts).reduce((a, b) => a + b) - run.cost) < 1e-9)
   }

@@ -41,6 +41,22 @@ const RECALL = [
   }),
 ]
 
+function digestOf(ref) {
+  const turnNumber = Number.parseInt(ref.split(':')[2])
+  const name = MODULES[turnNumber - 1]
+  if (!name) return { ref, intent: 'Answer a question about earlier work', rules: [] }
+  const leftToDo = module => (module ? [`Fix the rounding of ${module}`] : [])
+  return {
+    ref,
+    intent: `Fix the rounding in src/${name}.mjs`,
+    actions: [`Changed applyRate in ${name}, and its check passes`],
+    decisions: turnNumber === 1 ? ['Round to the nearest cent in applyRate, not in each rule'] : [],
+    nextSteps: leftToDo(MODULES[turnNumber]),
+    rules: turnNumber === 1 ? ['Always keep amounts in whole cents, and never change an exported name.'] : [],
+    closes: turnNumber > 1 ? leftToDo(name) : [],
+  }
+}
+
 /** A scripted model that works through the demo's prompts. */
 export function demoModel() {
   const replies = [...MODULES.flatMap(turn), ...RECALL]
@@ -55,20 +71,6 @@ export function demoModel() {
         ? reply(request.messages.findLast(message => message.role === 'tool').content)
         : reply
     },
-    digester: request => ({
-      text: JSON.stringify(
-        wantedRefs(request).map(ref => {
-          const name = MODULES[Number.parseInt(ref.split(':')[2]) - 1]
-          return name
-            ? {
-                ref,
-                intent: `Fix the rounding in src/${name}.mjs`,
-                actions: [`Read ${name} and ran its check`],
-                decisions: ['Round to the nearest cent in applyRate, not in each rule'],
-              }
-            : { ref, intent: 'Answer a question about earlier work' }
-        }),
-      ),
-    }),
+    digester: request => ({ text: JSON.stringify(wantedRefs(request).map(digestOf)) }),
   }
 }
