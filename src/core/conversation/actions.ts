@@ -22,6 +22,8 @@ export interface Action {
   readonly file: string | undefined
   /** The logged result that holds it. */
   readonly node: Node
+  /** Whether a program made the call. The model then saw only what the program returned. */
+  readonly inProgram: boolean
 }
 
 export interface Edit {
@@ -114,7 +116,8 @@ function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): 
   const effect = patched ? 'edit' : effectOf(call.tool, args)
   const stoppedHalfway = patched !== undefined && text.startsWith('Patch stopped after')
   const failed = isError || stoppedHalfway || (!effect && exitedBadly(text))
-  return { tool: call.tool, args, output: text, failed, effect, path, file: path && resolvePath(cwd, path), node }
+  const file = path && resolvePath(cwd, path)
+  return { tool: call.tool, args, output: text, failed, effect, path, file, node, inProgram: call !== node.call }
 }
 
 /** DSH's shell reports a failed command in its text, not as an error. */

@@ -1,6 +1,10 @@
 export interface Hunk {
   readonly before: string
   readonly after: string
+  /** The line after `@@`, which stands somewhere above it in the file. */
+  readonly anchor: string
+  /** Whether it leaves no line at all, which an empty `after` cannot say. */
+  readonly onlyRemoves: boolean
 }
 
 /** What a patch does to one file. An added file has one hunk, whose `after` is its text. */
@@ -15,14 +19,18 @@ const FILE_HEADER = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m
 const MOVE = '*** Move to: '
 
 function hunkOf(text: string): Hunk[] {
+  const [header = ''] = /^@@.*/.exec(text) ?? []
   const lines = text
+    .slice(header.length)
     .replace(/^\n+/, '')
     .split('\n')
     .filter(line => !line.startsWith('***'))
   while (lines.at(-1) === '') lines.pop()
   const without = (sign: string): string =>
     lines.flatMap(line => (line.startsWith(sign) ? [] : [line.slice(1)])).join('\n')
-  return lines.length > 0 ? [{ before: without('+'), after: without('-') }] : []
+  if (lines.length === 0) return []
+  const onlyRemoves = lines.every(line => line.startsWith('-'))
+  return [{ before: without('+'), after: without('-'), anchor: header.slice(2).trim(), onlyRemoves }]
 }
 
 /** The files of a patch in the format of `apply_patch`, in order. */
@@ -33,7 +41,10 @@ export function parsePatch(patch: string): PatchedFile[] {
     const [, kind, path] = /^\*\*\* (Add|Update|Delete) File: (.+)/.exec(header) ?? []
     if (!path) return []
     const movedTo = body[0]?.startsWith(MOVE) ? body[0].slice(MOVE.length).trim() : undefined
-    const hunks = body.join('\n').split(/^@@.*/m).flatMap(hunkOf)
+    const hunks = body
+      .join('\n')
+      .split(/^(?=@@)/m)
+      .flatMap(hunkOf)
     return [{ kind: kind as PatchedFile['kind'], path: path.trim(), movedTo, hunks }]
   })
 }

@@ -1,4 +1,5 @@
 import { cite, resultRef } from '../conversation/refs.ts'
+import { looksRandom } from '../credentials/values.ts'
 import { estimate, lineCost } from '../text/estimate.ts'
 import { inline } from '../text/text.ts'
 import { knownFiles } from './files/known.ts'
@@ -83,7 +84,8 @@ export function fileList(
   const repeats = new Map<string, number>()
   for (const { name, home } of ranked) {
     if (left < MIN_NAME_TOKENS) break
-    if (shown.has(name)) continue
+    // An edit can put in a password without saying that it is one.
+    if (shown.has(name) || (/^\w+$/.test(name) && looksRandom(name))) continue
     const [folder] = splitPath(name)
     repeats.set(folder, (repeats.get(folder) ?? 0) + 1)
     if (folder !== '' && repeats.get(folder)! > PATHS_PER_FOLDER) continue

@@ -1,6 +1,6 @@
 import { cite, resultRef } from '../conversation/refs.ts'
 import { estimate, lineCost } from '../text/estimate.ts'
-import { fence, inline } from '../text/text.ts'
+import { fence, imitates, inline } from '../text/text.ts'
 import type { Block } from './files/blocks.ts'
 import type { Excerpt } from './files/excerpts.ts'
 import { likelyBlocks } from './files/likelihood.ts'
@@ -59,7 +59,7 @@ function join(blocks: readonly Block[], holds: Holds): string {
   let end = -1
   for (const block of blocks.toSorted((a, b) => a.from - b.from)) {
     const joined = `${runs.at(-1)}\n${block.text}`
-    if (block.from === end && holds(block, joined) !== false) runs[runs.length - 1] = joined
+    if (block.from === end && holds(block, joined) !== false && !imitates(joined)) runs[runs.length - 1] = joined
     else runs.push(block.text)
     end = block.to
   }
@@ -71,7 +71,7 @@ function headingOf(work: Work, { source }: Excerpt, blocks: readonly Block[]): s
   const ref = source.effect === 'read' ? cite(resultRef(source.node.id)) : citeCall(work, source)
   const turn = Math.max(...blocks.map(block => block.seen.action.node.turn))
   const age = work.disk.has(known.file) ? 'current when this packet was made' : `as of turn ${turn}`
-  return `From ${inline(known.path, 300)} ${ref}, ${age}`
+  return `From ${inline(source.node.credentials.redact(known.path), 300)} ${ref}, ${age}`
 }
 
 /**

@@ -66,7 +66,7 @@ export function namesInUse({ actions, steps, log }: Work): Map<string, Use> {
     for (const name of used) meet(name, action, fading(age, HALF_STEPS.heat), fading(age, HALF_STEPS.used))
 
     charsLeft -= Math.min(SCANNED_CHARS, action.output.length)
-    if (age > OUTPUT_STEPS || charsLeft < 0) continue
+    if (age > OUTPUT_STEPS || charsLeft < 0 || action.inProgram) continue
     const output = action.output.slice(0, SCANNED_CHARS)
     const shown = new Set(namesIn(action.effect ? output : output.replace(JSON_KEY, ' ')))
     const prominence = Math.min(1, CROWD.names / shown.size) ** CROWD.power

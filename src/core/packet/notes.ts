@@ -30,7 +30,7 @@ export function openNotes({ ledger, closings }: Material, span: Span, field: Fie
   return [ledger.digest(span)[field]].flat().flatMap(text => {
     const closed = CLOSABLE.has(field) ? closings.of(text, span.to - 1) : []
     if (closed.some(closing => closing.whole)) return []
-    const parts = closed.map(closing => ` (closed in turn ${closing.span.turn}: "${closing.quote.text}")`)
+    const parts = closed.map(closing => ` (no longer so since turn ${closing.span.turn}: "${closing.quote.text}")`)
     return [{ span, field, text: text + parts.join('') }]
   })
 }

@@ -23,7 +23,7 @@ export interface Work {
   readonly steps: number
   /** Recent actions, and every earlier one that set a plan or a todo list or loaded a skill, less credentials. */
   readonly actions: readonly Action[]
-  /** The same as they were logged, to replay edits on. Nothing of them may be shown unchecked. */
+  /** The recent ones as they were logged, to replay edits on. Nothing of them may be shown unchecked. */
   readonly exactActions: readonly Action[]
   /** Likewise raw: the calls before the horizon that touched a document, or that may have. */
   readonly earlierActions: readonly Action[]
@@ -61,7 +61,10 @@ export function workOf({ log, steps, cwd, credentials }: History, kept: readonly
     log,
     steps,
     actions: actionsOf(redacted, cwd),
-    exactActions: actionsOf(results, cwd),
+    exactActions: actionsOf(
+      results.filter(({ step }) => steps - step <= HORIZON_STEPS),
+      cwd,
+    ),
     earlierActions: earlierActions(log, steps, cwd),
     cwd,
     disk,

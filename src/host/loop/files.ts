@@ -11,9 +11,14 @@ const READERS = 8
 
 /** The service that this conversation's file tools use. An agent's preset may mount one of its own. */
 export function fileServiceOf(ctx: Context, session: Session): FileService | undefined {
-  const agent = ctx.get('agents')?.get(session.id)
-  const own = agent && ctx.get('agentPresets')?.serviceFor(agent, 'fs')
-  return own ?? ctx.get('fs')
+  try {
+    const agent = ctx.get('agents')?.get(session.id)
+    const own = agent && ctx.get('agentPresets')?.serviceFor(agent, 'fs')
+    return own ?? ctx.get('fs')
+  } catch {
+    // A host that finds it in another way costs the comparison, and not the fold.
+    return undefined
+  }
 }
 
 /** Null if the file is gone, and undefined if there is no telling. */

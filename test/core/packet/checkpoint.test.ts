@@ -105,5 +105,8 @@ test('a note that is closed in part stays and says so, and a number closes no lo
   const nextSteps = ['Deferred: migrate the billing tables, rewrite the exporter, and rotate the keys', 'Fix issue 123']
   const script = new Script().turn('Review it.').answer().noted({ nextSteps }).turn('Go on.').answer()
   script.noted({ closes: ['migrate the billing tables', 'Fix issue 12'] })
-  assert.match(script.packet(), /rotate the keys \(closed in turn 2: "migrate the billing tables"\); Fix issue 123$/m)
+  assert.match(
+    script.packet(),
+    /rotate the keys \(no longer so since turn 2: "migrate the billing tables"\); Fix issue 123$/m,
+  )
 })

@@ -22,6 +22,12 @@ export interface Block {
   readonly seen: Sighting
 }
 
+function modelSaw({ text, seen: { action } }: Line): boolean {
+  if (!action.inProgram) return true
+  const spellings = [text.trim(), JSON.stringify(text.trim()).slice(1, -1)]
+  return spellings.some(each => action.node.text.includes(each) || action.node.call!.arguments.includes(each))
+}
+
 /**
  * The text of a file that the model is about to lose, in pieces that end at blank lines where they can.
  * A line that cannot be shown exactly is in none, nor is one in doubt that the host cannot check.
@@ -44,14 +50,14 @@ export function blocksOf(work: Work, known: KnownFile): Block[] {
     const cut = (to: number): void => {
       const own = lines.slice(from, to)
       const text = textOf(own)
-      if (text.trim() !== '') {
+      if (text.trim() !== '' && !imitates(text)) {
         const { seen } = own.reduce((a, b) => (b.seen.order > a.seen.order ? b : a))
         blocks.push({ known, excerpt, from, to, text, seen })
       }
       from = to
     }
     lines.forEach((line, at) => {
-      if (!isWanted(line) || !isExact(line.text) || line.text !== redacted[at]) {
+      if (!isWanted(line) || !modelSaw(line) || !isExact(line.text) || line.text !== redacted[at]) {
         cut(at)
         from = at + 1
       } else if (at + 1 - from >= (line.text.trim() === '' ? BLOCK_LINES.min : BLOCK_LINES.max)) {

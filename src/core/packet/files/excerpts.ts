@@ -100,7 +100,9 @@ export function applyEdit(excerpts: readonly Excerpt[], edit: Edit, seen: Sighti
     const { lines, start } = excerpt
     const around = pieces[at]!
     if (around.length > 2) return { ...excerpt, lines: replaceEverywhere(lines, around, edit), start: undefined }
-    if (around.length === 2) return { ...excerpt, lines: replaceOnce(lines, around, edit, seen) }
+    // It may have been replaced above this excerpt too.
+    const moved = edit.everywhere && added !== 0 && { start: undefined }
+    if (around.length === 2) return { ...excerpt, lines: replaceOnce(lines, around, edit, seen), ...moved }
     if (place === undefined || start === undefined) return withoutEnds(excerpt, texts[at]!, edit.before)
     return start > place ? { ...excerpt, start: start + added } : excerpt
   })

@@ -1,7 +1,8 @@
 /** Replays a conversation's calls, to learn what it knows of each local file and how far that still holds. */
 import { editsOf, patchOf, pick, resolvePath, writtenText } from '../../conversation/actions.ts'
 import type { Action, Edit } from '../../conversation/actions.ts'
-import type { PatchedFile } from '../../conversation/patch.ts'
+import type { Hunk, PatchedFile } from '../../conversation/patch.ts'
+import { namesCredentialFile } from '../../credentials/files.ts'
 import type { Work } from '../work.ts'
 import { applyEdit, applyInsert, linesOf, outside, textOf } from './excerpts.ts'
 import type { Excerpt, Sighting } from './excerpts.ts'
@@ -27,6 +28,8 @@ export interface KnownFile {
 
 /** Of a file that is read and edited in many places, only the latest are followed, so that an edit stays cheap. */
 const MAX_EXCERPTS = 60
+/** Each hunk is replayed over the whole file, so a patch of more than these only leaves it unknown. */
+const MAX_HUNKS = 100
 const TEXT_MISSING = /not (?:found|find|appear)|no such file|does not exist/i
 const FILE_CHANGED = /(?:changed|modified) since|no longer exists/i
 const JOB_TOOL = /^(?:job_|task_?output|bash_?output|wait)/i
@@ -82,6 +85,17 @@ function noteEdit(known: KnownFile, edit: Edit, seen: Sighting): void {
   const isWhole = known.excerpts.length === 1 && known.excerpts[0]!.source.effect === 'write'
   if (!wasPlaced && isWhole) known.doubtedAt = seen.order
   known.excerpts = edited.slice(-MAX_EXCERPTS)
+}
+
+/** A hunk matches whole lines, below its anchor. Where our copy holds its text in any other way, it is no guide. */
+function noteHunk(known: KnownFile, { before, after, anchor, onlyRemoves }: Hunk, seen: Sighting): void {
+  const holders = known.excerpts.map(({ lines }) => `\n${textOf(lines)}\n`).filter(text => text.includes(before))
+  const isPlaced = holders.every(text => {
+    const at = text.indexOf(`\n${before}\n`)
+    return at >= 0 && text.slice(0, at).includes(anchor)
+  })
+  if (!isPlaced) known.excerpts = []
+  noteEdit(known, onlyRemoves ? { before: `${before}\n`, after: '' } : { before, after }, seen)
 }
 
 function noteEdits(known: KnownFile, seen: Sighting): void {
@@ -170,7 +184,9 @@ class Replay {
     }
     const known = this.#touch(path, seen)
     if (kind === 'Add') noteWrite(known, hunks[0]?.after ?? '', seen)
-    else for (const hunk of hunks) noteEdit(known, hunk, seen)
+    else if (hunks.length > MAX_HUNKS) known.excerpts = []
+    else for (const hunk of hunks) noteHunk(known, hunk, seen)
+    if (namesCredentialFile(path)) known.excerpts = []
     if (kind === 'Delete' || movedTo) this.files.delete(known.file)
     if (movedTo) Object.assign(this.#touch(movedTo, seen), { excerpts: known.excerpts, doubtedAt: known.doubtedAt })
   }

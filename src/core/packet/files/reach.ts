@@ -41,7 +41,7 @@ const CHANGES_NOTHING = anyOf(
   ),
   /^gh (?!pr (?:checkout|merge)|repo (?:sync|clone)|\w+ download)/,
   /^node --test|^\S+ --(?:version|help)$/,
-  starting(String.raw`(?:test|build|typecheck|lint)(?::(?!\S*(?:fix|update))\S+)? vet list doc env version`, RUNNER),
+  starting(String.raw`(?:test|build|typecheck|lint)(?::(?!\S*(?:fix|update))\S+)? vet list doc env version$`, RUNNER),
 )
 /** The options with which one of the above writes after all, or runs something else. */
 const WRITES = anyOf(
@@ -51,6 +51,7 @@ const WRITES = anyOf(
   /^(?:find|fd) .*-(?:exec|delete|x\b)/,
   /^(?!git |gh |grep |rg |echo ).* --(?:fix|write|update)/,
   /(?:vitest|jest|test) (?:.* )?-u\b/,
+  /^make \S+ [a-z][\w-]*(?: |$)/,
 )
 const CHANGES_WHAT_IT_NAMES = starting(`
   sed rm mv cp ln tee truncate del ren move copy git\\s(?:rm|mv|restore) git\\scheckout\\s(?:\\S+\\s)?--
@@ -83,7 +84,7 @@ function reachOfPath(path: string): Reach {
   return isOpenEnded ? 'all' : { name: name.toLowerCase() }
 }
 
-function reachOfCommand({ words }: Command, reportsFixes: boolean): Reach[] {
+function reachOfCommand({ words, piped }: Command, reportsFixes: boolean): Reach[] {
   const start = words.findIndex(word => !LEAD_IN.test(word))
   if (start < 0) return []
   const [program = '', ...rest] = words.slice(start)
@@ -95,6 +96,8 @@ function reachOfCommand({ words }: Command, reportsFixes: boolean): Reach[] {
   if (checksCode) return ['code']
   if (!CHANGES_WHAT_IT_NAMES.test(line)) return ['all']
 
+  const takesPathsElsewhere = (piped && /-item$/i.test(program)) || rest.some(word => /^-[\w-]+[:=]/.test(word))
+  if (takesPathsElsewhere) return ['all']
   const operands = rest.filter(word => word !== '' && !word.startsWith('-'))
   // The script of `sed` comes first, and is no path.
   const paths = program === 'sed' ? operands.slice(1) : operands
@@ -115,7 +118,7 @@ function reachOfScript(script: string, output: string): Reach[] {
 export function reachOf({ tool, args, path, output }: Action): Reach[] {
   const script = pick(args, ['command', 'cmd'])
   if (script !== undefined) return reachOfScript(script, output)
-  if (LOOKING_TOOL.test(tool.slice(0, HEAD_CHARS))) return []
+  if (LOOKING_TOOL.test(tool.slice(0, HEAD_CHARS)) && !/replace/i.test(tool)) return []
   if (LOOKING_AGENT.test(pick(args, ['subagent_type']) ?? '')) return []
   // The calls that a program makes are logged one by one.
   if (/^run.code$/.test(tool)) return PROGRAM_WITH_ACCESS.test(pick(args, ['code']) ?? '') ? ['all'] : []
