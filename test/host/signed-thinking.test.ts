@@ -55,7 +55,7 @@ test('with signed thinking a conversation folds, is stubbed, stays bounded and i
 test('a conversation that this error has struck goes on once the plugin is there', async t => {
   const { host, chat, provider } = await open(t, { route: SIGNING, plugin: false })
   await think(chat, 2)
-  host.ctx.systemPrompt.section({ name: 'late', order: 5, text: 'A late section.' })
+  host.tool('late', () => ({ blocks: [] }))
   await think(chat, 1)
   assert.match(chat.failures[0].error.message, /bound to a different conversation/)
   await host.load()

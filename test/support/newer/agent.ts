@@ -223,7 +223,7 @@ export class Agent {
         }
         session.append(
           'assistant/message',
-          { ...position, message, stream: [], usage: assembler.usage },
+          { ...position, message, stream: [], ...(assembler.usage && { usage: assembler.usage }) },
           { surfaceOp: 'append' },
         )
         return message.content.filter(block => block.type === 'tool-call')
