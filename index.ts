@@ -2,6 +2,7 @@ import type { Config } from './src/core/config.ts'
 import type { Context } from './src/host/dsh.ts'
 import { installHooks } from './src/host/loop/hooks.ts'
 import { installMentions } from './src/host/loop/mentions.ts'
+import { installRecall } from './src/host/loop/recall.ts'
 import { Plugin } from './src/host/plugin.ts'
 import { installCommand } from './src/host/tools/command.ts'
 import { installTools } from './src/host/tools/tools.ts'
@@ -17,6 +18,7 @@ export function apply(ctx: Context, config: Config): void {
   const plugin = new Plugin(ctx, config, apply)
   installHooks(plugin)
   installMentions(plugin)
+  installRecall(plugin)
   installTools(plugin)
   installCommand(plugin)
   installProjection(plugin)

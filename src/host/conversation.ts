@@ -33,6 +33,8 @@ export class Conversation extends ConversationState {
   /** The signal of a step whose request has yet to go out. The request carries it, which is how we know it. */
   stepSignal: AbortSignal | undefined
   readonly outlook: Outlook
+  /** By id, the mentioned conversations that the open turn has read. */
+  readonly borrowed = new Map<string, Conversation>()
   private change = Promise.withResolvers<void>()
   private storedError: string | undefined
   private sidecarRead = false
@@ -73,7 +75,9 @@ export class Conversation extends ConversationState {
     try {
       const fact = decode(event)
       if (fact) this.add(fact)
-      if (fact?.type === 'turn-end') this.changed()
+      if (fact?.type !== 'turn-end') return
+      this.borrowed.clear()
+      this.changed()
     } catch (error) {
       this.broken = true
       this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`

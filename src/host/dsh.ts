@@ -12,6 +12,9 @@ export const PLUGIN = 'dsh-context-steady'
 /** The name of the section of a packet's source that holds its record. */
 export const RECORD_SECTION = 'dshcs:record'
 
+/** The source kind of the message that the host adds for each prompt that mentions other conversations. */
+export const MENTION_KIND = 'session-reference'
+
 export interface Block {
   readonly type: string
   readonly text?: string
@@ -28,12 +31,13 @@ export interface Source {
   readonly plugin?: string
   readonly form?: string
   readonly sections?: readonly { readonly name: string; readonly text: string }[]
+  readonly summary?: string
   readonly callId?: string
   readonly baseline?: boolean
   /** The adapter's own record of an answer, which holds the signatures of its thinking. */
   readonly replayState?: unknown
   readonly changes?: readonly { readonly scope: string }[]
-  readonly references?: readonly object[]
+  readonly references?: readonly { readonly sessionId?: string }[]
 }
 
 export interface HostMessage {
@@ -201,7 +205,7 @@ interface CommandDefinition {
   readonly name: string
   readonly description: string
   readonly input: { readonly hint: string }
-  handler(invocation: { readonly agent: Agent; readonly rawInput: string }): CommandResult
+  handler(invocation: { readonly agent: Agent; readonly rawInput: string }): Promise<CommandResult>
 }
 
 interface ProjectionDefinition<State> {

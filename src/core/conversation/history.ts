@@ -35,6 +35,8 @@ export class History {
   readonly credentials = new Credentials(this.log, this.surface)
   /** What other compactors wrote, oldest first. */
   readonly summaries: Node[] = []
+  /** The ids of the conversations that the person has mentioned here. */
+  readonly mentioned = new Set<string>()
   turn = 0
   turnOpen = false
   steps = 0
@@ -136,6 +138,7 @@ export class History {
       this.inner.clear()
     }
     if (message.kind === 'summary') this.summaries.push(node)
+    for (const id of message.mentions) this.mentioned.add(id)
     if (original) this.log.push(node)
     this.surface.push(node)
     this.surfaceTokens += node.tokens
@@ -171,6 +174,7 @@ export class History {
       isError,
       rich,
       images: message.images,
+      mentions: message.mentions,
       scopes,
       chars,
       tokens,

@@ -50,6 +50,8 @@ export interface Message {
   readonly images: readonly Image[]
   /** The subjects on which it supersedes earlier messages, such as one AGENTS.md. */
   readonly scopes: readonly string[]
+  /** The ids of the conversations that it brings in because the person mentioned them. */
+  readonly mentions: readonly string[]
   readonly chars: number
   /** Uncalibrated estimate. */
   readonly tokens: number
@@ -111,6 +113,13 @@ export type Fact =
   | { readonly type: 'command-done'; readonly id: string; readonly ok: boolean }
 
 export const TOOL_PREFIX = 'context_steady_'
+
+/** The source that the log's reader gives to our own recall notes. */
+export const RECALL_SOURCE = 'context-steady recall'
+
+export function isRecallNote({ kind, source }: Message): boolean {
+  return kind === 'context' && source === RECALL_SOURCE
+}
 
 export function routeKey({ provider, model }: Route): string {
   return `${provider}/${model}`

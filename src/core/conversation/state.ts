@@ -1,6 +1,7 @@
 import type { Config } from '../config.ts'
 import { Ledger } from '../digest/ledger.ts'
 import { parseRecord } from '../digest/stored.ts'
+import { SearchIndex } from '../recall/search/shelves.ts'
 import { figuresAfter, noFigures } from './figures.ts'
 import type { Figures } from './figures.ts'
 import { History } from './history.ts'
@@ -10,6 +11,7 @@ import type { Fact } from './message.ts'
 export class ConversationState {
   readonly history: History
   readonly ledger: Ledger
+  private searchIndex: SearchIndex | undefined
   figures: Figures
   /** Model digests taken from packets and the sidecar. */
   restored = 0
@@ -23,6 +25,11 @@ export class ConversationState {
     this.ledger = new Ledger(this.history)
     this.figures = noFigures(logFormat)
     this.profile = profile
+  }
+
+  /** It is made when it is first asked for, and holds nothing until it is told to grow. */
+  get index(): SearchIndex {
+    return (this.searchIndex ??= new SearchIndex(this.history, this.ledger))
   }
 
   add(fact: Fact): void {

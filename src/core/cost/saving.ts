@@ -1,5 +1,5 @@
 import type { Config } from '../config.ts'
-import { routeKey } from '../conversation/message.ts'
+import { isRecallNote, routeKey } from '../conversation/message.ts'
 import type { Fact, Message, Route, Usage } from '../conversation/message.ts'
 import { HOST_CHARS_PER_TOKEN, NATIVE_KEEP_SHARE, NATIVE_SUMMARY_TOKENS, nativeStart } from '../conversation/native.ts'
 import { isStubText } from '../stub/text.ts'
@@ -42,6 +42,8 @@ export interface Saving {
   readonly foreignRewrites: number
   /** Since the previous request: estimated tokens appended, and what rewrote the surface. */
   readonly grown: number
+  /** The part of `grown` that is our own recall notes. */
+  readonly recalled: number
   readonly rewrite: Mark | 'foreign' | null
   readonly shadowPrice: number
   /** Growth as reported and as estimated, over the steps that rewrote nothing. */
@@ -84,6 +86,7 @@ export function noSaving(logFormat: number): Saving {
     ownRewrites: 0,
     foreignRewrites: 0,
     grown: 0,
+    recalled: 0,
     rewrite: null,
     shadowPrice: 0,
     // Their ratio starts at 1, with enough weight that one small step cannot swing it.
@@ -171,8 +174,9 @@ function requestOf(saving: Saving, key: string, usage: Usage, time: number | und
 /** After a rewrite of ours, what we keep out is what the request would have grown to, less what it was. */
 function removedFrom(saving: Saving, request: Request): number {
   const last = recordOf(saving, saving.lastRoute)
-  if (!request.mark || !last) return saving.removed
-  const growth = (saving.grown * saving.reported) / saving.estimated
+  const scale = saving.reported / saving.estimated
+  if (!request.mark || !last) return Math.max(0, saving.removed - saving.recalled * scale)
+  const growth = (saving.grown - saving.recalled) * scale
   return Math.max(0, last.native + saving.ownTools + growth - request.sent)
 }
 
@@ -246,6 +250,7 @@ function afterRequest(saving: Saving, usage: Usage, time: number | undefined, st
     routes: { ...saving.routes, [key]: recordAfter(saving, request, native.size, time, config) },
     lastRoute: key,
     grown: 0,
+    recalled: 0,
     rewrite: null,
     reported: saving.reported + (onlyGrew ? Math.max(0, sent - before!.sent) : 0),
     estimated: saving.estimated + (onlyGrew ? saving.grown : 0),
@@ -268,6 +273,7 @@ function afterAppend(saving: Saving, fact: Extract<Fact, { type: 'append' }>, st
   return {
     ...next,
     grown: next.grown + message.tokens,
+    recalled: next.recalled + (isRecallNote(message) ? message.tokens : 0),
     system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0),
     leastCost: next.leastCost + whenNew,
   }

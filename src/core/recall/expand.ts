@@ -5,12 +5,15 @@ import { parseRef, resultRef, turnRef } from '../conversation/refs.ts'
 import type { Ref } from '../conversation/refs.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { boundary } from '../text/text.ts'
+import { talkOf } from './talk.ts'
 import { imageOffsets, render } from './transcript.ts'
 
 export interface ExpandRequest {
   readonly ref: string
   readonly maxChars?: number | undefined
   readonly offset?: number | undefined
+  /** Offsets then count the talk alone. */
+  readonly only?: 'talk' | undefined
 }
 
 /** Room for the closing `[more: offset N]`. */
@@ -46,12 +49,16 @@ function transcriptOf(nodes: readonly Node[]): Original {
   return { segments, images }
 }
 
-function originalOf(history: History, ledger: Ledger, ref: Ref): Original {
-  if (ref.kind === 'turns') {
-    return transcriptOf(history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last))
-  }
-  if (ref.kind === 'part') {
-    return transcriptOf(ledger.spans.filter(span => span.ref === ref.text).flatMap(span => ledger.nodesOf(span)))
+function nodesOf(history: History, ledger: Ledger, ref: Ref): Node[] {
+  if (ref.kind === 'turns') return history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last)
+  return ledger.spans.filter(span => span.ref === ref.text).flatMap(span => ledger.nodesOf(span))
+}
+
+/** @param talkPage - the size of a page, if only the talk is wanted. */
+function originalOf(history: History, ledger: Ledger, ref: Ref, talkPage: number | undefined): Original {
+  if (ref.kind !== 'result') {
+    const nodes = nodesOf(history, ledger, ref)
+    return talkPage && nodes.length > 0 ? { segments: talkOf(nodes, talkPage), images: [] } : transcriptOf(nodes)
   }
   const node =
     history.log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref.text) ??
@@ -77,14 +84,18 @@ function validRefs({ log }: History): string {
 
 function pageOf(history: History, ledger: Ledger, request: ExpandRequest, cap: number, maxImages: number): Page {
   const parsed = parseRef(request.ref)
-  const { segments, images } = parsed ? originalOf(history, ledger, parsed.ref) : transcriptOf([])
+  const onlyTalk = request.only === 'talk' && parsed?.ref.kind !== 'result'
+  const { segments, images } = parsed
+    ? originalOf(history, ledger, parsed.ref, onlyTalk ? cap : undefined)
+    : transcriptOf([])
   if (segments.length === 0) {
     throw new Error(
       `expand: unknown ref ${JSON.stringify(request.ref.slice(0, 80).toWellFormed())}. ${validRefs(history)}`,
     )
   }
   const length = sum(segments, segment => segment.length)
-  const offset = request.offset ?? parsed?.offset ?? 0
+  // An offset that was copied with the ref counts the whole text.
+  const offset = request.offset ?? (onlyTalk ? undefined : parsed?.offset) ?? 0
   if (offset > 0 && offset >= length) {
     throw new Error(`expand: offset ${offset} is past the end. Valid offsets are 0 to ${Math.max(0, length - 1)}.`)
   }

@@ -3,6 +3,7 @@ import type { Config } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
 import { limitsOf, MIN_PACKET_TOKENS } from '../conversation/limits.ts'
 import { sum } from '../conversation/message.ts'
+import { inConversation } from '../conversation/refs.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { buildPacket } from '../packet/build.ts'
 import { boundary } from '../text/text.ts'
@@ -33,6 +34,8 @@ export interface Mentioned {
   readonly history: History
   readonly ledger: Ledger
   readonly config: Config
+  /** What its refs end in, in the conversation that mentions it. */
+  readonly tag: string
 }
 
 export interface Room {
@@ -117,23 +120,18 @@ function selectAsHost(talk: readonly Talk[], room: Room): Talk[] {
   return kept
 }
 
-/** A packet without its refs and its advice on recall. In another conversation they would lead to the wrong text. */
-function withoutRefs(packet: string): string {
-  const body = packet.slice(0, packet.lastIndexOf('<recall>'))
-  return `${body}</context_packet>`
-    .replace(/ ?\[ref: dshcs:[^\]\n]*\]/g, '')
-    .replace(/\. Search reaches them too|: expand one before you rely on it/g, '')
-}
-
 /** A packet of at most `bytes` that does not repeat the prompts and the checkpoint in `talk`, if one fits. */
 function packetFor(mentioned: Mentioned, talk: readonly Talk[], bytes: number, { sizeOf }: Room): Line | undefined {
-  const { history, ledger, config } = mentioned
+  const { history, ledger, config, tag } = mentioned
   // An answer comes without its tool calls, so for the packet it counts as gone.
   const kept = talk.filter(each => each.role === 'user').map(each => each.node)
   let budget = Math.min(limitsOf(config, undefined).packet, bytes / BYTES_PER_TOKEN)
   for (const retryShare of RETRY_SHARES) {
     if (budget < MIN_PACKET_TOKENS) break
-    const packet: Line = { role: 'user', text: withoutRefs(buildPacket(history, ledger, config, kept, budget).text) }
+    const packet: Line = {
+      role: 'user',
+      text: inConversation(buildPacket(history, ledger, config, kept, budget).text, tag),
+    }
     const fit = bytes / sizeOf(packet)
     if (fit >= 1) return packet
     budget *= fit * retryShare

@@ -1,9 +1,9 @@
 import { COMMAND } from '../../core/conversation/command.ts'
-import { sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
+import { RECALL_SOURCE, sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
 import type { Call, Fact, Image, Kind, Message, Usage } from '../../core/conversation/message.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
-import { PLUGIN, RECORD_SECTION } from '../dsh.ts'
+import { MENTION_KIND, PLUGIN, RECORD_SECTION } from '../dsh.ts'
 import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
 import { isOlderPacket } from '../older-plugins.ts'
 
@@ -20,6 +20,7 @@ const ATTACHMENT_TOKENS = 1000
 
 function producerOf(source: Source): string {
   const name = source.kind === 'plugin' ? (source.plugin ?? 'plugin') : source.kind.replace(/^plugin:/, '')
+  if (name === PLUGIN && source.form === 'notice') return RECALL_SOURCE
   return RENAMED.get(name) ?? name
 }
 
@@ -49,6 +50,10 @@ function scopesOf(source: Source): readonly string[] {
     ...(source.changes ?? []).map(change => `instructions ${change.scope}`),
   ]
   return scopes.length > 0 ? scopes : [producer]
+}
+
+function mentionsOf({ kind, references = NONE }: Source): readonly string[] {
+  return kind === MENTION_KIND ? references.flatMap(reference => reference.sessionId ?? []) : NONE
 }
 
 function isAttachment({ type }: Block): boolean {
@@ -102,6 +107,7 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
     rich: attachments > 0,
     images: attachments > 0 ? imagesOf(blocks, text) : NONE,
     scopes: kind === 'context' ? scopesOf(host.source) : NONE,
+    mentions: mentionsOf(host.source),
     chars: text.length + reasoning.length + sum(calls, call => call.arguments.length),
     tokens:
       MESSAGE_TOKENS +

@@ -1,9 +1,11 @@
 import { z } from 'zod'
 import type { Route } from '../../core/conversation/message.ts'
+import { conversationTag } from '../../core/conversation/refs.ts'
 import { isFolded, selectMention } from '../../core/recall/mention.ts'
 import type { Line } from '../../core/recall/mention.ts'
 import { describeError, parseJson, quote } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
+import { MENTION_KIND } from '../dsh.ts'
 import type { Events, HostMessage } from '../dsh.ts'
 import { dialectOf } from '../log/dialect.ts'
 import type { Plugin } from '../plugin.ts'
@@ -21,7 +23,6 @@ const HOST_BYTES_PER_TOKEN = 4
 /** Milliseconds that a step waits for the mentioned logs. The host has just read them, so more means a fault. */
 const READ_MS = 10_000
 
-const SOURCE_KIND = 'session-reference'
 /** The snapshots are one line of JSON, in which the host escapes every `<`. */
 const SNAPSHOTS = /(?<=<referenced-sessions>\n)[^\n]*(?=\n<\/referenced-sessions>)/
 
@@ -61,7 +62,12 @@ function rebuild(snapshot: Snapshot, mentioned: Conversation, limit: number): { 
   // Each line is counted with a comma, and the last has none.
   const bytes = limit - bytesOf({ ...snapshot, conversation: [] }) + 1
   const sizeOf = ({ role, text }: Line): number => bytesOf({ role, text }) + 1
-  const mention = selectMention(mentioned, snapshot.capturedThroughSeq, { bytes, sizeOf })
+  const { history, ledger, config, header } = mentioned
+  const mention = selectMention(
+    { history, ledger, config, tag: conversationTag(header.id) },
+    snapshot.capturedThroughSeq,
+    { bytes, sizeOf },
+  )
   const { lines, compacted, omittedMessages, omittedBytes } = mention
   const rebuilt = { ...snapshot, conversation: [...lines] }
   if (bytesOf(rebuilt) > limit) throw new Error(`it does not fit the host's limit of ${limit} bytes`)
@@ -116,7 +122,7 @@ export function installMentions(plugin: Plugin): void {
       const { session } = agent
       const decision = await next()
       const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
-      const mentions = (message: HostMessage): boolean => message.source.kind === SOURCE_KIND
+      const mentions = (message: HostMessage): boolean => message.source.kind === MENTION_KIND
       if (!messages.some(mentions) || !dialectOf(session.header.version)) return decision
 
       const conversation = plugin.conversations.of(session)

@@ -1,7 +1,6 @@
 import { COMMAND, parseCommand } from '../../core/conversation/command.ts'
 import type { Command } from '../../core/conversation/command.ts'
 import { expand } from '../../core/recall/expand.ts'
-import { search } from '../../core/recall/search.ts'
 import { describeError } from '../../core/text/text.ts'
 import { describeBadInput, describeNoPass, describeSetting, REPLIES } from '../../report/replies.ts'
 import { describeShow } from '../../report/show.ts'
@@ -12,11 +11,12 @@ import { haltOf } from '../health.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { statsOf } from '../web/stats.ts'
+import { ownerOf, searchFrom } from './reach.ts'
 import { statusOf } from './status.ts'
 
 /** A setting takes effect through the log: the figures read this command's own events, now and after a restart. */
-function run(plugin: Plugin, conversation: Conversation, command: Command): string {
-  const { history, ledger, lifetimeMs } = conversation
+async function run(plugin: Plugin, conversation: Conversation, command: Command): Promise<string> {
+  const { lifetimeMs } = conversation
   const halt = haltOf(plugin, conversation)
   switch (command.verb) {
     case 'status':
@@ -33,18 +33,26 @@ function run(plugin: Plugin, conversation: Conversation, command: Command): stri
     case 'args':
       return REPLIES.args
     case 'search':
-      return search(history, command.text)
-    case 'expand':
+      return searchFrom(plugin, conversation, { query: command.text })
+    case 'expand': {
+      const { history, ledger } = await ownerOf(plugin, conversation, command.text)
       return expand(history, ledger, { ref: command.text }, plugin.config.toolExpandMaxChars)
+    }
   }
 }
 
 export function installCommand(plugin: Plugin): void {
-  const handler = ({ agent, rawInput }: { readonly agent: Agent; readonly rawInput: string }): CommandResult => {
+  const handler = async ({
+    agent,
+    rawInput,
+  }: {
+    readonly agent: Agent
+    readonly rawInput: string
+  }): Promise<CommandResult> => {
     const command = parseCommand(rawInput)
     if (!command) return { kind: 'error', text: describeBadInput(rawInput) }
     try {
-      return { kind: 'success', text: run(plugin, plugin.conversations.of(agent.session), command) }
+      return { kind: 'success', text: await run(plugin, plugin.conversations.of(agent.session), command) }
     } catch (error) {
       return { kind: 'error', text: error instanceof Error ? error.message : describeError(error) }
     }

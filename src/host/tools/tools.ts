@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { TOOL_PREFIX } from '../../core/conversation/message.ts'
 import { expandWithImages } from '../../core/recall/expand.ts'
 import type { Page } from '../../core/recall/expand.ts'
-import { search } from '../../core/recall/search.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Agent, Block } from '../dsh.ts'
 import type { Plugin } from '../plugin.ts'
+import { ownerOf, searchFrom } from './reach.ts'
 import { statusOf } from './status.ts'
 import { takesImages } from './vision.ts'
 
@@ -16,13 +16,18 @@ const whole = (min: number): z.ZodType<number | undefined> =>
     z.number().int().min(min).optional(),
   )
 
+const word: z.ZodType<string | undefined> = z.preprocess(
+  value => (typeof value === 'number' ? String(value) : value || undefined),
+  z.string().max(500).optional(),
+)
+
 interface Tool<Input> {
   readonly name: string
   readonly description: string
   readonly required: Readonly<Record<string, 'string'>>
-  readonly optional: Readonly<Record<string, 'integer'>>
+  readonly optional: Readonly<Record<string, 'integer' | 'string'>>
   readonly input: z.ZodType<Input>
-  run(conversation: Conversation, input: Input): string | Promise<Page>
+  run(conversation: Conversation, input: Input): string | Promise<string | Page>
 }
 
 function describeIssue({ path, message }: z.core.$ZodIssue): string {
@@ -82,22 +87,29 @@ export function installTools(plugin: Plugin): void {
     name: 'expand',
     description:
       'Return the exact earlier text behind a dshcs: ref. ' +
-      'If a page ends in [more: offset N], call again with that offset.',
+      'If a page ends in [more: offset N], call again with that offset. only="talk" gives just prompts and answers.',
     required: { ref: 'string' },
-    optional: { maxChars: 'integer', offset: 'integer' },
-    input: z.object({ ref: z.string(), maxChars: whole(1), offset: whole(0) }),
-    run: ({ history, ledger }, input) =>
-      expandWithImages(history, ledger, input, plugin.config.toolExpandMaxChars, () =>
-        takesImages(plugin.ctx.llm, history.route),
-      ),
+    optional: { maxChars: 'integer', offset: 'integer', only: 'string' },
+    input: z.object({
+      ref: z.string(),
+      maxChars: whole(1),
+      offset: whole(0),
+      only: word.transform(given => given?.trim().toLowerCase()).pipe(z.literal('talk').optional()),
+    }),
+    async run(conversation, input) {
+      const { history, ledger } = await ownerOf(plugin, conversation, input.ref)
+      const hasVision = (): Promise<boolean> => takesImages(plugin.ctx.llm, conversation.history.route)
+      return expandWithImages(history, ledger, input, plugin.config.toolExpandMaxChars, hasVision)
+    },
   })
   offerTool(plugin, {
     name: 'search',
     description:
-      'Search this whole conversation, including text no longer in view. Returns snippets with refs to expand.',
+      'Search this conversation, even text out of view, and any it mentions, by question or keywords. ' +
+      'Filters: turn ("3-9"), speaker (user|assistant|tool), file.',
     required: { query: 'string' },
-    optional: { limit: 'integer' },
-    input: z.object({ query: z.string(), limit: whole(1) }),
-    run: ({ history }, { query, limit }) => search(history, query, limit),
+    optional: { limit: 'integer', turn: 'string', speaker: 'string', file: 'string' },
+    input: z.object({ query: z.string(), limit: whole(1), turn: word, speaker: word, file: word }),
+    run: (conversation, input) => searchFrom(plugin, conversation, input),
   })
 }

@@ -11,7 +11,7 @@ import type { Plugin } from '../plugin.ts'
 const KEY = 'contextSteady'
 
 /** Raise it when `Figures` or the way that it is computed changes, so that the host drops the states it has cached. */
-const FIGURES_VERSION = 3
+const FIGURES_VERSION = 4
 
 const Pushed = z.object({ footer: z.string(), revision: z.number() })
 

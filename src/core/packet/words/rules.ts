@@ -29,6 +29,13 @@ const RARE = { sentences: 8, share: 0.03 }
 /** People correct a rule at once without naming it, so this many messages after it stay with it. */
 const NEXT_MESSAGES = 1
 
+/** Words that share this many first letters are taken for forms of one word, in any language that has such forms. */
+const STEM_LETTERS = 5
+
+function subjectsOf(text: string): Set<string> {
+  return new Set(termsOf(text).map(term => term.slice(0, STEM_LETTERS)))
+}
+
 /** The sentences of `text` that a quote covers. Where it cannot be placed, the quote's start is in none of them. */
 function sentencesQuoted(text: string, quoteText: string): string[] {
   const quote = new Quote(quoteText)
@@ -131,7 +138,7 @@ export class RuleBook {
     const at = this.places.get(rule.said)!
     const rare = Math.max(RARE.sentences, RARE.share * this.all.length)
     const ties = new Map<Sentence, number>()
-    for (const term of [...termsOf(rule.text), ANY_RULE]) {
+    for (const term of [...subjectsOf(rule.text), ANY_RULE]) {
       const all = index.get(term) ?? []
       const telling = all.length <= rare ? all : all.filter(sentence => sentence.contrasts || sentence.retracts)
       for (const sentence of telling.filter(each => each.at > at)) {
@@ -153,7 +160,7 @@ export class RuleBook {
       for (const text of texts) {
         const contrasts = CONTRAST.test(text) || RULE.test(text) || WISH.test(text)
         const sentence = { said, text: said.asked ? '' : text, at, contrasts, retracts: RETRACTION.test(text) }
-        for (const term of [...termsOf(text), ...(sentence.retracts ? [ANY_RULE] : [])]) {
+        for (const term of [...subjectsOf(text), ...(sentence.retracts ? [ANY_RULE] : [])]) {
           if (index.has(term)) index.get(term)!.push(sentence)
           else index.set(term, [sentence])
         }

@@ -1,0 +1,198 @@
+/** BM25 over passages, in which a passage also gets credit for the terms around it. */
+import { sum } from '../../conversation/message.ts'
+import { termsOf } from '../../text/terms.ts'
+import { readable } from './passages.ts'
+import type { Passage } from './passages.ts'
+import { pairsOf } from './query.ts'
+import type { Query } from './query.ts'
+import type { Shelf } from './shelves.ts'
+import type { Postings } from './table.ts'
+
+/** BM25's own two: how soon repeats of a term stop counting, and how much a passage's length counts against it. */
+const SATURATION = 0.8
+const LENGTH_SHARE = 0.85
+/**
+ * The credit for a term that a passage lacks and another holds: the one before, which it may answer; the one after;
+ * the next on each side; and the call or prompt that led to it. Where it has the term too, it gets `too` of that.
+ */
+const AROUND = { before: 0.6, after: 0.3, further: 0.25, cause: 0.4, too: 0.1 }
+/** The most that terms gain by standing side by side as they do in the query. */
+const PHRASE_BONUS = 0.25
+/** Talk says in a sentence what the work takes pages for, so it answers more questions. */
+const KIND = { talk: 1, digest: 0.8, output: 0.7, call: 0.6, reasoning: 0.55 }
+/** What a passage counts for if the question is about somebody else's words. */
+const OTHER_SPEAKER = 0.65
+/** What the oldest passage loses. It only breaks ties. */
+const AGE_PENALTY = 0.02
+/** With this share of the best score, a passage answers about as well. */
+export const RIVAL_SHARE = 0.5
+
+/** The most terms that count. A long prompt is known by its rarest. */
+const MAX_TERMS = 32
+/** The passages that are looked at closely. */
+const FINALISTS = 80
+
+export interface Ranked {
+  readonly shelf: Shelf
+  readonly at: number
+  readonly passage: Passage
+  readonly score: number
+  /** The terms of the query that stand in the passage itself. */
+  readonly terms: readonly string[]
+}
+
+export interface Ranking {
+  /** Best first. */
+  readonly finalists: readonly Ranked[]
+  /** By term: how much finding it says. */
+  readonly weights: ReadonlyMap<string, number>
+  /** The weight of a term that stands in one passage alone. */
+  readonly rarest: number
+  /** The passages that hold every term, or the exact text. */
+  readonly fullMatches: number
+}
+
+export interface Scope {
+  readonly shelves: readonly Shelf[]
+  /** How much a passage counts, or 0 to leave it out. */
+  worth(passage: Passage, shelf: Shelf): number
+  holdsExactText?(passage: Passage): boolean
+}
+
+function weightOf({ kind, node }: Passage, { about }: Query): number {
+  const isTalk = node.kind === 'words' || node.kind === 'assistant'
+  const ofText = isTalk ? KIND.talk : KIND.output
+  const isByOther = about !== undefined && (node.kind !== about || kind === 'reasoning')
+  return (kind === 'text' ? ofText : KIND[kind]) * (isByOther ? OTHER_SPEAKER : 1)
+}
+
+/** BM25's weight for a term that stands in `texts` of `all`. One that stands nowhere is taken to be rare. */
+function rarity(texts: number, all: number): number {
+  return Math.log(1 + (all - texts + 0.5) / (Math.max(1, texts) + 0.5))
+}
+
+interface Found {
+  readonly term: string
+  readonly weight: number
+  /** For each shelf. */
+  readonly postings: readonly Postings[]
+  readonly texts: number
+}
+
+function lookUp(query: Query, shelves: readonly Shelf[]): Found[] {
+  const terms = query.terms.map(term => term.text)
+  const byShelf = shelves.map(shelf => shelf.table.find(terms))
+  const all = sum(shelves, shelf => shelf.table.size)
+  return query.terms.flatMap(({ text: term, share, guessed }, at) => {
+    const postings = byShelf.map(found => found[at]!)
+    const texts = sum(postings, each => each.texts.length)
+    return guessed && texts === 0 ? [] : [{ term, postings, texts, weight: share * rarity(texts, all) }]
+  })
+}
+
+/** Each passage's score, and how many of the terms it holds itself. */
+function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): { scores: Float32Array; held: Uint8Array } {
+  const { table } = shelf
+  const { size, meanLength } = table
+  const scores = new Float32Array(size)
+  const held = new Uint8Array(size)
+  const causes = Int32Array.from(shelf.cause ? scores : [], (_, at) => shelf.cause!(at))
+  // Two empty places at each end stand for the neighbours that the first and last passages lack.
+  const own = new Float32Array(size + 4)
+  for (const { weight, postings } of found) {
+    const { texts, counts } = postings[place]!
+    if (texts.length === 0) continue
+    own.fill(0)
+    texts.forEach((text, at) => {
+      const length = 1 - LENGTH_SHARE + (LENGTH_SHARE * table.lengthOf(text)) / meanLength
+      own[text + 2] = (weight * counts[at]! * (SATURATION + 1)) / (counts[at]! + SATURATION * length)
+      held[text]!++
+    })
+    if (!shelf.cause) {
+      for (const text of texts) scores[text]! += own[text + 2]!
+      continue
+    }
+    for (let at = 0; at < size; at++) {
+      const near = Math.max(AROUND.before * own[at + 1]!, AROUND.after * own[at + 3]!)
+      const around = Math.max(
+        near,
+        AROUND.further * own[at]!,
+        AROUND.further * own[at + 4]!,
+        AROUND.cause * own[causes[at]! + 2]!,
+      )
+      const itself = own[at + 2]!
+      scores[at]! += itself > 0 ? Math.max(itself, around) + AROUND.too * around : around
+    }
+  }
+  return { scores, held }
+}
+
+type Rough = Omit<Ranked, 'terms'>
+
+/** Keeps the best `FINALISTS` of all that it is given. */
+class Best {
+  floor = 0
+  private kept: Rough[] = []
+
+  add(rough: Rough): void {
+    this.kept.push(rough)
+    if (this.kept.length < 4 * FINALISTS) return
+    this.kept = this.inOrder()
+    this.floor = this.kept.at(-1)!.score
+  }
+
+  inOrder(): Rough[] {
+    return this.kept.toSorted((a, b) => b.score - a.score).slice(0, FINALISTS)
+  }
+}
+
+/** Terms that stand side by side as they do in the query make a name or a phrase, and count again. */
+function refined(rough: Rough, query: Query, weights: ReadonlyMap<string, number>): Ranked {
+  const all = termsOf(readable(rough.passage))
+  const pairs = [...new Set(pairsOf(all))].filter(pair => query.pairs.has(pair))
+  const together = sum(pairs, pair => Math.min(...pair.split(' ').map(term => weights.get(term) ?? 0)))
+  const terms = [...weights.keys()].filter(term => all.includes(term))
+  const share = together > 0 ? Math.min(1, together / sum(terms, term => weights.get(term)!)) : 0
+  return { ...rough, terms, score: rough.score * (1 + PHRASE_BONUS * share) }
+}
+
+export function rank(query: Query, { shelves, worth, holdsExactText }: Scope): Ranking {
+  const all = lookUp(query, shelves).sort((a, b) => Math.sign(b.texts) - Math.sign(a.texts) || b.weight - a.weight)
+  const found = all.slice(0, MAX_TERMS)
+  const weights = new Map(all.map(({ term, weight }) => [term, weight]))
+  const exactScore = Math.max(1, sum(found, each => each.weight) / 2)
+  const best = new Best()
+  let fullMatches = 0
+  shelves.forEach((shelf, place) => {
+    const { scores, held } = scoresOn(shelf, place, found)
+    for (let at = scores.length - 1; at >= 0; at--) {
+      const holdsAll = held[at]! > 0 && held[at] === found.length
+      if (!holdsExactText && scores[at]! <= best.floor) continue
+      const passage = shelf.passage(at)
+      const isExact = holdsExactText?.(passage) ?? false
+      const plain = scores[at]! + (isExact ? exactScore : 0)
+      const isFull = holdsAll || isExact
+      if (plain <= best.floor && !isFull) continue
+      const age = 1 - at / scores.length
+      const score = plain * weightOf(passage, query) * worth(passage, shelf) * (1 - AGE_PENALTY * age)
+      if (isFull && score > 0) fullMatches++
+      if (score > best.floor) best.add({ shelf, at, passage, score })
+    }
+  })
+  const finalists = best.inOrder().map(rough => refined(rough, query, weights))
+  const rarest = rarity(
+    1,
+    sum(shelves, shelf => shelf.table.size),
+  )
+  return { finalists: finalists.sort((a, b) => b.score - a.score), weights, rarest, fullMatches }
+}
+
+/** Of the passages that hold the same terms as the best, the latest comes first, since it may correct the others. */
+export function latestFirst(finalists: readonly Ranked[], isOut: (each: Ranked) => boolean): Ranked[] {
+  const [best] = finalists
+  if (!best) return []
+  const rivals = finalists.filter(each => each.score >= RIVAL_SHARE * best.score)
+  const alike = rivals.filter(each => each.shelf === best.shelf && best.terms.every(term => each.terms.includes(term)))
+  const [latest] = alike.sort((a, b) => Number(isOut(b)) - Number(isOut(a)) || b.at - a.at)
+  return [...new Set([latest!, ...finalists])]
+}

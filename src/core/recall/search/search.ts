@@ -1,0 +1,145 @@
+import type { History, Node } from '../../conversation/history.ts'
+import { sum } from '../../conversation/message.ts'
+import { inConversation } from '../../conversation/refs.ts'
+import { count } from '../../text/text.ts'
+import { splitFilters, testOf } from './filters.ts'
+import type { Filters } from './filters.ts'
+import { citationOf, firstMatch, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
+import type { Passage } from './passages.ts'
+import { parseQuery } from './query.ts'
+import { latestFirst, rank, RIVAL_SHARE } from './rank.ts'
+import type { Ranked, Ranking } from './rank.ts'
+import type { SearchIndex, Shelf } from './shelves.ts'
+
+const MAX_QUERY_CHARS = 500
+const MAX_HITS = 20
+const DEFAULT_HITS = 8
+/** A hit with less than this share of the best score is noise, and every later request would pay for it. */
+const WEAKEST_SHARE = 0.25
+/** What a passage counts for if the model can see it anyway, and if it is the very talk that led to the search. */
+const WORTH = { inView: 0.85, echo: 0.3 }
+/** A hit is loose if its terms have less than this share of the query's weight. */
+const LOOSE_SHARE = 0.35
+
+/** A conversation to search. */
+export interface Searched {
+  readonly history: History
+  readonly index: SearchIndex
+  /** What its refs end in, if it is not the one that is searched from. */
+  readonly tag?: string
+}
+
+export interface SearchRequest extends Filters {
+  readonly query: string
+  readonly limit?: number | undefined
+}
+
+export interface Hit {
+  readonly passage: Passage
+  /** The ref and offset at which `snippet` starts. */
+  readonly citation: string
+  readonly origin: string
+  readonly snippet: string
+}
+
+export interface Hits {
+  readonly hits: readonly Hit[]
+  /** Further passages that match in full. */
+  readonly more: number
+  readonly loose: boolean
+}
+
+function textOf(query: string): string {
+  const text = query.trim().replace(/^["'`“「](.+)["'`”」]$/su, '$1')
+  if (text.trim() === '') throw new Error('search: the query is empty.')
+  return text.trim()
+}
+
+/** Finds where the very text of a query starts in a passage, or -1. It may run on into the next. */
+function exactFinder(query: string): (passage: Passage) => number {
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i')
+  // Most texts do not hold it at all, and one look at the whole is quicker than one at each passage.
+  let last = { text: '', holds: false }
+  return ({ text, from, to }) => {
+    if (text !== last.text) last = { text, holds: pattern.test(text) }
+    const at = last.holds ? text.slice(from, to + query.length).search(pattern) : -1
+    return at >= 0 && at < to - from ? from + at : -1
+  }
+}
+
+function isLoose({ weights, fullMatches }: Ranking, shown: readonly Ranked[]): boolean {
+  const needed = LOOSE_SHARE * sum(weights.values(), weight => weight)
+  return fullMatches === 0 && shown.every(({ terms }) => sum(terms, term => weights.get(term)!) <= needed)
+}
+
+/**
+ * The passages that best answer a question or match keywords. It reads whatever the indexes still lack.
+ * @throws if the query is empty or too long, or a filter makes no sense.
+ */
+export function findHits(conversations: readonly Searched[], { query, limit, ...given }: SearchRequest): Hits {
+  if (query.length > MAX_QUERY_CHARS) {
+    throw new Error(`search: the query has ${query.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
+  }
+  const { text: rest, filters } = splitFilters(query)
+  const text = textOf(rest)
+  const { turn = filters.turn, speaker = filters.speaker, file = filters.file } = given
+  const passes = testOf({ turn, speaker, file })
+  const exactAt = exactFinder(text)
+
+  const owners = new Map<Shelf, Searched>()
+  for (const each of conversations) {
+    each.index.log.grow(Infinity)
+    each.index.digests.catchUp()
+    owners.set(each.index.log, each).set(each.index.digests, each)
+  }
+  const { history } = conversations[0]!
+  const inView = inViewOf(history)
+  const isEcho = (node: Node): boolean => history.turnOpen && node.turn === history.turn && node.kind !== 'result'
+  const worthOf = (node: Node): number => {
+    if (!inView.has(node)) return 1
+    return isEcho(node) ? WORTH.echo : WORTH.inView
+  }
+  const ranking = rank(parseQuery(text), {
+    shelves: [...owners.keys()],
+    worth: passage => (passes(passage) ? worthOf(passage.node) : 0),
+    holdsExactText: passage => exactAt(passage) >= 0,
+  })
+
+  const isOut = ({ passage }: Ranked): boolean => !inView.has(passage.node)
+  const best = ranking.finalists[0]?.score ?? 0
+  const chosen = new Map<string, Ranked>()
+  for (const each of latestFirst(ranking.finalists, isOut)) {
+    if (chosen.size >= Math.min(limit ?? DEFAULT_HITS, MAX_HITS) || each.score < WEAKEST_SHARE * best) break
+    const snippet = snippetOf(each.passage)
+    if (snippet !== '' && !chosen.has(snippet)) chosen.set(snippet, each)
+  }
+  const leads = (each: Ranked): number => Number(isOut(each) && each.score >= RIVAL_SHARE * best)
+  const shown = [...chosen.values()].sort((a, b) => leads(b) - leads(a))
+
+  const hits = shown.map((ranked): Hit => {
+    const { history: own, tag } = owners.get(ranked.shelf)!
+    const exact = exactAt(ranked.passage)
+    const isOutput = ranked.passage.node.kind === 'result'
+    const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
+    const origin = originOf(passage) + (tag ? ', in a mentioned conversation' : '')
+    return { passage, origin, citation: inConversation(citationOf(own, passage), tag), snippet: snippetOf(passage) }
+  })
+  const fullShown = shown.filter(each => each.terms.length === ranking.weights.size || exactAt(each.passage) >= 0)
+  return { hits, more: Math.max(0, ranking.fullMatches - fullShown.length), loose: isLoose(ranking, shown) }
+}
+
+/** The hits as the model gets them. */
+export function search(conversations: readonly Searched[], request: SearchRequest): string {
+  const { hits, more, loose } = findHits(conversations, request)
+  if (hits.length === 0) {
+    return `No match in this conversation${conversations.length > 1 ? ' or those it mentions' : ''}.`
+  }
+  const lines = hits.map(({ citation, origin, snippet }) => `${citation} ${origin}\n| ${snippet}`)
+  if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
+  if (more > 0) {
+    lines.push(
+      `There are more: ${count(more, 'other passage')} matched. Add words, or narrow by turn:N-M, speaker: or file:.`,
+    )
+  }
+  return lines.join('\n')
+}

@@ -1,0 +1,97 @@
+import { termsOfWord, wordsOf } from '../../text/terms.ts'
+
+/** A growing list of integers, at four bytes each. */
+export class Integers {
+  length = 0
+  values = new Int32Array(1024)
+
+  push(value: number): void {
+    if (this.length === this.values.length) {
+      // It grows by a quarter, since the slack of a doubled list would be a tenth of a long log.
+      const larger = new Int32Array(this.length + (this.length >> 2))
+      larger.set(this.values)
+      this.values = larger
+    }
+    this.values[this.length++] = value
+  }
+}
+
+/** An entry is a term's hash, with how often the term stands in the text, less one, in its lowest bits. */
+const COUNT_BITS = 0b11
+/** Looking a term up starts with this many bits of its hash, which rules out nearly every entry at once. */
+const SIEVE_SHIFT = 16
+
+/** Longer strings would keep the whole text that they were cut from alive. */
+const MAX_REMEMBERED_CHARS = 12
+const MAX_REMEMBERED_WORDS = 20_000
+const remembered = new Map<string, number[]>()
+
+/** FNV-1a. Two terms in a billion share one, which costs a stray hit. */
+function hashOf(term: string): number {
+  let hash = 0x811c9dc5
+  for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193)
+  return (hash ^ (hash << 15)) & ~COUNT_BITS
+}
+
+function hashesOf(word: string): number[] {
+  let hashes = remembered.get(word)
+  if (hashes) return hashes
+  hashes = termsOfWord(word).map(hashOf)
+  if (remembered.size >= MAX_REMEMBERED_WORDS) remembered.clear()
+  if (word.length <= MAX_REMEMBERED_CHARS) remembered.set(word, hashes)
+  return hashes
+}
+
+/** The texts that hold one term, in order, and how often each does. */
+export interface Postings {
+  readonly texts: number[]
+  readonly counts: number[]
+}
+
+/**
+ * The terms of many short texts, as one list of hashes that each search reads through. That takes milliseconds for the
+ * longest logs, and a small part of the memory of an inverted index.
+ */
+export class TermTable {
+  private readonly entries = new Integers()
+  private readonly ends = new Integers()
+
+  get size(): number {
+    return this.ends.length
+  }
+
+  get meanLength(): number {
+    return this.entries.length / Math.max(1, this.size)
+  }
+
+  /** The distinct terms in one text. */
+  lengthOf(text: number): number {
+    return this.ends.values[text]! - (this.ends.values[text - 1] ?? 0)
+  }
+
+  add(text: string): void {
+    const counts = new Map<number, number>()
+    for (const word of wordsOf(text)) {
+      for (const hash of hashesOf(word)) counts.set(hash, (counts.get(hash) ?? -1) + 1)
+    }
+    for (const [hash, repeats] of counts) this.entries.push(hash | Math.min(repeats, COUNT_BITS))
+    this.ends.push(this.entries.length)
+  }
+
+  find(terms: readonly string[]): Postings[] {
+    const byHash = new Map(terms.map((term): [number, Postings] => [hashOf(term), { texts: [], counts: [] }]))
+    const sieve = new Uint8Array(2 ** (32 - SIEVE_SHIFT))
+    for (const hash of byHash.keys()) sieve[hash >>> SIEVE_SHIFT] = 1
+    const { values, length } = this.entries
+    const ends = this.ends.values
+    for (let at = 0, text = 0; at < length; at++) {
+      const entry = values[at]!
+      if (sieve[entry >>> SIEVE_SHIFT] === 0) continue
+      while (ends[text]! <= at) text++
+      const postings = byHash.get(entry & ~COUNT_BITS)
+      postings?.texts.push(text)
+      postings?.counts.push((entry & COUNT_BITS) + 1)
+    }
+    return terms.map(term => byHash.get(hashOf(term))!)
+  }
+}

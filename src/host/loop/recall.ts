@@ -1,0 +1,75 @@
+import { setImmediate as tick } from 'node:timers/promises'
+import { pressure } from '../../core/conversation/situation.ts'
+import { recallNote } from '../../core/recall/note/note.ts'
+import { count, describeError } from '../../core/text/text.ts'
+import type { Conversation } from '../conversation.ts'
+import type { Events, HostMessage, Session } from '../dsh.ts'
+import { haltOf } from '../health.ts'
+import { decodeMessage } from '../log/decode.ts'
+import { dialectOf } from '../log/dialect.ts'
+import { userMessage } from '../log/writer.ts'
+import type { Plugin } from '../plugin.ts'
+
+/** Characters to index at a time: a few milliseconds of work. */
+const SLICE_CHARS = 100_000
+/**
+ * The most that a prompt waits for, which is a tenth of a second or so. Only a long conversation that has just been
+ * resumed is further behind, and then that one prompt gets no note.
+ */
+const CATCH_UP_CHARS = 3_000_000
+
+/** Brings the index of a conversation up to date, between the process's other work. */
+export async function indexInSlices({ index }: Conversation, isWanted: () => boolean, ref: boolean): Promise<void> {
+  while (!index.log.isComplete) {
+    await tick(undefined, { ref })
+    if (!isWanted()) return
+    index.log.grow(SLICE_CHARS)
+  }
+}
+
+const hasFolded = ({ history }: Conversation): boolean => history.foldStep > 0
+
+function noteFor(conversation: Conversation, messages: readonly HostMessage[]): HostMessage | undefined {
+  const prompts = messages.map(message => decodeMessage('user/message', message, -1, false))
+  const prompt = prompts.findLast(message => message.source === 'user')
+  if (!prompt) return undefined
+  const { config, history, index, header } = conversation
+  const budget = config.recall.maxTokens / Math.max(1, history.scale)
+  const incoming = prompts.reduce((tokens, message) => tokens + message.tokens, budget)
+  if (pressure(conversation.situation(incoming)) >= 1) return undefined
+  index.log.grow(CATCH_UP_CHARS)
+  const note = index.log.isComplete ? recallNote(conversation, prompt.text, budget) : undefined
+  if (!note) return undefined
+  const summary = `Recalled ${count(note.passages, 'passage')} from folded history`
+  return userMessage(note.text, { ...dialectOf(header.version)!.source, form: 'notice', summary })
+}
+
+/** Appends a recall note to a step's messages, and keeps the index growing once a conversation has folded. */
+export function installRecall(plugin: Plugin): void {
+  const { ctx, conversations } = plugin
+  const indexing = new WeakSet<Session>()
+
+  const keepUp = (session: Session, conversation: Conversation): void => {
+    if (indexing.has(session)) return
+    indexing.add(session)
+    void indexInSlices(conversation, () => conversations.holds(session), false)
+      .catch((error: unknown) => (conversation.error = `recall: ${describeError(error)}`))
+      .finally(() => indexing.delete(session))
+  }
+
+  const withNote: Events['agent/pre-step'] = async ({ agent: { session } }, next) => {
+    const decision = await next()
+    const conversation = conversations.of(session)
+    if (!hasFolded(conversation) || haltOf(plugin, conversation)) return decision
+    try {
+      const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
+      const note = conversation.config.recall.auto ? noteFor(conversation, messages) : undefined
+      keepUp(session, conversation)
+      return note ? { ...decision, messages: [...messages, note] } : decision
+    } catch (error) {
+      conversation.error = `recall: ${describeError(error)}`
+      return decision
+    }
+  }
+  ctx.on('agent/pre-step', withNote, { prepend: true })
+}
