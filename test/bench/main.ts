@@ -5,6 +5,7 @@ import { continuity } from './continuity/command.ts'
 import { measureOwnSteps } from './fork.ts'
 import { generatedSet } from './generated.ts'
 import { armsOf, continuityOf, givenPath, parseOptions, routesOf, USAGE } from './options.ts'
+import { formatRecall, measureRecall, readQuestions } from './recall/recall.ts'
 import { formatReport, summarise } from './report.ts'
 import { formatSpeed, measureSpeed } from './speed.ts'
 import { chain } from './transcript.ts'
@@ -76,6 +77,13 @@ async function main() {
   if (values.speed) {
     const speed = await measureSpeed(label => console.error(label))
     return values.json ? JSON.stringify(speed, null, 2) : formatSpeed(speed)
+  }
+
+  if (values.questions && !values.recall) throw new Error('--questions goes only with --recall.')
+  if (values.recall) {
+    const questions = readQuestions(values.questions && givenPath(values.questions))
+    const rows = await measureRecall(inputOf(positionals).transcripts, questions, label => console.error(label))
+    return values.json ? JSON.stringify(rows, null, 2) : formatRecall(rows)
   }
 
   const arms = await armsOf(values)

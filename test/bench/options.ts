@@ -14,6 +14,8 @@ A folder is searched for DSH logs at any depth. With no path it uses a generated
   --chain                also run the transcripts as one conversation, on the first route
   --chart FILE           write request size by step as SVG
   --speed                measure speed and memory instead
+  --recall               measure search and automatic recall instead
+  --questions FILE       with --recall and paths: JSON lines of { transcript, question, evidence }
   --json                 print JSON (use npm run --silent bench)
 Continuity, which asks whether what an answer needs outlasts several folds:
   --continuity           run that benchmark instead
@@ -26,8 +28,18 @@ Side replies, which are digests and native summaries:
   --digest-seconds N     a fixed time for each, in place of that speed
   --digests-fail         every digest request is billed, but its reply is unusable`
 
-const WITH_VALUE = ['arms', 'routes', 'plugin', 'config', 'chart', 'thinking', 'tokens-per-second', 'digest-seconds']
-const FLAGS = ['chain', 'speed', 'json', 'help', 'digests-fail']
+const WITH_VALUE = [
+  'arms',
+  'routes',
+  'plugin',
+  'config',
+  'chart',
+  'questions',
+  'thinking',
+  'tokens-per-second',
+  'digest-seconds',
+]
+const FLAGS = ['chain', 'speed', 'recall', 'json', 'help', 'digests-fail']
 const CONTINUITY_ONLY = ['limit', 'live', 'yes']
 
 export function parseOptions(args) {

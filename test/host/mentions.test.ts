@@ -52,7 +52,7 @@ async function withAndWithout(t, options = {}) {
   return [await snapshotOn(ours.host, options.limit), await snapshotOn(native.host, options.limit)]
 }
 
-test('a mention of a folded conversation holds all that it would without us, and a packet with no refs', async t => {
+test('a mention holds all that it would without a fold, and a packet whose refs name its conversation', async t => {
   const [ours, native] = await withAndWithout(t)
   assert.deepEqual(talkOf(ours), native.conversation)
   assert.deepEqual([ours.frame, Object.keys(ours)], [native.frame, Object.keys(native)])
@@ -66,7 +66,8 @@ test('a mention of a folded conversation holds all that it would without us, and
   })
   const packet = ours.conversation.find(isPacket).text
   assert.match(packet, /Use a queue/)
-  assert.doesNotMatch(packet, /dshcs:|context_steady_|<recall>|Prompt 1:/)
+  assert.match(packet, /\[ref: dshcs:digest:[\d-]+@\w{8}\]/)
+  assert.doesNotMatch(packet, /\[ref: [^@\]]*\]|Prompt 1:/)
 })
 
 for (const [language, write, chars] of [

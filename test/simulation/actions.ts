@@ -53,6 +53,8 @@ const turn = fc.record({
   ]),
   /** A paste that brings the request near the ceiling by itself. */
   paste: rarely,
+  /** Which of the tags so far the prompt asks about, if it asks. */
+  asksAbout: fc.option(fc.nat(200), { nil: undefined, freq: 2 }),
   steps: fc.array(step, { maxLength: 5 }),
   end: fc.constantFrom(
     'answer',

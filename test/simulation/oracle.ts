@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
-import { originalsOf } from '../support/audit.ts'
+import { blocksOf, originalsOf } from '../support/audit.ts'
 import { messageOf } from '../support/newer/session.ts'
-import { occurrences, textOf } from '../support/provider.ts'
+import { isNote, occurrences, textOf } from '../support/provider.ts'
 
 /** Every message of a simulation holds one tag of its own, and a result shares the tag of its call. */
 export const TAG = /tag\d+x/g
@@ -48,6 +48,24 @@ export class Oracle {
     for (const { event, message } of originalsOf(chat)) {
       if (event.seq < summary || message.source.kind !== 'user') continue
       assert.ok(snapshot.includes(message.content[0].text.match(TAG)[0]), `a mention lacks event ${event.seq}`)
+    }
+  }
+
+  /** A new recall note quotes only text that the log holds and that the request did not. */
+  assertNoteIsNew(chat, { messages }) {
+    const { content } = messages.at(-1)
+    if (!isNote(content)) return
+    const flat = text => text.replace(/\s+/g, ' ')
+    const texts = originalsOf(chat).flatMap(({ message }) =>
+      blocksOf(message).map(block => block.text ?? block.arguments),
+    )
+    const logged = flat(texts.filter(text => !isNote(text)).join(' '))
+    const shown = flat(textOf({ messages: messages.slice(0, -1) }))
+    for (const [, quote] of content.matchAll(/^\| ([^[…\n]+)(.*)$/gm)) {
+      assert.ok(logged.includes(quote.trim()), `a note quotes what the log lacks: ${quote}`)
+    }
+    for (const [, quote] of content.matchAll(/^\| (.*[^…])$/gm)) {
+      assert.ok(!shown.includes(quote), `a note repeats what is in view: ${quote}`)
     }
   }
 

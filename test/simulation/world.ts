@@ -4,7 +4,7 @@ import { assertNothingLost, assertReopens, assertTrueGauge } from '../support/au
 import { clock } from '../support/clock.ts'
 import { emit, FORMAT, Host, userMessage } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
-import { MODELS, Refusal, SIGNING, wantedRefs } from '../support/provider.ts'
+import { isNote, MODELS, Refusal, SIGNING, wantedRefs } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
 import { Oracle } from './oracle.ts'
 
@@ -80,6 +80,7 @@ export class World {
       this.count('folds', this.chat.packets.length)
       this.count('stubs', this.chat.stubs.length)
       this.count('waits with a message in the log', this.chat.events.filter(isRebuilt).length)
+      this.count('recall notes', this.chat.events.filter(event => isNote(event.data.content?.[0]?.text)).length)
       this.count('requests', this.host.provider.main.length)
     } finally {
       await this.host.stop()
@@ -114,6 +115,7 @@ export class World {
       for (const digest of this.#late) if (--digest.requests === 0) digest.arrive()
       try {
         this.#oracle.assertAnchored(this.chat, request)
+        this.#oracle.assertNoteIsNew(this.chat, request)
         assertTrueGauge(this.chat)
       } catch (error) {
         this.#violations.push(error)
@@ -145,7 +147,7 @@ export class World {
     return { ...emit(...calls), reasoning: reasoning ? prose(600, this.#tags) : '' }
   }
 
-  async turn({ opener, steps, end, mood, stopAt, paste }) {
+  async turn({ opener, steps, end, mood, stopAt, paste, asksAbout }) {
     const answer = () => ({ text: `Answer ${this.#tag()}`, reasoning: 'Hm.' })
     const refuse = (status, message) => () => {
       throw new Refusal(status, message)
@@ -163,7 +165,9 @@ export class World {
     const replies = [...steps.map(step => () => this.#step(step)), ...endings[end]]
     const usual = this.#mood
     this.#mood = mood ?? usual
-    const prompt = `Prompt ${this.#tag()}${paste ? ` ${prose(6000, this.#tags)}` : ''}`
+    // It spells the tag apart, since each message holds one tag of its own.
+    const question = asksAbout === undefined ? '' : `: what was tag ${asksAbout % (this.#tags + 1)}?`
+    const prompt = `Prompt ${this.#tag()}${question}${paste ? ` ${prose(6000, this.#tags)}` : ''}`
     this.#prompts.push(prompt)
     const refusals = this.host.provider.refusals.length
     const turn = this.chat.say(

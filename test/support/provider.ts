@@ -279,3 +279,5 @@ export const extendsRequest = (later, earlier) =>
   earlier.messages.every(
     (message, at) => later.messages[at] && measure(later.messages[at]).key === measure(message).key,
   )
+
+export const isNote = text => text?.startsWith('[context-steady recall:') ?? false

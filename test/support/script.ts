@@ -4,6 +4,8 @@ import { ConversationState } from '../../src/core/conversation/state.ts'
 import { cachesOf } from '../../src/core/cost/caches.ts'
 import { UNKNOWN_HABITS } from '../../src/core/digest/habits.ts'
 import { buildPacket } from '../../src/core/packet/build.ts'
+import { recallNote } from '../../src/core/recall/note/note.ts'
+import { search } from '../../src/core/recall/search/search.ts'
 import { decodeMessage } from '../../src/host/log/decode.ts'
 
 const FLASH = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
@@ -94,6 +96,25 @@ export class Script {
     this.add('assistant/message', [{ type: 'text', text }], { kind: 'model' })
     this.state.add({ type: 'turn-end' })
     return this
+  }
+
+  /** Takes all that was said so far out of view, as a fold does. */
+  folded() {
+    const handles = this.history.surface.map(node => node.handle)
+    const source = { kind: 'plugin', plugin: 'compact' }
+    const message = decodeMessage('user/message', { id: 's', content: [], source }, ++this.#seq, true)
+    this.state.add({ type: 'replace', message, start: handles[0], end: handles.at(-1), shadowed: handles })
+    return this
+  }
+
+  search(query, options) {
+    return search([this.state], { query, ...options })
+  }
+
+  /** The text of the note that a new `prompt` would get, if any. */
+  note(prompt, budget = 600) {
+    this.state.index.log.grow(Infinity)
+    return recallNote(this.state, prompt, budget)?.text
   }
 
   /** The packet that would stand for everything so far. */

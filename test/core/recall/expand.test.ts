@@ -49,3 +49,20 @@ test('an unknown ref gets the valid range, and a bad offset the valid offsets', 
   }
   assert.throws(() => expand(history, ledger, { ref: 'dshcs:digest:1', offset: 41 }, 8000), /0 to 40/)
 })
+
+test('only "talk" gives the prompt and the answer of a long turn in one page, and ignores a copied offset', () => {
+  const long = new Script().turn('Port the exporter.')
+  for (let step = 0; step < 40; step++) {
+    const call = { type: 'tool-call', id: `k${step}`, name: 'bash', arguments: '{}' }
+    long.add('assistant/message', [{ type: 'text', text: `Step ${step}: ${'x'.repeat(100)}` }, call], { kind: 'model' })
+    long.add('tool/result', [{ type: 'text', text: 'output '.repeat(400) }], { kind: 'tool', callId: call.id })
+  }
+  long.answer('It is ported.')
+  const talk = cap =>
+    expand(long.history, long.ledger, { ref: '[ref: dshcs:digest:1 offset: 9000]', only: 'talk' }, cap)
+  const ends = /--- user, turn 1 ---\nPort the exporter\.\n[^]*--- assistant, turn 1 ---\nIt is ported\.\n$/
+  for (const cap of [8000, 1000]) assert.match(talk(cap), ends)
+  assert.match(talk(8000), /Step 39/)
+  assert.doesNotMatch(talk(8000), /output/)
+  assert.match(talk(1000), /^\(Remarks between tool calls are left out/)
+})

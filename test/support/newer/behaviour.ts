@@ -16,6 +16,7 @@ const SUITES = [
   'images',
   'credentials',
   'truth',
+  'recall',
 ]
 
 /** Runs the host's behaviour tests on the double of a newer log format. Call it before anything imports `host.ts`. */

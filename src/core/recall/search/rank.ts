@@ -11,6 +11,8 @@ import type { Postings } from './table.ts'
 /** BM25's own two: how soon repeats of a term stop counting, and how much a passage's length counts against it. */
 const SATURATION = 0.8
 const LENGTH_SHARE = 0.85
+/** A passage of fewer terms than this gains nothing more by being short: it seldom answers anything. */
+const MIN_LENGTH = 15
 /**
  * The credit for a term that a passage lacks and another holds: the one before, which it may answer; the one after;
  * the next on each side; and the call or prompt that led to it. Where it has the term too, it gets `too` of that.
@@ -27,6 +29,8 @@ const AGE_PENALTY = 0.02
 /** With this share of the best score, a passage answers about as well. */
 export const RIVAL_SHARE = 0.5
 
+/** A call or prompt with this many of the terms brings its outcome along. */
+const MIN_CAUSE_TERMS = 2
 /** The most terms that count. A long prompt is known by its rarest. */
 const MAX_TERMS = 32
 /** The passages that are looked at closely. */
@@ -104,7 +108,7 @@ function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): { score
     if (texts.length === 0) continue
     own.fill(0)
     texts.forEach((text, at) => {
-      const length = 1 - LENGTH_SHARE + (LENGTH_SHARE * table.lengthOf(text)) / meanLength
+      const length = 1 - LENGTH_SHARE + (LENGTH_SHARE * Math.max(MIN_LENGTH, table.lengthOf(text))) / meanLength
       own[text + 2] = (weight * counts[at]! * (SATURATION + 1)) / (counts[at]! + SATURATION * length)
       held[text]!++
     })
@@ -125,6 +129,14 @@ function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): { score
     }
   }
   return { scores, held }
+}
+
+/** A passage with no term of its own is a hit only as the reply to a question, or the outcome of a call or prompt. */
+function mayAnswer(shelf: Shelf, at: number, held: Uint8Array): boolean {
+  if (held[shelf.cause?.(at) ?? -1]! >= MIN_CAUSE_TERMS) return true
+  if (!held[at - 1]) return false
+  const { text, from, to, node } = shelf.passage(at - 1)
+  return node.kind !== 'result' && node !== shelf.passage(at).node && /[?？]/.test(text.slice(from, to))
 }
 
 type Rough = Omit<Ranked, 'terms'>
@@ -173,6 +185,7 @@ export function rank(query: Query, { shelves, worth, holdsExactText }: Scope): R
       const plain = scores[at]! + (isExact ? exactScore : 0)
       const isFull = holdsAll || isExact
       if (plain <= best.floor && !isFull) continue
+      if (held[at] === 0 && !isExact && (found.length < 2 || !mayAnswer(shelf, at, held))) continue
       const age = 1 - at / scores.length
       const score = plain * weightOf(passage, query) * worth(passage, shelf) * (1 - AGE_PENALTY * age)
       if (isFull && score > 0) fullMatches++

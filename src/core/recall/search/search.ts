@@ -17,7 +17,7 @@ const DEFAULT_HITS = 8
 /** A hit with less than this share of the best score is noise, and every later request would pay for it. */
 const WEAKEST_SHARE = 0.25
 /** What a passage counts for if the model can see it anyway, and if it is the very talk that led to the search. */
-const WORTH = { inView: 0.85, echo: 0.3 }
+const WORTH = { inView: 0.85, echo: 0.1 }
 /** A hit is loose if its terms have less than this share of the query's weight. */
 const LOOSE_SHARE = 0.35
 
