@@ -3,6 +3,7 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { getHeapStatistics } from 'node:v8'
 import * as steady from '../../index.ts'
 import { Config } from '../../src/core/config.ts'
+import { recallNote } from '../../src/core/recall/note/note.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { emit, Host } from '../support/host.ts'
 import { replay } from '../support/replay.ts'
@@ -12,6 +13,14 @@ import { table } from './report.ts'
 /** A replay puts `performance.now` on its own clock. */
 const realMs = () => Number(process.hrtime.bigint()) / 1e6
 
+const PROMPTS = [
+  'What did mergeOrderCache return earlier?',
+  'Why did you change src/ledger/parse-ledger.ts?',
+  'Where was the worker queue flushed, and what did the tests say about the stream cursor and the bucket schema?',
+  'Now add retries to the batch loader.',
+  'continue',
+]
+
 const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 async function heap() {
@@ -19,7 +28,8 @@ async function heap() {
     await tick()
     globalThis.gc()
   }
-  return getHeapStatistics().used_heap_size
+  // The index lives in typed arrays, which are outside the heap.
+  return getHeapStatistics().used_heap_size + process.memoryUsage().arrayBuffers
 }
 
 /** The plugin with a stopwatch on its pre-step listener, up to its call of `next`, less the model's time. */
@@ -73,6 +83,7 @@ async function onLog(steps, progress) {
   await host.fiber.dispose()
   await host.load({})
   const resumeMs = await elapsed(() => chat.tool('expand', { ref: 'dshcs:digest:1' }))
+  const indexMs = await elapsed(() => chat.tool('search', { query: 'anything' }))
   const searchMs = []
   for (const query of [
     'mergeOrderCache',
@@ -91,7 +102,16 @@ async function onLog(steps, progress) {
   const conversation = new Conversation({ version: 0 }, Config.parse({}), {})
   for (const event of events) conversation.read(event)
   for (const span of conversation.ledger.spans) conversation.ledger.digest(span)
+  conversation.index.log.grow(Infinity)
+  conversation.index.digests.catchUp()
   const withState = await heap()
+  const notes = []
+  for (const prompt of [...PROMPTS, ...PROMPTS, ...PROMPTS]) {
+    const start = realMs()
+    const note = recallNote(conversation, prompt, 600)
+    notes.push({ ms: realMs() - start, spoke: note !== undefined })
+  }
+  if (!notes.some(note => note.spoke)) throw new Error('automatic recall never spoke, so its time says nothing')
   return {
     steps: conversation.history.steps,
     events: events.length,
@@ -102,6 +122,9 @@ async function onLog(steps, progress) {
     foldMedianMs: median(folds),
     foldMostMs: Math.max(...folds),
     resumeMs,
+    indexMs,
+    recallMedianMs: median(notes.map(note => note.ms)),
+    recallMostMs: Math.max(...notes.map(note => note.ms)),
     searchMs: Math.max(...searchMs),
   }
 }
@@ -164,9 +187,12 @@ export function formatSpeed({ logs, tokenizerLoadedEarly, heapGrowthBytes }) {
         row('Fold, median', log => `${Math.round(log.foldMedianMs)} ms`),
         row('Fold, slowest', log => `${Math.round(log.foldMostMs)} ms`),
         row('Resume', log => `${Math.round(log.resumeMs)} ms`),
+        row('Indexing after a resume, in the background', log => `${Math.round(log.indexMs)} ms`),
+        row('Automatic recall, median', log => `${Math.round(log.recallMedianMs)} ms`),
+        row('Automatic recall, slowest', log => `${Math.round(log.recallMostMs)} ms`),
         row('Search, slowest of four', log => `${Math.round(log.searchMs)} ms`),
         row('The log in memory', log => megabytes(log.logBytes)),
-        row('Our state', log => `${megabytes(log.stateBytes)} (${Math.round((100 * log.stateBytes) / log.logBytes)}%)`),
+        row('Our state, with the index', log => `${megabytes(log.stateBytes)} (${Math.round((100 * log.stateBytes) / log.logBytes)}%)`),
       ],
     ),
     `Tokenizer loaded before activation: ${tokenizerLoadedEarly ? 'yes' : 'no'}`,
