@@ -32,16 +32,26 @@ async function heap() {
   return getHeapStatistics().used_heap_size + process.memoryUsage().arrayBuffers
 }
 
-/** The plugin with a stopwatch on its pre-step listener, up to its call of `next`, less the model's time. */
+/** The plugin with a stopwatch on its pre-step listeners. It leaves out the host's time and the model's. */
 function timed(samples, modelTime) {
-  const watch = listener => (payload, next) => {
+  const now = () => realMs() - modelTime()
+  let depth = 0
+  const watch = listener => async (payload, next) => {
     const { surface } = payload.agent.session
     const generation = surface.replaceGeneration
-    const start = realMs() - modelTime()
-    return listener(payload, () => {
-      samples.push({ ms: realMs() - modelTime() - start, rewrote: surface.replaceGeneration !== generation })
-      return next()
+    if (depth++ === 0) samples.push({ ms: 0, rewrote: false, prompted: payload.messages.length > 0 })
+    const sample = samples.at(-1)
+    sample.ms -= now()
+    const decision = await listener(payload, async () => {
+      sample.ms += now()
+      const inner = await next()
+      sample.ms -= now()
+      return inner
     })
+    sample.ms += now()
+    sample.rewrote ||= surface.replaceGeneration !== generation
+    depth--
+    return decision
   }
   const apply = (ctx, config) => {
     const on = (name, listener, options) =>
@@ -118,7 +128,7 @@ async function onLog(steps, progress) {
     logBytes: withLog - empty,
     stateBytes: withState - withLog,
     storedChars: stored.length,
-    idleMs: median(recent.filter(sample => !sample.rewrote).map(sample => sample.ms)),
+    idleMs: median(recent.filter(sample => !sample.rewrote && !sample.prompted).map(sample => sample.ms)),
     foldMedianMs: median(folds),
     foldMostMs: Math.max(...folds),
     resumeMs,
@@ -192,7 +202,10 @@ export function formatSpeed({ logs, tokenizerLoadedEarly, heapGrowthBytes }) {
         row('Automatic recall, slowest', log => `${Math.round(log.recallMostMs)} ms`),
         row('Search, slowest of four', log => `${Math.round(log.searchMs)} ms`),
         row('The log in memory', log => megabytes(log.logBytes)),
-        row('Our state, with the index', log => `${megabytes(log.stateBytes)} (${Math.round((100 * log.stateBytes) / log.logBytes)}%)`),
+        row(
+          'Our state, with the index',
+          log => `${megabytes(log.stateBytes)} (${Math.round((100 * log.stateBytes) / log.logBytes)}%)`,
+        ),
       ],
     ),
     `Tokenizer loaded before activation: ${tokenizerLoadedEarly ? 'yes' : 'no'}`,

@@ -11,12 +11,12 @@ import { userMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 
 /** Characters to index at a time: a few milliseconds of work. */
-const SLICE_CHARS = 100_000
+const SLICE_CHARS = 50_000
 /**
  * The most that a prompt waits for, which is a tenth of a second or so. Only a long conversation that has just been
  * resumed is further behind, and then that one prompt gets no note.
  */
-const CATCH_UP_CHARS = 3_000_000
+const CATCH_UP_CHARS = 2_000_000
 
 /** Brings the index of a conversation up to date, between the process's other work. */
 export async function indexInSlices({ index }: Conversation, isWanted: () => boolean, ref: boolean): Promise<void> {

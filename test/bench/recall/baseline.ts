@@ -1,14 +1,10 @@
 import { DatabaseSync } from 'node:sqlite'
 import { endOfPassage } from '../../../src/core/recall/search/passages.ts'
+import { termsOfWord } from '../../../src/core/text/terms.ts'
 
 /** FTS5 does not split Chinese, so it is given the same pairs of characters that we use. */
 function spaced(text) {
-  return text.replace(/[\u3400-\u9fff]{2,}/g, run => {
-    return ` ${run
-      .slice(1)
-      .map((char, at) => run[at] + char)
-      .join(' ')} `
-  })
+  return text.replace(/[\u3400-\u9fff]{2,}/g, run => ` ${termsOfWord(run).join(' ')} `)
 }
 
 export const messagesOf = records =>

@@ -60,13 +60,17 @@ function spacedTerms(word: string): Term[] {
   })
 }
 
-export function pairsOf(terms: readonly string[]): string[] {
-  return terms.slice(1).map((term, at) => `${terms[at]} ${term}`)
+export function pairOf(first: string, second: string): string {
+  return `${first} ${second}`
 }
 
 export function parseQuery(text: string): Query {
   const inOrder = wordsOf(text).flatMap(word => (isUnspaced(word) ? unspacedTerms(word) : spacedTerms(word)))
   const fullest = new Map(inOrder.toSorted((a, b) => a.share - b.share).map(term => [term.text, term]))
   const about = (['words', 'assistant'] as const).find(kind => ABOUT[kind].test(text))
-  return { about, terms: [...fullest.values()], pairs: new Set(pairsOf(inOrder.map(term => term.text))) }
+  return {
+    about,
+    terms: [...fullest.values()],
+    pairs: new Set(inOrder.slice(1).map((term, at) => pairOf(inOrder[at]!.text, term.text))),
+  }
 }

@@ -1,11 +1,11 @@
 /** BM25 over passages, in which a passage also gets credit for the terms around it. */
 import { sum } from '../../conversation/message.ts'
-import { termsOf } from '../../text/terms.ts'
 import { readable } from './passages.ts'
 import type { Passage } from './passages.ts'
-import { pairsOf } from './query.ts'
+import { pairOf } from './query.ts'
 import type { Query } from './query.ts'
 import type { Shelf } from './shelves.ts'
+import { hashesIn, hashOf } from './table.ts'
 import type { Postings } from './table.ts'
 
 /** BM25's own two: how soon repeats of a term stop counting, and how much a passage's length counts against it. */
@@ -97,10 +97,10 @@ function lookUp(query: Query, shelves: readonly Shelf[]): Found[] {
 /** Each passage's score, and how many of the terms it holds itself. */
 function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): { scores: Float32Array; held: Uint8Array } {
   const { table } = shelf
+  const causes = shelf.causes?.values
   const { size, meanLength } = table
   const scores = new Float32Array(size)
   const held = new Uint8Array(size)
-  const causes = Int32Array.from(shelf.cause ? scores : [], (_, at) => shelf.cause!(at))
   // Two empty places at each end stand for the neighbours that the first and last passages lack.
   const own = new Float32Array(size + 4)
   for (const { weight, postings } of found) {
@@ -112,7 +112,7 @@ function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): { score
       own[text + 2] = (weight * counts[at]! * (SATURATION + 1)) / (counts[at]! + SATURATION * length)
       held[text]!++
     })
-    if (!shelf.cause) {
+    if (!causes) {
       for (const text of texts) scores[text]! += own[text + 2]!
       continue
     }
@@ -133,7 +133,7 @@ function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): { score
 
 /** A passage with no term of its own is a hit only as the reply to a question, or the outcome of a call or prompt. */
 function mayAnswer(shelf: Shelf, at: number, held: Uint8Array): boolean {
-  if (held[shelf.cause?.(at) ?? -1]! >= MIN_CAUSE_TERMS) return true
+  if (held[shelf.causes?.values[at] ?? -1]! >= MIN_CAUSE_TERMS) return true
   if (!held[at - 1]) return false
   const { text, from, to, node } = shelf.passage(at - 1)
   return node.kind !== 'result' && node !== shelf.passage(at).node && /[?？]/.test(text.slice(from, to))
@@ -159,13 +159,18 @@ class Best {
 }
 
 /** Terms that stand side by side as they do in the query make a name or a phrase, and count again. */
-function refined(rough: Rough, query: Query, weights: ReadonlyMap<string, number>): Ranked {
-  const all = termsOf(readable(rough.passage))
-  const pairs = [...new Set(pairsOf(all))].filter(pair => query.pairs.has(pair))
-  const together = sum(pairs, pair => Math.min(...pair.split(' ').map(term => weights.get(term) ?? 0)))
-  const terms = [...weights.keys()].filter(term => all.includes(term))
-  const share = together > 0 ? Math.min(1, together / sum(terms, term => weights.get(term)!)) : 0
-  return { ...rough, terms, score: rough.score * (1 + PHRASE_BONUS * share) }
+function refined(rough: Rough, { pairs }: Query, byHash: ReadonlyMap<number, Found>): Ranked {
+  const inOrder = hashesIn(readable(rough.passage)).map(hash => byHash.get(hash))
+  const together = new Map<string, number>()
+  inOrder.forEach((second, at) => {
+    const first = inOrder[at - 1]
+    const pair = first && second && pairOf(first.term, second.term)
+    if (pair && pairs.has(pair)) together.set(pair, Math.min(first.weight, second.weight))
+  })
+  const held = [...new Set(inOrder)].filter(found => found !== undefined)
+  const pairsWeight = sum(together.values(), weight => weight)
+  const share = pairsWeight > 0 ? Math.min(1, pairsWeight / sum(held, found => found.weight)) : 0
+  return { ...rough, terms: held.map(found => found.term), score: rough.score * (1 + PHRASE_BONUS * share) }
 }
 
 export function rank(query: Query, { shelves, worth, holdsExactText }: Scope): Ranking {
@@ -192,7 +197,8 @@ export function rank(query: Query, { shelves, worth, holdsExactText }: Scope): R
       if (score > best.floor) best.add({ shelf, at, passage, score })
     }
   })
-  const finalists = best.inOrder().map(rough => refined(rough, query, weights))
+  const byHash = new Map(all.map(each => [hashOf(each.term), each]))
+  const finalists = best.inOrder().map(rough => refined(rough, query, byHash))
   const rarest = rarity(
     1,
     sum(shelves, shelf => shelf.table.size),

@@ -9,8 +9,8 @@ import { Integers, TermTable } from './table.ts'
 export interface Shelf {
   readonly table: TermTable
   passage(at: number): Passage
-  /** The passage of the call or prompt that led to this one, or -1. Without it, the passages are not a sequence. */
-  cause?(at: number): number
+  /** For each, the passage of the call or prompt that led to it, or -1. Absent where they are not a sequence. */
+  readonly causes?: Integers
 }
 
 const isOwn = (tool: string): boolean => tool.startsWith(TOOL_PREFIX)
@@ -24,12 +24,13 @@ function textsOf(node: Node): string[] {
 
 const FIRST_CALL = 2
 /** What is kept of each passage. */
-const COLUMN = { node: 0, part: 1, from: 2, to: 3, cause: 4 }
-const COLUMNS = 5
+const COLUMN = { node: 0, part: 1, from: 2, to: 3 }
+const COLUMNS = 4
 
 /** The passages of a log, in order. It reads on only when it is told to. */
 class LogShelf implements Shelf {
   readonly table = new TermTable()
+  readonly causes = new Integers()
   private readonly rows = new Integers()
   private readonly log: readonly Node[]
   private readonly reader = this.read()
@@ -58,10 +59,6 @@ class LogShelf implements Shelf {
       : { node, kind: 'text', text: node.text, from, to }
   }
 
-  cause(at: number): number {
-    return this.cell(at, COLUMN.cause)
-  }
-
   private cell(at: number, column: number): number {
     return this.rows.values[at * COLUMNS + column]!
   }
@@ -81,7 +78,8 @@ class LogShelf implements Shelf {
           to = endOfPassage(text, from)
           const opening = from > 0 ? first : -1
           const asked = node.kind === 'assistant' && node.calls.length === 0 ? prompt : opening
-          for (const cell of [node.index, part, from, to, calls.get(node.callId ?? '') ?? asked]) this.rows.push(cell)
+          for (const cell of [node.index, part, from, to]) this.rows.push(cell)
+          this.causes.push(calls.get(node.callId ?? '') ?? asked)
           this.table.add(readable(this.passage(this.table.size)) + (node.isError ? ' error failed' : ''))
           yield to - from
         }

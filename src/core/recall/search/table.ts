@@ -27,7 +27,7 @@ const MAX_REMEMBERED_WORDS = 20_000
 const remembered = new Map<string, number[]>()
 
 /** FNV-1a. Two terms in a billion share one, which costs a stray hit. */
-function hashOf(term: string): number {
+export function hashOf(term: string): number {
   let hash = 0x811c9dc5
   for (let at = 0; at < term.length; at++) hash = Math.imul(hash ^ term.charCodeAt(at), 0x01000193)
   return (hash ^ (hash << 15)) & ~COUNT_BITS
@@ -39,6 +39,13 @@ function hashesOf(word: string): number[] {
   hashes = termsOfWord(word).map(hashOf)
   if (remembered.size >= MAX_REMEMBERED_WORDS) remembered.clear()
   if (word.length <= MAX_REMEMBERED_CHARS) remembered.set(word, hashes)
+  return hashes
+}
+
+/** The hashes of the terms of `text`, in order. */
+export function hashesIn(text: string): number[] {
+  const hashes: number[] = []
+  for (const word of wordsOf(text)) for (const hash of hashesOf(word)) hashes.push(hash)
   return hashes
 }
 
@@ -71,9 +78,7 @@ export class TermTable {
 
   add(text: string): void {
     const counts = new Map<number, number>()
-    for (const word of wordsOf(text)) {
-      for (const hash of hashesOf(word)) counts.set(hash, (counts.get(hash) ?? -1) + 1)
-    }
+    for (const hash of hashesIn(text)) counts.set(hash, (counts.get(hash) ?? -1) + 1)
     for (const [hash, repeats] of counts) this.entries.push(hash | Math.min(repeats, COUNT_BITS))
     this.ends.push(this.entries.length)
   }
