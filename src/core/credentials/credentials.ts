@@ -3,7 +3,7 @@ import type { Node } from '../conversation/history.ts'
 import type { Call } from '../conversation/message.ts'
 import { findValues, mayNameCredentialFile, namesCredentialFile } from './files.ts'
 import { findCredentials } from './find.ts'
-import { hide } from './finding.ts'
+import { hide, hideInPart } from './finding.ts'
 import type { Finding } from './finding.ts'
 import { KnownValues } from './known.ts'
 import { findNamed } from './named.ts'
@@ -98,6 +98,13 @@ export class Credentials {
       return mapTexts(node, (text, key) => hide(text, [...findInField(text, key, inFile), ...this.#known.find(text)]))
     }
     return this.#known.isEmpty ? node : mapTexts(node, text => hide(text, this.#known.find(text)))
+  }
+
+  /** A stretch of the text of `node`, redacted. Credentials are looked for in all of it, since a cut may split one. */
+  redactPart(node: Node, from: number, to: number): string {
+    this.#catchUp()
+    const own = this.#read(node) ? findInField(node.text, '', touchesCredentialFile(node)) : []
+    return hideInPart(node.text, [...own, ...this.#known.find(node.text)], from, to)
   }
 
   /**

@@ -20,6 +20,13 @@ export function hide(text: string, findings: readonly Finding[]): string {
   return hidden + text.slice(done)
 }
 
+/** The stretch of `text` from `from` to `to`, less whatever the findings cover of it. */
+export function hideInPart(text: string, findings: readonly Finding[], from: number, to: number): string {
+  const within = findings.filter(finding => finding.to > from && finding.from < to)
+  const moved = within.map(finding => ({ ...finding, from: Math.max(0, finding.from - from), to: finding.to - from }))
+  return hide(text.slice(from, to), moved)
+}
+
 /** The finding for `value`, which is the last thing that `match` holds. */
 export function endOf(match: RegExpExecArray, value: string, distinctive: boolean): Finding {
   const from = match.index + match[0].lastIndexOf(value)

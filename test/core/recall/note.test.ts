@@ -40,7 +40,12 @@ test('"continue", a routine order and a new topic bring nothing', () => {
     'Commit the changes',
     'Add a dark theme to the pool page',
   ]
-  for (const prompt of [...prompts, 'What is the capital of France?']) {
+  for (const prompt of [
+    ...prompts,
+    'What is the capital of France?',
+    'When was the Eiffel tower given a pool?',
+    '接着做',
+  ]) {
     assert.equal(script.note(prompt), undefined, prompt)
   }
 })
@@ -100,4 +105,27 @@ test('no credential is repeated in a note, whoever wrote it and wherever a passa
     assert.ok(!notes.join().includes(secret.slice(0, 10)), secret)
   }
   assert.match(notes[0], /zebra database DB_PASSWORD=\[credential\]/)
+})
+
+test('an outline comes back however the task that points at it is worded', () => {
+  const outline = `Here is the outline.\n1. ${prose(200, 1)}\n2. ${prose(200, 2)}\n3. The harbour strike`
+  const script = buried(new Script().turn('Plan my book.').answer(outline))
+  assert.match(
+    script.note('Write the third chapter of the outline, about 2000 words, in a warm tone'),
+    /harbour strike/,
+  )
+})
+
+test('an answer comes with the last thing that was said on its subject', () => {
+  const script = new Script().turn('Note this.').answer('The dentist appointment is on Tuesday at 3.')
+  buried(script.turn('Any mail?').answer('Nothing.').turn('And now?').answer('They moved the dentist to Friday.'))
+  assert.match(script.note('When is my dentist appointment?'), /Tuesday[^]*Friday/)
+})
+
+test('a password is hidden in colour codes and in prose, and the rest of a long line still comes', () => {
+  const password = fakePassword()
+  const texts = [`wifi \x1b[1mpassword\x1b[0m=${password}`, `The wifi password for the cabin is ${password}`]
+  for (const text of texts) assert.match(buried(printed(text)).note('What was the wifi password?'), /\[credential\]$/)
+  const json = JSON.stringify({ password, pad: prose(3000), note: 'zebra quota is 4711' })
+  assert.match(buried(printed(json)).note('What was the zebra quota?'), /4711/)
 })

@@ -89,6 +89,7 @@ test('search says when there are more hits, and filters narrow them', () => {
     runs.answer(turn === 4 ? 'One FAILED.' : 'Done.')
   }
   assert.match(runs.search('FAILED'), /There are more: 23 other passages matched\. Add words, or narrow by turn/)
+  assert.match(runs.search('which cases have FAILED so far?'), /There are more: 23 other/)
   const narrowed = [
     [runs.search('FAILED', { turn: '7-8' }), ['turn 8, result of read', 'turn 7, result of read']],
     [runs.search('FAILED speaker:Assistant'), ['turn 4, assistant']],
@@ -114,4 +115,19 @@ test("a digest's words find its span", () => {
     digested.search('why is latency high'),
     /^\[ref: dshcs:digest:1 offset: 0\] turn 1, digest\n\| .*contention/,
   )
+})
+
+test('a word of one Chinese character is found, and a short English one not inside others', () => {
+  const pets = new Script()
+    .turn('我女儿养了一只狗，叫豆豆。')
+    .answer('The application location.')
+    .turn('A cat.')
+    .answer()
+  assert.deepEqual(origins(pets.search('我的狗叫什么')), ['turn 1, user'])
+  assert.deepEqual(origins(pets.search('cat')), ['turn 2, user'])
+})
+
+test('copies of a hit are shown once, and do not count as more', () => {
+  const twice = new Script().turn('Go.').call('bash', {}, 'zebra down').call('bash', {}, 'zebra down').answer()
+  assert.match(twice.search('zebra'), /^.*\n\| zebra down$/)
 })

@@ -4,9 +4,10 @@ import type { Ledger } from '../../digest/ledger.ts'
 import { estimate, lineCost } from '../../text/estimate.ts'
 import { inline } from '../../text/text.ts'
 import { citationOf, firstMatch, inViewOf, originOf, startingNear } from '../search/hits.ts'
+import { latestFirst } from '../search/latest.ts'
 import type { Passage } from '../search/passages.ts'
 import { parseQuery } from '../search/query.ts'
-import { latestFirst, rank } from '../search/rank.ts'
+import { rank } from '../search/rank.ts'
 import type { Ranked } from '../search/rank.ts'
 import type { SearchIndex } from '../search/shelves.ts'
 import { isAbout } from './relevance.ts'
@@ -44,9 +45,9 @@ export interface Note {
   readonly passages: number
 }
 
-/** Without what differs between two copies of a text: spacing, escapes and line numbers. */
+/** Without what differs between two copies of a text: spacing, escapes, emphasis and line numbers. */
 function squeezed(text: string): string {
-  return text.replace(/\\[nrt]|\d+(?:: |→|\t)|[\s\\]+/g, '')
+  return text.replace(/\\[nrt]|\d{1,7}(?:: |→|\t)|[\s\\*`]+/g, '')
 }
 
 function isRepeated(passage: string, view: string): boolean {
@@ -84,8 +85,8 @@ function passagesFor({ history, index }: Recalling, prompt: string): Ranked[] {
   const [best] = folded
   if (!best || best.score < RIVAL_SHARE * ranking.finalists[0]!.score) return []
   if (!folded.slice(0, TELLING).some(each => isAbout(prompt, ranking, each))) return []
-  const strong = folded.filter(each => each.score >= WEAKEST_SHARE * best.score)
-  return latestFirst(strong, () => true).slice(0, TRIED)
+  const inOrder = latestFirst({ ...ranking, finalists: folded }, () => true)
+  return inOrder.filter(each => each.score >= WEAKEST_SHARE * best.score).slice(0, TRIED)
 }
 
 /**
@@ -106,7 +107,7 @@ export function recallNote(conversation: Recalling, prompt: string, budget: numb
     const room = left - lineCost(titleOf(candidate.passage)) - 1
     if (room < MIN_PASSAGE_TOKENS) break
     const passage = extentOf(candidate, room, entries.length === 0)
-    const text = redacted(passage)
+    const text = redacted(passage, prompt)
     if (isRepeated(text, view) || isWithdrawn(passage)) continue
     const entry = `${titleOf(passage)}\n${quoted(text, room)}`
     entries.push({ passage, text: entry })

@@ -1,10 +1,12 @@
 /** What a note may quote. Nobody asked for it, so it is held to more than a search is. */
+import { stripVTControlCharacters } from 'node:util'
 import type { History } from '../../conversation/history.ts'
 import { allSaid } from '../../conversation/said.ts'
+import { HIDDEN } from '../../credentials/finding.ts'
+import { looksLikePassword } from '../../credentials/values.ts'
 import type { Ledger } from '../../digest/ledger.ts'
 import { Closings } from '../../packet/closings.ts'
 import { RuleBook } from '../../packet/words/rules.ts'
-import { head } from '../../text/text.ts'
 import { readable } from '../search/passages.ts'
 import type { Passage } from '../search/passages.ts'
 
@@ -16,21 +18,23 @@ export function isQuotable({ kind, node }: Passage): boolean {
   return kind !== 'reasoning' && node.scopes.length === 0 && node.chars <= MAX_SOURCE_CHARS
 }
 
-/** The text of `passage` without credentials. They are looked for in the whole message, since a cut may split one. */
-export function redacted(passage: Passage): string {
+const NAMES_SECRET = /pass(?:word|phrase|code|wd)|secret|token|credential|\bkey\b|\blogin\b|密码|密钥|口令|令牌/i
+
+function withoutKnownCredentials(passage: Passage): string {
   const { node, kind, text, from, to } = passage
-  if (kind === 'call') {
-    const call = node.calls.find(each => each.arguments === text)
-    const isClean = node.credentials.redactNode({ ...node, text: '', call }).call?.arguments === text
-    return isClean && node.credentials.redact(text) === text ? readable(passage) : ''
-  }
-  const own = text.slice(from, to)
-  const whole = node.credentials.redactNode(node).text
-  if (whole === text) return own
-  // Redacting keeps the lines, so they still say where the passage is.
-  const first = text.slice(0, from).split('\n').length - 1
-  const lines = whole.split('\n').slice(first, first + own.trimEnd().split('\n').length)
-  return head(lines.join('\n'), own.length)
+  if (kind !== 'call') return node.credentials.redactPart(node, from, to)
+  // The arguments are JSON, in which offsets do not survive redaction.
+  const call = node.calls.find(each => each.arguments === text)
+  const isClean = node.credentials.redactNode({ ...node, text: '', call }).call?.arguments === text
+  return isClean ? readable(passage) : ''
+}
+
+/** The text of `passage` without credentials. Where it or the `prompt` speaks of one, a word's look will do. */
+export function redacted(passage: Passage, prompt: string): string {
+  // Colour codes can split a credential, and taking them out joins it again.
+  const text = passage.node.credentials.redact(stripVTControlCharacters(withoutKnownCredentials(passage)))
+  if (!NAMES_SECRET.test(prompt) && !NAMES_SECRET.test(text)) return text
+  return text.replace(/[\w!@#$%^&*+]{8,}/g, word => (looksLikePassword(word) ? HIDDEN : word))
 }
 
 /** Whether the passage is from a message with a rule that a later message may have taken back. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import type { Node } from '../../conversation/history.ts'
 import type { Span } from '../../digest/ledger.ts'
 import { boundary } from '../../text/text.ts'
@@ -27,9 +28,13 @@ export function endOfPassage(text: string, from: number): number {
   return mark ? middle + secondHalf.lastIndexOf(mark) + mark.length : boundary(text, from + PASSAGE_CHARS)
 }
 
-/** The arguments of a call are JSON, in which an escape would stick to the next word. */
+export function isTalk({ kind, node }: Passage): boolean {
+  return kind === 'text' && (node.kind === 'words' || node.kind === 'assistant')
+}
+
+/** Without colour codes, or the escapes of a call's JSON. Either would stick to the next word. */
 export function readable({ kind, text, from, to }: Passage): string {
   const own = text.slice(from, to)
-  if (kind !== 'call') return own
+  if (kind !== 'call') return own.includes('\x1b') ? stripVTControlCharacters(own) : own
   return own.replace(/\\(?:([nrt])|(["\\]))/g, (_, space?: string, char?: string) => (space ? '\n' : char!))
 }

@@ -20,13 +20,13 @@ export interface Query {
 const STOP_WORDS = new Set(
   `的 了 吗 呢 吧 啊 是 在 有 和 把 被 给 我 你 他 她 它 这 那 个 都 也 就 还 又 我们 你们 我的 你的 这个 那个 这些 那些 什么 怎么
   为什么 怎么样 哪 哪个 哪些 哪里 哪儿 多少 几 请 请问 帮 帮我 一下 之前 以前 刚才 前面 当时 那次 后来 现在 来着 记得 时候 是不是
-  有没有 可以 还是 到底 继续 好的 谢谢`.split(/\s+/),
+  有没有 可以 还是 到底 继续 好的 谢谢 好 做 能 要 说 接着 下一步 一步 下`.split(/\s+/),
 )
 /** Words that are about the asking, or about the conversation itself. They seldom stand in the answer. */
 const ASKING = new Set(
   termsOf(`say tell mention suggest think ask want decide remember remind recall original originally actually exactly
   happen reason turn kind sort thing long many much use go come give take put know back ago last first
-  ok okay thanks continue proceed keep next ahead`),
+  ok okay thanks continue proceed keep next ahead sound good great fine step`),
 )
 const ASKING_SHARE = 0.25
 
@@ -35,7 +35,7 @@ const ABOUT = {
   assistant: /\b(?:did|have|had|were|could) you\b|\byour?\b|你/i,
 }
 
-/** The share of a pair of characters that stands across two words, and of a part of an identifier. */
+/** The share of a pair of characters that stands across two words, and of a part of a word. */
 const ACROSS_SHARE = 0.4
 const PART_SHARE = 0.5
 
@@ -43,14 +43,19 @@ const segmenter = new Intl.Segmenter('zh', { granularity: 'word' })
 
 /** The index holds every pair of characters. The words of the query tell which of them mean something. */
 function unspacedTerms(run: string): Term[] {
-  const wordAt = [...segmenter.segment(run)].flatMap(word => Array.from(word.segment, () => word))
-  return termsOfWord(run).flatMap((text, at) => {
+  const words = [...segmenter.segment(run)]
+  const wordAt = words.flatMap(word => Array.from(word.segment, () => word))
+  const pairs = termsOfWord(run).flatMap((text, at) => {
     const [first, second = first] = [wordAt[at]!, wordAt[at + 1]]
     if (STOP_WORDS.has(first.segment) || STOP_WORDS.has(second.segment)) return []
     // The segmenter splits a word that it does not know into single characters.
     const unknown = first.segment.length === 1 && second.segment.length === 1
     return [{ text, share: first === second || unknown ? 1 : ACROSS_SHARE, guessed: first !== second }]
   })
+  // The segmenter leaves a particle on a short word, as in 狗的.
+  const bare = words.map(({ segment }) => [...segment].filter(char => !STOP_WORDS.has(char)).join(''))
+  const singles = bare.filter((text, at) => text.length === 1 && !STOP_WORDS.has(words[at]!.segment))
+  return [...pairs, ...singles.map(text => ({ text, share: PART_SHARE, guessed: true }))]
 }
 
 function spacedTerms(word: string): Term[] {

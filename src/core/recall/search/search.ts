@@ -5,10 +5,11 @@ import { count } from '../../text/text.ts'
 import { splitFilters, testOf } from './filters.ts'
 import type { Filters } from './filters.ts'
 import { citationOf, firstMatch, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
+import { latestFirst, RIVAL_SHARE } from './latest.ts'
 import type { Passage } from './passages.ts'
 import { parseQuery } from './query.ts'
-import { latestFirst, rank, RIVAL_SHARE } from './rank.ts'
-import type { Ranked, Ranking } from './rank.ts'
+import { rank } from './rank.ts'
+import type { Ranked, Ranking, Scope } from './rank.ts'
 import type { SearchIndex, Shelf } from './shelves.ts'
 
 const MAX_QUERY_CHARS = 500
@@ -20,6 +21,8 @@ const WEAKEST_SHARE = 0.25
 const WORTH = { inView: 0.85, echo: 0.1 }
 /** A hit is loose if its terms have less than this share of the query's weight. */
 const LOOSE_SHARE = 0.35
+
+const SHORT_WORD = /^[a-z]{1,5}$/
 
 /** A conversation to search. */
 export interface Searched {
@@ -44,14 +47,14 @@ export interface Hit {
 
 export interface Hits {
   readonly hits: readonly Hit[]
-  /** Further passages that match in full. */
+  /** Further passages that match as fully as the best. */
   readonly more: number
   readonly loose: boolean
 }
 
 function textOf(query: string): string {
   const text = query.trim().replace(/^["'`“「](.+)["'`”」]$/su, '$1')
-  if (text.trim() === '') throw new Error('search: the query is empty.')
+  if (text.trim() === '') throw new Error('search: the query is empty. A filter needs words to look for as well.')
   return text.trim()
 }
 
@@ -67,9 +70,39 @@ function exactFinder(query: string): (passage: Passage) => number {
   }
 }
 
-function isLoose({ weights, fullMatches }: Ranking, shown: readonly Ranked[]): boolean {
+/** The first way of reading `text` that finds anything. */
+function rankAnyWay(text: string, scope: Scope, holdsExactText: Scope['holdsExactText']): Ranking {
+  const query = parseQuery(text)
+  // A short word is looked for inside other words only if it stands nowhere by itself.
+  const asWord = SHORT_WORD.test(text) ? rank(query, scope) : undefined
+  if (asWord?.finalists.length) return asWord
+  const usual = rank(query, { ...scope, holdsExactText })
+  // The segmenter may have joined two words of one character.
+  const characters = text.match(/\p{sc=Han}/gu)
+  return usual.finalists.length === 0 && characters ? rank(parseQuery(characters.join(' ')), scope) : usual
+}
+
+function isLoose({ weights }: Ranking, shown: readonly Ranked[]): boolean {
   const needed = LOOSE_SHARE * sum(weights.values(), weight => weight)
-  return fullMatches === 0 && shown.every(({ terms }) => sum(terms, term => weights.get(term)!) <= needed)
+  return shown.every(({ heldWeight }) => heldWeight <= needed)
+}
+
+/** The passages to show, and all that those stand for, copies included. */
+function choose(ranking: Ranking, limit: number, inView: ReadonlySet<Node>): [Ranked[], Ranked[]] {
+  const isOut = ({ passage }: Ranked): boolean => !inView.has(passage.node)
+  const best = ranking.finalists[0]?.score ?? 0
+  const strong = latestFirst(ranking, isOut).filter(each => each.score >= WEAKEST_SHARE * best)
+  const copies = Map.groupBy(strong, each => snippetOf(each.passage))
+  copies.delete('')
+  const chosen = [...copies.values()].slice(0, limit)
+  const leads = (each: Ranked): number => Number(isOut(each) && each.score >= RIVAL_SHARE * best)
+  return [chosen.map(same => same[0]!).sort((a, b) => leads(b) - leads(a)), chosen.flat()]
+}
+
+/** How many passages match as fully as the best does, and are not `covered`. */
+function countMore(ranking: Ranking, covered: readonly Ranked[]): number {
+  const least = ranking.finalists[0]?.heldWeight
+  return least ? ranking.countHolding(least) - covered.filter(each => each.heldWeight >= least).length : 0
 }
 
 /**
@@ -99,22 +132,12 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     if (!inView.has(node)) return 1
     return isEcho(node) ? WORTH.echo : WORTH.inView
   }
-  const ranking = rank(parseQuery(text), {
+  const scope = {
     shelves: [...owners.keys()],
-    worth: passage => (passes(passage) ? worthOf(passage.node) : 0),
-    holdsExactText: passage => exactAt(passage) >= 0,
-  })
-
-  const isOut = ({ passage }: Ranked): boolean => !inView.has(passage.node)
-  const best = ranking.finalists[0]?.score ?? 0
-  const chosen = new Map<string, Ranked>()
-  for (const each of latestFirst(ranking.finalists, isOut)) {
-    if (chosen.size >= Math.min(limit ?? DEFAULT_HITS, MAX_HITS) || each.score < WEAKEST_SHARE * best) break
-    const snippet = snippetOf(each.passage)
-    if (snippet !== '' && !chosen.has(snippet)) chosen.set(snippet, each)
+    worth: (passage: Passage) => (passes(passage) ? worthOf(passage.node) : 0),
   }
-  const leads = (each: Ranked): number => Number(isOut(each) && each.score >= RIVAL_SHARE * best)
-  const shown = [...chosen.values()].sort((a, b) => leads(b) - leads(a))
+  const ranking = rankAnyWay(text, scope, passage => exactAt(passage) >= 0)
+  const [shown, covered] = choose(ranking, Math.min(limit ?? DEFAULT_HITS, MAX_HITS), inView)
 
   const hits = shown.map((ranked): Hit => {
     const { history: own, tag } = owners.get(ranked.shelf)!
@@ -124,8 +147,7 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     const origin = originOf(passage) + (tag ? ', in a mentioned conversation' : '')
     return { passage, origin, citation: inConversation(citationOf(own, passage), tag), snippet: snippetOf(passage) }
   })
-  const fullShown = shown.filter(each => each.terms.length === ranking.weights.size || exactAt(each.passage) >= 0)
-  return { hits, more: Math.max(0, ranking.fullMatches - fullShown.length), loose: isLoose(ranking, shown) }
+  return { hits, more: countMore(ranking, covered), loose: isLoose(ranking, shown) }
 }
 
 /** The hits as the model gets them. */

@@ -1,7 +1,7 @@
 import type { History, Node } from '../../conversation/history.ts'
 import { isRecallNote, TOOL_PREFIX } from '../../conversation/message.ts'
 import type { Ledger, Span } from '../../digest/ledger.ts'
-import { endOfPassage, readable } from './passages.ts'
+import { endOfPassage, isTalk, readable } from './passages.ts'
 import type { Passage } from './passages.ts'
 import { Integers, TermTable } from './table.ts'
 
@@ -80,7 +80,8 @@ class LogShelf implements Shelf {
           const asked = node.kind === 'assistant' && node.calls.length === 0 ? prompt : opening
           for (const cell of [node.index, part, from, to]) this.rows.push(cell)
           this.causes.push(calls.get(node.callId ?? '') ?? asked)
-          this.table.add(readable(this.passage(this.table.size)) + (node.isError ? ' error failed' : ''))
+          const passage = this.passage(this.table.size)
+          this.table.add(readable(passage) + (node.isError ? ' error failed' : ''), isTalk(passage))
           yield to - from
         }
       }
@@ -113,7 +114,7 @@ class DigestShelf implements Shelf {
       for (let from = 0, to = 0; from < text.length; from = to) {
         to = endOfPassage(text, from)
         this.passages.push({ node: this.log[span.to - 1]!, kind: 'digest', text, from, to, span })
-        this.table.add(text.slice(from, to))
+        this.table.add(text.slice(from, to), false)
       }
     }
   }

@@ -42,11 +42,14 @@ function hashesOf(word: string): number[] {
   return hashes
 }
 
-/** The hashes of the terms of `text`, in order. */
-export function hashesIn(text: string): number[] {
+/**
+ * The hashes of the terms of `text`, in order.
+ * @param withCharacters - also those of single Chinese characters. People ask about 狗 or 车, but each takes memory.
+ */
+export function hashesIn(text: string, withCharacters: boolean): number[] {
   const hashes: number[] = []
   for (const word of wordsOf(text)) for (const hash of hashesOf(word)) hashes.push(hash)
-  return hashes
+  return withCharacters ? [...hashes, ...(text.match(/\p{sc=Han}/gu) ?? []).map(hashOf)] : hashes
 }
 
 /** The texts that hold one term, in order, and how often each does. */
@@ -76,9 +79,9 @@ export class TermTable {
     return this.ends.values[text]! - (this.ends.values[text - 1] ?? 0)
   }
 
-  add(text: string): void {
+  add(text: string, withCharacters: boolean): void {
     const counts = new Map<number, number>()
-    for (const hash of hashesIn(text)) counts.set(hash, (counts.get(hash) ?? -1) + 1)
+    for (const hash of hashesIn(text, withCharacters)) counts.set(hash, (counts.get(hash) ?? -1) + 1)
     for (const [hash, repeats] of counts) this.entries.push(hash | Math.min(repeats, COUNT_BITS))
     this.ends.push(this.entries.length)
   }
