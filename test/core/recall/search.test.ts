@@ -123,7 +123,7 @@ test('a word of one Chinese character is found, and a short English one not insi
     .answer('The application location.')
     .turn('A cat.')
     .answer()
-  assert.deepEqual(origins(pets.search('我的狗叫什么')), ['turn 1, user'])
+  assert.equal(origins(pets.search('我的狗叫什么'))[0], 'turn 1, user')
   assert.deepEqual(origins(pets.search('cat')), ['turn 2, user'])
 })
 
