@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { z } from 'zod'
 import { sum } from '../../../src/core/conversation/message.ts'
 import { parseJson } from '../../../src/core/text/text.ts'
+import { Host } from '../../support/host.ts'
 import { isNote, textOf } from '../../support/provider.ts'
 import { replay } from '../../support/replay.ts'
 import { table } from '../report.ts'
@@ -29,12 +30,14 @@ export function holds(text, evidence) {
   return whole.includes(quote.slice(0, chars)) || whole.includes(quote.slice(-chars))
 }
 
-/** The request that a fork of `chat` makes for `prompt`. */
-async function requestFor(chat, prompt) {
-  const fork = await chat.host.fork(chat)
+/** The request that a fork of `chat` makes for `prompt`, on a `host` that replays nothing. */
+async function requestFor(host, chat, prompt) {
+  const fork = await host.fork(chat)
+  const answered = host.provider.main.length
   await fork.say(prompt)
   await fork.close()
-  return chat.host.provider.last
+  if (host.provider.main.length !== answered + 1) throw new Error(`"${prompt}" was not answered in one request`)
+  return host.provider.last
 }
 
 async function ask({ records, config }, questions) {
@@ -49,11 +52,11 @@ async function ask({ records, config }, questions) {
   const messages = messagesOf(records)
   const [byMessage, byPassage] = questions.length > 0 ? [fts5(messages), fts5(messages.flatMap(passagesOf))] : []
 
-  provider.script = () => ({ text: 'Done.' })
+  const later = await Host.start({ config, invariants: false, persistence: false })
   const answers = []
   for (const { question, evidence, half } of questions) {
     if (holds(textOf({ messages: raw }), evidence)) continue
-    const request = await requestFor(chat, question)
+    const request = await requestFor(later, chat, question)
     const noted = isNote(request.messages.at(-1).content)
     const found = {
       search: [await chat.tool('search', { query: question })],
@@ -65,6 +68,7 @@ async function ask({ records, config }, questions) {
     const hits = Object.entries(found).map(([way, texts]) => [way, texts.some(text => holds(text, evidence))])
     answers.push({ half, ...Object.fromEntries(hits) })
   }
+  await later.stop()
   await host.stop()
   return { answers, notes: notes.length, prompts: prompts.length }
 }
