@@ -5,6 +5,7 @@ import { estimate, lineCost } from '../../text/estimate.ts'
 import { inline } from '../../text/text.ts'
 import { citationOf, firstMatch, inViewOf, originOf, startingNear } from '../search/hits.ts'
 import { latestFirst } from '../search/latest.ts'
+import { readable } from '../search/passages.ts'
 import type { Passage } from '../search/passages.ts'
 import { parseQuery } from '../search/query.ts'
 import { rank } from '../search/rank.ts'
@@ -21,7 +22,7 @@ const HEADING = [
 /** A longer prompt brings its own context. */
 const MAX_PROMPT_CHARS = 600
 /** The passages that are tried, and the first of them, of which one must be what the prompt is about. */
-const TRIED = 12
+const TRIED = 16
 const TELLING = 3
 /** Where the best folded passage has less than this share of the best score, the answer is in view. */
 const RIVAL_SHARE = 0.6
@@ -77,16 +78,22 @@ function quoted(text: string, room: number): string {
   return line
 }
 
-/** The out-of-view passages for `prompt`, best first, or none if it is not about any. */
+/** The passages for `prompt` that the model cannot see, best first, or none if it is not about any. */
 function passagesFor({ history, index }: Recalling, prompt: string): Ranked[] {
   const inView = inViewOf(history)
   const ranking = rank(parseQuery(prompt), { shelves: [index.log], worth: passage => Number(isQuotable(passage)) })
+  const isTelling = (passages: readonly Ranked[]): boolean =>
+    passages.slice(0, TELLING).some(each => isAbout(prompt, ranking, each))
   const folded = ranking.finalists.filter(each => !inView.has(each.passage.node))
   const [best] = folded
-  if (!best || best.score < RIVAL_SHARE * ranking.finalists[0]!.score) return []
-  if (!folded.slice(0, TELLING).some(each => isAbout(prompt, ranking, each))) return []
+  if (!best || best.score < RIVAL_SHARE * ranking.finalists[0]!.score || !isTelling(folded)) return []
+
+  // The packet or an earlier note may hold what the prompt is about, and then lesser matches would only be noise.
+  const view = viewOf(history)
   const inOrder = latestFirst({ ...ranking, finalists: folded }, () => true)
-  return inOrder.filter(each => each.score >= WEAKEST_SHARE * best.score).slice(0, TRIED)
+  const strong = inOrder.filter(each => each.score >= WEAKEST_SHARE * best.score).slice(0, TRIED)
+  const unseen = strong.filter(each => !isRepeated(readable(each.passage), view))
+  return isTelling(unseen) ? unseen : []
 }
 
 /**
@@ -100,7 +107,7 @@ export function recallNote(conversation: Recalling, prompt: string, budget: numb
 
   const isWithdrawn = mayBeWithdrawn(history, ledger)
   const entries: { readonly passage: Passage; readonly text: string }[] = []
-  let view = viewOf(history)
+  let noted = ''
   let left = budget - lineCost(HEADING)
   for (const candidate of candidates) {
     const titleOf = (passage: Passage): string => `${citationOf(history, passage)} ${originOf(passage)}`
@@ -108,10 +115,10 @@ export function recallNote(conversation: Recalling, prompt: string, budget: numb
     if (room < MIN_PASSAGE_TOKENS) break
     const passage = extentOf(candidate, room, entries.length === 0)
     const text = redacted(passage, prompt)
-    if (isRepeated(text, view) || isWithdrawn(passage)) continue
+    if (isRepeated(text, noted) || isWithdrawn(passage)) continue
     const entry = `${titleOf(passage)}\n${quoted(text, room)}`
     entries.push({ passage, text: entry })
-    view += squeezed(text)
+    noted += squeezed(text)
     left -= lineCost(entry)
   }
   if (entries.length === 0) return undefined

@@ -28,7 +28,8 @@ export function startingNear(passage: Passage, at: number): Passage {
   const { text, from } = passage
   const isShort = text.length <= PASSAGE_CHARS
   if (isShort || at - from <= LEAD_CHARS) return passage
-  const start = boundary(text, at - LEAD_CHARS)
+  const lead = text.slice(at - LEAD_CHARS, at)
+  const start = boundary(text, at - LEAD_CHARS + lead.search(/\s/) + 1)
   return { ...passage, from: start, to: boundary(text, Math.min(text.length, start + PASSAGE_CHARS)) }
 }
 
