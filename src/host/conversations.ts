@@ -1,6 +1,7 @@
 import type { Config } from '../core/config.ts'
 import type { Habits } from '../core/digest/habits.ts'
 import { describeError } from '../core/text/text.ts'
+import type { SelfCheck } from './check/self-check.ts'
 import { Conversation } from './conversation.ts'
 import type { Context, Session } from './dsh.ts'
 import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
@@ -16,17 +17,19 @@ export class Conversations {
   private disposed = false
   private readonly ctx: Context
   private readonly config: Config
+  private readonly check: SelfCheck
 
-  constructor(ctx: Context, config: Config) {
+  constructor(ctx: Context, config: Config, check: SelfCheck) {
+    this.check = check
     this.ctx = ctx
     this.config = config
     this.sidecar = new Sidecar(ctx)
-    ctx.on('session/event', (session, event) => {
+    check.listeners.on(ctx, 'session/event', (session, event) => {
       const conversation = this.live.get(session)
       if (conversation?.cursor === event.seq) conversation.read(event)
       if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.sidecar.latest = session.id
     })
-    ctx.on('session/disposed', session => {
+    check.listeners.on(ctx, 'session/disposed', session => {
       this.live.get(session)?.digester?.dispose()
       this.live.delete(session)
       this.ended.add(session)
@@ -76,6 +79,7 @@ export class Conversations {
   private create(session: Session): Conversation {
     const conversation = new Conversation(session.header, this.config, this.sidecar)
     if (!this.holds(session)) return conversation
+    this.check.runOnce(session)
     const dialect = dialectOf(session.header.version)
     if (dialect) {
       conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation, habits: this.habits })

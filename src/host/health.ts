@@ -7,6 +7,8 @@ import type { Plugin } from './plugin.ts'
 export function haltOf(plugin: Plugin, conversation: Conversation): Halt | undefined {
   const { version } = conversation.header
   if (!dialectOf(version)) return { kind: 'unknown-format', version }
+  const { blocker } = plugin.check
+  if (blocker) return { kind: 'host-differs', finding: blocker }
   if (conversation.broken) return { kind: 'unreadable-log' }
   if (plugin.olderPlugins.steady) return { kind: 'steady-loaded' }
   if (!plugin.config.enabled) return { kind: 'disabled' }

@@ -12,15 +12,20 @@ export interface OlderPlugins {
   readonly diet: boolean
 }
 
+/** The names of the other plugins that are at work. A host that does not list them gives none. */
+export function loadedPlugins(ctx: Context, own: unknown): string[] {
+  const names: string[] = []
+  for (const { name, callback, fibers } of ctx.registry?.values?.() ?? []) {
+    if (!name || callback === own) continue
+    if ([...fibers].some(fiber => fiber.config?.enabled !== false)) names.push(name.replace(/^dsh-/, ''))
+  }
+  return names
+}
+
 /** @param own - our `apply`, by which the registry knows us. */
 export function findOlderPlugins(ctx: Context, own: unknown): OlderPlugins {
-  const names = new Set<string>()
-  for (const { name, callback, fibers } of ctx.registry.values()) {
-    if (!name?.includes('context-') || callback === own) continue
-    const enabled = [...fibers].some(fiber => fiber.config?.enabled !== false)
-    if (enabled) names.add(name.replace(/^dsh-/, ''))
-  }
-  return { steady: names.has('context-steady'), diet: names.has('context-diet') }
+  const names = loadedPlugins(ctx, own)
+  return { steady: names.includes('context-steady'), diet: names.includes('context-diet') }
 }
 
 /** Whether a message with our source and no record is a packet of the 0.1 plugin, which wrote under our name. */

@@ -1,7 +1,9 @@
 import type { Config } from '../core/config.ts'
 import { describeError } from '../core/text/text.ts'
+import { FIRST } from './check/listeners.ts'
+import { SelfCheck } from './check/self-check.ts'
 import { Conversations } from './conversations.ts'
-import type { Context } from './dsh.ts'
+import type { Context, Events } from './dsh.ts'
 import { findOlderPlugins } from './older-plugins.ts'
 import type { OlderPlugins } from './older-plugins.ts'
 
@@ -9,16 +11,24 @@ import type { OlderPlugins } from './older-plugins.ts'
 export class Plugin {
   readonly ctx: Context
   readonly config: Config
+  readonly check: SelfCheck
   readonly conversations: Conversations
   /** What could not be registered, and why. */
   readonly refused = new Map<string, { readonly why: string; readonly register: () => unknown }>()
-  private readonly identity: unknown
+  /** Our `apply`, by which the host's registry knows us. */
+  readonly identity: unknown
 
   constructor(ctx: Context, config: Config, identity: unknown) {
     this.ctx = ctx
     this.config = config
     this.identity = identity
-    this.conversations = new Conversations(ctx, config)
+    this.check = new SelfCheck(ctx)
+    this.conversations = new Conversations(ctx, config, this.check)
+  }
+
+  /** Listens ahead of the host's own plugins. */
+  onFirst<Name extends keyof Events>(name: Name, listener: Events[Name], scope: Pick<Context, 'on'> = this.ctx): void {
+    this.check.listeners.on(scope, name, listener, FIRST)
   }
 
   get olderPlugins(): OlderPlugins {

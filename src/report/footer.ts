@@ -26,5 +26,7 @@ export function footerOf(figures: Figures, profile: Config): string {
 export function noticeOf(problems: readonly (Halt | Problem)[], holding: boolean): string {
   if (holding) return ' ⏳ at the size limit, so waiting for a digest'
   if (problems.some(problem => problem.kind === 'unknown-format')) return ' ⚠ unknown log format'
+  const differs = problems.find(problem => problem.kind === 'host-differs')
+  if (differs) return ` ⚠ paused: self-check failed on ${differs.finding.name}`
   return problems.some(problem => problem.kind === 'digests') ? ' ⚠ digests failing' : ''
 }

@@ -7,6 +7,8 @@ export function describeProblem(problem: Halt | Problem): string {
   switch (problem.kind) {
     case 'unknown-format':
       return `log format ${problem.version} is unknown to this version, so nothing is written`
+    case 'host-differs':
+      return `the self-check failed on ${problem.finding.name} (${problem.finding.difference}), so nothing is written`
     case 'unreadable-log':
       return 'the log could not be read, so nothing is written'
     case 'steady-loaded':

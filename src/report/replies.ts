@@ -6,14 +6,14 @@ import { describeProblem } from './problems.ts'
 
 const FORMS = [
   'show | on | off | now | keep <1-500> | ttl <1-1440> | mode <cold|always> | args <on|off>',
-  'search <query> | expand <ref>',
+  'search <query> | expand <ref> | doctor',
 ]
 const USAGE = `Usage: /${COMMAND} [${FORMS.join(' | ')}]`
 
 /** What the command says when its words do not depend on the conversation. */
 export const REPLIES = {
   description: 'Show or steer what is kept out of the context',
-  hint: 'show | on | off | now | keep N | ttl N | mode cold|always | search … | expand …',
+  hint: 'show | on | off | now | keep N | ttl N | mode cold|always | search … | expand … | doctor',
   now: 'One stub pass runs at the next step, even if the cache is warm.',
   args: [
     'Nothing changed. DSH cannot rewrite the arguments of a call in place, so stubs leave them alone.',

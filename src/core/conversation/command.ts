@@ -7,7 +7,7 @@ export const MAX_COMMAND_CHARS = 2000
 export type Settings = Partial<Pick<Config, 'keepTurns' | 'cacheTtlMinutes' | 'mode'> & { off: boolean }>
 
 export type Command =
-  | { readonly verb: 'status' | 'show' | 'now' | 'args' }
+  | { readonly verb: 'status' | 'show' | 'now' | 'args' | 'doctor' }
   | { readonly verb: 'set'; readonly settings: Settings }
   | { readonly verb: 'search' | 'expand'; readonly text: string }
 
@@ -29,6 +29,7 @@ export function parseCommand(input: string): Command | undefined {
   switch (verb) {
     case 'status':
     case 'show':
+    case 'doctor':
     case 'now':
       return value === '' ? { verb } : undefined
     case 'on':

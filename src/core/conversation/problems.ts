@@ -1,6 +1,16 @@
+/** One thing that the self-check looked at. */
+export interface Finding {
+  readonly name: string
+  /** How the host differs from what we rely on, if it does. */
+  readonly difference?: string
+  /** What a difference costs. Where none is named, nothing may be written. */
+  readonly feature?: string | undefined
+}
+
 /** Why nothing at all is written to a conversation. */
 export type Halt =
   | { readonly kind: 'unknown-format'; readonly version: number }
+  | { readonly kind: 'host-differs'; readonly finding: Finding }
   | { readonly kind: 'unreadable-log' | 'steady-loaded' | 'disabled' | 'off' }
 
 /** Something that is wrong, and that status reports. */

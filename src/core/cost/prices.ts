@@ -4,7 +4,7 @@ import type { Route, Usage } from '../conversation/message.ts'
 
 export const MINUTE = 60_000
 
-interface Tariff {
+export interface Tariff {
   readonly name: string
   readonly price: Price
   readonly lifetimeMs: number

@@ -87,6 +87,10 @@ export function userMessage(text: string, source: Source): HostMessage {
   return { id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source }
 }
 
+export function noteMessage({ source }: Dialect, text: string, summary: string): HostMessage {
+  return userMessage(text, { ...source, form: 'notice', summary })
+}
+
 /** The packet goes in first, so that a crash part-way leaves history twice and never not at all. */
 export function writeFold(target: Target, { runs, packet, record }: Fold): void {
   const { source } = target.dialect

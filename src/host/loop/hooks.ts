@@ -13,7 +13,7 @@ import { rescueIfStopped } from './stop.ts'
 const OVERFLOW_RETRIES = 3
 
 export function installHooks(plugin: Plugin): void {
-  const { ctx, conversations } = plugin
+  const { conversations } = plugin
   const retries = new WeakMap<Session, number>()
 
   const noteRoute: Events['system-prompt/assemble'] = async (_assembly, { agent }, next) => {
@@ -61,10 +61,9 @@ export function installHooks(plugin: Plugin): void {
   }
 
   // So we act before the native pruner, and see the route that the host will use.
-  const first = { prepend: true }
-  ctx.on('system-prompt/assemble', noteRoute, first)
-  ctx.on('agent/pre-step', beforeStep, first)
-  ctx.on('llm/stream', (options, next) => dispatch(plugin, options, next) as ReturnType<typeof next>, first)
-  ctx.on('agent/turn-stopping', asTurnEnds, first)
-  ctx.on('agent/request-error', afterRefusal, first)
+  plugin.onFirst('system-prompt/assemble', noteRoute)
+  plugin.onFirst('agent/pre-step', beforeStep)
+  plugin.onFirst('llm/stream', (options, next) => dispatch(plugin, options, next) as ReturnType<typeof next>)
+  plugin.onFirst('agent/turn-stopping', asTurnEnds)
+  plugin.onFirst('agent/request-error', afterRefusal)
 }

@@ -123,7 +123,7 @@ export function installMentions(plugin: Plugin): void {
       const decision = await next()
       const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
       const mentions = (message: HostMessage): boolean => message.source.kind === MENTION_KIND
-      if (!messages.some(mentions) || !dialectOf(session.header.version)) return decision
+      if (!messages.some(mentions) || !dialectOf(session.header.version) || plugin.check.blocker) return decision
 
       const conversation = plugin.conversations.of(session)
       const unfoldOrKeep = async (message: HostMessage): Promise<HostMessage> => {
@@ -141,6 +141,6 @@ export function installMentions(plugin: Plugin): void {
       rescueIfStopped(agent, claimed, signal)
       return { ...decision, messages: unfolded }
     }
-    scope.on('agent/pre-step', afterResolver, { prepend: true })
+    plugin.onFirst('agent/pre-step', afterResolver, scope)
   })
 }

@@ -7,7 +7,7 @@ import type { Events, HostMessage, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'
 import { dialectOf } from '../log/dialect.ts'
-import { userMessage } from '../log/writer.ts'
+import { noteMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 
 /** Characters to index at a time: a few milliseconds of work. */
@@ -41,12 +41,12 @@ function noteFor(conversation: Conversation, messages: readonly HostMessage[]): 
   const note = index.log.isComplete ? recallNote(conversation, prompt.text, budget) : undefined
   if (!note) return undefined
   const summary = `Recalled ${count(note.passages, 'passage')} from folded history`
-  return userMessage(note.text, { ...dialectOf(header.version)!.source, form: 'notice', summary })
+  return noteMessage(dialectOf(header.version)!, note.text, summary)
 }
 
 /** Appends a recall note to a step's messages, and keeps the index growing once a conversation has folded. */
 export function installRecall(plugin: Plugin): void {
-  const { ctx, conversations } = plugin
+  const { conversations } = plugin
   const indexing = new WeakSet<Session>()
 
   const keepUp = (session: Session, conversation: Conversation): void => {
@@ -71,5 +71,5 @@ export function installRecall(plugin: Plugin): void {
       return decision
     }
   }
-  ctx.on('agent/pre-step', withNote, { prepend: true })
+  plugin.onFirst('agent/pre-step', withNote)
 }

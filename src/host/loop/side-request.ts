@@ -14,8 +14,11 @@ const LOOKUP_MS = 3000
 
 /** What a model's adapter says of it, if it says so soon. */
 export function modelInfoOf(llm: Llm, { provider, model }: Route): Promise<ModelInfo | undefined> {
-  const lookup = llm.resolveModelInfo(provider, model).catch(() => undefined)
-  return waitFor(lookup, LOOKUP_MS)
+  const lookUp = async (): Promise<ModelInfo> => llm.resolveModelInfo(provider, model)
+  return waitFor(
+    lookUp().catch(() => undefined),
+    LOOKUP_MS,
+  )
 }
 
 /** The reply to a side request, as far as it has come. */

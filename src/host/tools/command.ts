@@ -5,17 +5,18 @@ import { describeError } from '../../core/text/text.ts'
 import { describeBadInput, describeNoPass, describeSetting, REPLIES } from '../../report/replies.ts'
 import { describeShow } from '../../report/show.ts'
 import { describeStatus } from '../../report/status.ts'
-import type { Conversation } from '../conversation.ts'
 import type { Agent, CommandResult } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { statsOf } from '../web/stats.ts'
+import { doctor } from './doctor.ts'
 import { ownerOf, searchFrom } from './reach.ts'
 import { statusOf } from './status.ts'
 
 /** A setting takes effect through the log: the figures read this command's own events, now and after a restart. */
-async function run(plugin: Plugin, conversation: Conversation, command: Command): Promise<string> {
+async function run(plugin: Plugin, { session }: Agent, command: Command): Promise<string> {
+  const conversation = plugin.conversations.of(session)
   const { lifetimeMs } = conversation
   const halt = haltOf(plugin, conversation)
   switch (command.verb) {
@@ -30,6 +31,8 @@ async function run(plugin: Plugin, conversation: Conversation, command: Command)
       if (halt || conversation.config.mode === 'off') throw new Error(describeNoPass(halt))
       conversation.forced = true
       return REPLIES.now
+    case 'doctor':
+      return doctor(plugin, conversation, session)
     case 'args':
       return REPLIES.args
     case 'search':
@@ -52,7 +55,7 @@ export function installCommand(plugin: Plugin): void {
     const command = parseCommand(rawInput)
     if (!command) return { kind: 'error', text: describeBadInput(rawInput) }
     try {
-      return { kind: 'success', text: await run(plugin, plugin.conversations.of(agent.session), command) }
+      return { kind: 'success', text: await run(plugin, agent, command) }
     } catch (error) {
       return { kind: 'error', text: error instanceof Error ? error.message : describeError(error) }
     }

@@ -114,8 +114,14 @@ export function mountDouble({ ctx, root }, version) {
   const flush = async session =>
     writeFileSync(path(session.id), JSON.stringify({ header: session.header, events: session.log }))
 
+  class HostSession extends Session {
+    static create(id, seed) {
+      return new HostSession({ version, id, createdAt: Date.now() }, seed)
+    }
+  }
+
   function start(header, events, { agentOptions, setup }) {
-    const session = new Session(header, events, (...args) => ctx.emit('session/event', ...args))
+    const session = new HostSession(header, events, (...args) => ctx.emit('session/event', ...args))
     const agent = new Agent(ctx, session, agentOptions)
     setup(agent.ctx)
     live.set(session.id, session)
