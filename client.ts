@@ -22,7 +22,9 @@ window.__ModuleLoader__.load({
         box-sizing: border-box; width: min(380px, 100vw - 80px); max-height: 75vh; padding: 12px;
         overflow: auto; overflow-wrap: anywhere;
         border: 1px solid var(--dsw-alias-border-inverted); border-radius: 12px; box-shadow: var(--dsw-shadow-lv3);
-        background: var(--dsw-specific-menu); color: var(--dsw-alias-label-secondary)
+        background: var(--dsw-specific-menu); color: var(--dsw-alias-label-secondary);
+        /* From DSH 0.2 that background is translucent, and the conversation would show through unblurred. */
+        backdrop-filter: var(--dsw-menu-backdrop-filter, none)
       }
       .dshcs-panel p, .dshcs-panel dl, .dshcs-panel dd { margin: 0 }
       .dshcs-row { display: flex; justify-content: space-between; gap: 12px }
@@ -163,7 +165,8 @@ window.__ModuleLoader__.load({
         if (revision < 0) return undefined
         const controller = new AbortController()
         const ask = async (suffix = '') => {
-          const response = await fetch(`/context-diet/stats?session=${encodeURIComponent(sessionId)}${suffix}`, {
+          // No leading slash: a proxy may serve the UI under a path prefix.
+          const response = await fetch(`context-diet/stats?session=${encodeURIComponent(sessionId)}${suffix}`, {
             signal: controller.signal,
           })
           const body = await response.json()

@@ -252,14 +252,19 @@ export interface Services {
     register(route: {
       kind: 'exact'
       path: string
-      handler(request: IncomingMessage, response: ServerResponse): Promise<void>
+      handler(request: IncomingMessage, response: ServerResponse, peer?: Peer): Promise<void>
     }): () => void
   }
   readonly connection: {
     readonly trustedHosts?: readonly string[]
-    admit?(request: IncomingMessage): { readonly peer?: unknown; readonly rejection?: number }
+    admit?(request: IncomingMessage): { readonly peer?: Peer; readonly rejection?: number }
     requestRejection?(request: IncomingMessage): number | undefined
   }
+}
+
+/** Whom a web request speaks for. */
+export interface Peer {
+  readonly principal?: { readonly kind: string }
 }
 
 interface Assembly {

@@ -234,6 +234,32 @@ describe('the footer in a real browser', { skip }, () => {
     await shot('dark-narrow')
   })
 
+  test('the panel blurs what is behind it where the theme asks for that', async () => {
+    const filter = () => panel().evaluate(element => getComputedStyle(element).backdropFilter)
+    assert.equal(await filter(), 'none')
+    await ui.page.addStyleTag({ content: 'body { --dsw-menu-backdrop-filter: blur(40px) }' })
+    assert.equal(await filter(), 'blur(40px)')
+  })
+
+  test('under a path prefix it asks for its figures under that prefix', async () => {
+    await openUi('Other work')
+    await shows(other, /saved/)
+    // This host has no prefix of its own, so the document is given one once it has loaded.
+    await ui.page.evaluate(() =>
+      document.head.prepend(Object.assign(document.createElement('base'), { href: '/dsh/' })),
+    )
+    const asked = []
+    await ui.page.route('**/dsh/**', route => {
+      const url = route.request().url()
+      asked.push(new URL(url).pathname)
+      return route.continue({ url: url.replace('/dsh/', '/') })
+    })
+    await ui.select('Main work')
+    await until(() => asked.includes('/dsh/context-diet/stats'), 'a request under the prefix', 20_000)
+    await footer().click()
+    await panel().getByText('Net saving').waitFor()
+  })
+
   test('showStatus false hides it', async () => {
     await ui.page.close()
     await web.stop()

@@ -6,10 +6,13 @@ import { dialectOf } from '../../src/host/log/dialect.ts'
 import { emit, open, SMALL, userMessage } from '../support/host.ts'
 import { Session } from '../support/newer/session.ts'
 
-/** A host whose web server is a plain one on loopback, and whose `connection` service is as given. */
-async function serving(t, connection, options) {
+/**
+ * A host whose web server is a plain one on loopback, and whose `connection` service is as given.
+ * With `peer`, the server hands it to the route, as DSH 0.3 does.
+ */
+async function serving(t, connection, { peer, ...options }) {
   let handler
-  const server = createServer((request, response) => handler(request, response))
+  const server = createServer((request, response) => handler(request, response, peer))
   await once(server.listen(0, '127.0.0.1'), 'listening')
   t.after(() => server.close())
   const before = ({ ctx }) => {
@@ -24,19 +27,27 @@ async function serving(t, connection, options) {
   }
 }
 
-const ADMITS = { admit: () => ({ peer: {} }) }
+const OWNER = { principal: { kind: 'owner' } }
+const GUEST = { principal: { kind: 'guest' } }
+const ADMITS = { admit: () => ({ peer: OWNER }) }
+const ADMITS_ONCE = { admit: () => assert.fail('admit was called again') }
 
-for (const [host, connection, status] of [
+for (const [host, connection, status, peer] of [
   ['requestRejection admits', { requestRejection: () => undefined }, 200],
   ['requestRejection wants a login', { requestRejection: () => 401, trustedHosts: [] }, 401],
-  ['admit admits', ADMITS, 200],
+  ['admit admits the owner', ADMITS, 200],
+  ['admit admits, and peers have no principal yet', { admit: () => ({ peer: {} }) }, 200],
+  ['admit admits someone who is not the owner', { admit: () => ({ peer: GUEST }) }, 403],
+  ['the server hands over the owner', ADMITS_ONCE, 200, OWNER],
+  ['the server hands over someone who is not the owner', ADMITS, 403, GUEST],
+  ['the server hands over a peer that we cannot read', ADMITS, 403, {}],
   ['admit refuses', { admit: () => ({ rejection: 503 }), requestRejection: () => undefined }, 503],
   ['admit answers in a way that we do not know', { admit: () => ({}) }, 403],
   ['the connection service has no guard that we know', {}, 403],
   ['there is no connection service', undefined, 403],
 ]) {
   test(`the endpoint answers ${status} where ${host}`, async t => {
-    assert.equal((await (await serving(t, connection, { format: 4 })).get()).status, status)
+    assert.equal((await (await serving(t, connection, { format: 4, peer })).get()).status, status)
   })
 }
 

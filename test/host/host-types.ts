@@ -62,6 +62,7 @@ type Newer =
   | 'tokenMeter.measure().nodes[].heuristicTokens'
   | 'sessionPersistence.open'
   | `connection.${'admit' | 'requestRejection'}`
+  | 'webServer.register(0).handler(2).principal'
 
 /** What types cannot settle. Only the tests on the real host cover these. */
 type Unchecked =

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { describeError, quote } from '../../core/text/text.ts'
+import type { Peer } from '../dsh.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { rejectionOf } from './guard.ts'
@@ -10,9 +11,10 @@ const PATH = '/context-diet/stats'
 async function answer(
   plugin: Plugin,
   request: IncomingMessage,
+  peer: Peer | undefined,
   closed: Promise<unknown>,
 ): Promise<[status: number, body: object]> {
-  const rejection = rejectionOf(plugin.ctx, request)
+  const rejection = rejectionOf(plugin.ctx, request, peer)
   if (rejection !== undefined) return [rejection, { error: 'stats: this request is not admitted' }]
   if (request.method !== 'GET') return [405, { error: 'stats: only GET is supported' }]
   const query = new URL(request.url ?? PATH, 'http://localhost').searchParams
@@ -36,10 +38,10 @@ const HEADERS = {
 }
 
 export function installEndpoint(plugin: Plugin): void {
-  const handler = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+  const handler = async (request: IncomingMessage, response: ServerResponse, peer?: Peer): Promise<void> => {
     const failed = (error: unknown): [number, object] => [500, { error: `stats: ${describeError(error)}` }]
     const closed = new Promise(resolve => response.once('close', resolve))
-    const [status, body] = await answer(plugin, request, closed).catch(failed)
+    const [status, body] = await answer(plugin, request, peer, closed).catch(failed)
     response.writeHead(status, HEADERS).end(JSON.stringify(body))
   }
   plugin.ctx.inject(['webServer'], scope => {

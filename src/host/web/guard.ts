@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http'
 import { isIPv4 } from 'node:net'
-import type { Context } from '../dsh.ts'
+import type { Context, Peer } from '../dsh.ts'
 
 const FORBIDDEN = 403
 
@@ -22,12 +22,23 @@ function passesFence({ headers }: IncomingMessage, trustedHosts: readonly string
   return isLoopback(host.hostname) || trustedHosts.some(entry => isTrusted(host, entry))
 }
 
-/** The status with which the host's own API would refuse `request`, if it would. Where we cannot tell, we refuse. */
-export function rejectionOf(ctx: Pick<Context, 'get'>, request: IncomingMessage): number | undefined {
+/** The figures cover every conversation, so like the host's own routes they are for the owner alone. */
+function rejectionOfPeer(peer: Peer): number | undefined {
+  return peer.principal?.kind === 'owner' ? undefined : FORBIDDEN
+}
+
+/**
+ * The status with which the host's own API would refuse `request`, if it would. Where we cannot tell, we refuse.
+ * @param admitted - the peer that the host has already admitted, from DSH 0.3 on. There a second `admit` throws.
+ */
+export function rejectionOf(ctx: Pick<Context, 'get'>, request: IncomingMessage, admitted?: Peer): number | undefined {
+  if (admitted) return rejectionOfPeer(admitted)
   const connection = ctx.get('connection')
   if (connection?.admit) {
-    const verdict = connection.admit(request)
-    return 'peer' in verdict ? undefined : (verdict.rejection ?? FORBIDDEN)
+    const { peer, rejection } = connection.admit(request)
+    if (!peer) return rejection ?? FORBIDDEN
+    // The first hosts with `admit` had one kind of peer, the owner, and gave it no principal.
+    return peer.principal === undefined ? undefined : rejectionOfPeer(peer)
   }
   if (connection?.requestRejection) return connection.requestRejection(request)
   return connection?.trustedHosts && passesFence(request, connection.trustedHosts) ? undefined : FORBIDDEN
