@@ -1,20 +1,22 @@
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { Cli, ROOT } from '../support/cli.ts'
+import { npmCommand } from '../support/platform.js'
 import { packetOf, Provider } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
 
 const sh = (cwd, command, ...args) => execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' }).trim()
+const npm = (cwd, ...args) => sh(cwd, ...npmCommand(args).flat())
 
 const folder = scratch()
-const tarball = join(folder, sh(ROOT, 'npm', 'pack', '--silent', '--pack-destination', folder))
-sh(folder, 'tar', '-xzf', tarball)
+const tarball = join(folder, npm(folder, 'pack', '--silent', ROOT))
+sh(folder, 'tar', '-xzf', basename(tarball))
 const unpacked = join(folder, 'package')
 sh(unpacked, 'git', 'init', '-q')
 sh(unpacked, 'git', 'add', '.')
@@ -96,7 +98,11 @@ test('headless exits while a side request is in flight', { timeout: 120_000 }, a
   cli.configure(
     'headless',
     { activationThresholdTokens: 0, digest: { everyTurns: 1, llm: { timeoutMs: 600_000 } } },
-    { insert: [{ id: 'hold', name: hold, inject: ['tools', 'llm', 'tokenMeter', 'commands', 'agentLoop'] }] },
+    {
+      insert: [
+        { id: 'hold', name: pathToFileURL(hold).href, inject: ['tools', 'llm', 'tokenMeter', 'commands', 'agentLoop'] },
+      ],
+    },
   )
   const run = cli.spawn('--profile', 'headless', 'Read the file.')
   const request = await inFlight

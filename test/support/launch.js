@@ -2,9 +2,10 @@
 import { spawn, spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { delimiter, dirname, join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { installChromium } from './chromium.js'
+import { nodeIn, npmCommand, withPath } from './platform.js'
 
 const root = fileURLToPath(new URL('../..', import.meta.url))
 const [task, ...args] = process.argv.slice(2)
@@ -16,12 +17,7 @@ function fail(message) {
 
 function step(title, command, commandArgs, env) {
   console.error(`· ${title}`)
-  const { status } = spawnSync(command, commandArgs, {
-    cwd: root,
-    env,
-    stdio: ['ignore', 2, 2],
-    shell: process.platform === 'win32',
-  })
+  const { status } = spawnSync(command, commandArgs, { cwd: root, env, stdio: ['ignore', 2, 2] })
   if (status !== 0) fail(`That failed: ${command} ${commandArgs.join(' ')}`)
 }
 
@@ -29,7 +25,7 @@ function findNode() {
   const [major, minor] = process.versions.node.split('.').map(Number)
   if (major >= 24 || (major === 22 && minor >= 19)) return process.execPath
   const prefix = join(root, '.tools', 'node')
-  const node = process.platform === 'win32' ? join(prefix, 'node.exe') : join(prefix, 'bin', 'node')
+  const node = nodeIn(prefix)
   if (spawnSync(node, ['--version']).status === 0) return node
   if (spawnSync('micromamba', ['--version']).status !== 0) {
     fail(
@@ -59,18 +55,14 @@ function installPackages(env) {
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return
   step(
     'Installing DSH and the test tools (about a minute)',
-    'npm',
-    ['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error'],
+    ...npmCommand(['ci', '--include=dev', '--no-audit', '--no-fund', '--loglevel=error']),
     env,
   )
   writeFileSync(stamp, wanted)
 }
 
 const node = findNode()
-const env = {
-  ...process.env,
-  PATH: [dirname(node), join(root, 'node_modules', '.bin'), process.env.PATH].join(delimiter),
-}
+const env = withPath(process.env, [dirname(node), join(root, 'node_modules', '.bin')])
 installPackages(env)
 
 const typescript = ['--import', 'tsx']
@@ -101,7 +93,10 @@ const tasks = {
 
 for (const command of tasks[task]()) {
   const child = spawn(node, command, { cwd: root, env, stdio: 'inherit' })
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal))
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    // The Windows console tells the child itself, and a kill there would end it before it could clean up.
+    process.on(signal, () => process.platform === 'win32' || child.kill(signal))
+  }
   const status = await new Promise(resolve => child.on('exit', resolve))
   if (status !== 0) process.exit(status ?? 1)
 }
