@@ -5,6 +5,7 @@ import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { ROOT } from '../support/cli.ts'
+import { npmCommand } from '../support/platform.js'
 import { Provider } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
 import { listen } from '../support/server.ts'
@@ -13,7 +14,7 @@ import { until } from '../support/web.ts'
 /** Runs `npm start` in a process group of its own, as a terminal would. */
 function start(t, flags, env) {
   const temporary = scratch()
-  const child = spawn('npm', ['start', '--', ...flags], {
+  const child = spawn(...npmCommand(['start', '--', ...flags]), {
     cwd: ROOT,
     detached: true,
     env: { ...process.env, DEEPSEEK_API_KEY: '', DSH_HOME: scratch(), TMPDIR: temporary, ...env },
