@@ -23,7 +23,7 @@ export class Conversations {
     this.check = check
     this.ctx = ctx
     this.config = config
-    this.sidecar = new Sidecar(ctx)
+    this.sidecar = new Sidecar(ctx, check.listeners)
     check.listeners.on(ctx, 'session/event', (session, event) => {
       const conversation = this.live.get(session)
       if (conversation?.cursor === event.seq) conversation.read(event)

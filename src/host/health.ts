@@ -1,3 +1,4 @@
+import { TOOL_PREFIX } from '../core/conversation/message.ts'
 import type { Halt, Problem } from '../core/conversation/problems.ts'
 import type { Conversation } from './conversation.ts'
 import { dialectOf } from './log/dialect.ts'
@@ -11,6 +12,9 @@ export function haltOf(plugin: Plugin, conversation: Conversation): Halt | undef
   if (blocker) return { kind: 'host-differs', finding: blocker }
   if (conversation.broken) return { kind: 'unreadable-log' }
   if (plugin.olderPlugins.steady) return { kind: 'steady-loaded' }
+  // Without it the model could not get folded text back.
+  const difference = plugin.refused.get(`${TOOL_PREFIX}expand`)?.why
+  if (difference) return { kind: 'host-differs', finding: { name: 'the expand tool', difference } }
   if (!plugin.config.enabled) return { kind: 'disabled' }
   return conversation.config.enabled ? undefined : { kind: 'off' }
 }

@@ -21,9 +21,13 @@ export interface Diagnosis {
   readonly digestError: string | undefined
 }
 
-/** An error may quote the conversation, or name a file in the user's home. */
+/** An error may go on to quote the conversation or name a file, so it ends before its first quote or path. */
 function withoutQuotes(error: string): string {
-  return error.replace(/(?<!\w)["'`“‘].*|(?<!\w)(?:[A-Z]:)?[\\/]\S+/g, '…')
+  return error.replace(/(?:(?<!\w)["'`“‘]|(?<!\S)\S*[\\/]).*/s, '…')
+}
+
+function describeHalt(halt: Halt): string {
+  return halt.kind === 'host-differs' ? 'the self-check failed' : describeProblem(halt)
 }
 
 /** A provider's own words may repeat any part of the request, so only the code is given. */
@@ -49,7 +53,7 @@ export function describeDoctor(diagnosis: Diagnosis): string {
   const errors = [error && withoutQuotes(error), digestError && `digests: ${codeOf(digestError)}`].filter(Boolean)
   return [
     `${plugin}; DSH ${host ?? '(version unknown)'}, log format ${format}; ${runtime}`,
-    `Writing: ${halt ? `off, because ${withoutQuotes(describeProblem(halt))}` : 'on'}`,
+    `Writing: ${halt ? `off, because ${describeHalt(halt)}` : 'on'}`,
     `Self-check passed: ${[...new Set(passed)].join(', ') || 'nothing'}`,
     ...findings.filter(finding => finding.difference !== undefined).map(describeFinding),
     ...describePrices(diagnosis),

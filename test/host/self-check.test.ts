@@ -105,6 +105,10 @@ const UNSAFE = {
   'the step has a new name': ['event agent/pre-step', without('agent/pre-step')],
   'requests cannot be intercepted': ['event llm/stream', without('llm/stream')],
   'events of the log are not announced': ['event session/event', without('session/event')],
+  'tools are registered in a new way': [
+    'registering context_steady_expand',
+    { before: ({ ctx }) => (ctx.tools.register = refuse) },
+  ],
   'a session cannot be found by its id': ['service sessions', serviceWith('sessions', { get: undefined })],
 }
 
@@ -146,7 +150,7 @@ for (const [difference, [named, host]] of Object.entries(UNSAFE)) {
   test(`where ${difference}, nothing is written, no turn fails, and doctor names it`, async t => {
     const { chat, provider, ours } = await workOn(t, host)
     assert.deepEqual([ours, provider.side], [[], []])
-    assert.match((await chat.status()).foldingPreventedBy, /^the self-check failed on .*, so nothing is written$/)
+    assert.match((await chat.command('/context-diet')).text, /the self-check failed on .*, so nothing is written/)
     assert.match(await doctor(chat), new RegExp(`^  FAILED ${named}: .+ Nothing is written\\.$`, 'm'))
   })
 }
@@ -222,4 +226,26 @@ test('doctor gives versions, route, prices, other compactors and the last error,
   assert.match(report, /^Others that may rewrite history: .*compaction/im)
   assert.match(report, /^Last error: digests: INVALID_REQUEST$/m)
   assert.doesNotMatch(report, /zebra|part \d/)
+})
+
+test('one error in a listener stops writing only until that listener works again', async t => {
+  let broken = true
+  const { plugin } = listensWith((on, name, listener, options) => {
+    const flaky = (payload, next) => listener(broken ? {} : payload, next)
+    return on(name, name === 'agent/pre-step' ? flaky : listener, options)
+  })
+  const { chat } = await open(t, { config: SMALL, plugin })
+  await chat.work(1)
+  assert.match(await doctor(chat), /FAILED event agent\/pre-step/)
+  broken = false
+  await chat.fold()
+  await assertSound(chat)
+})
+
+test("doctor cuts an error of ours before a file's name", async t => {
+  const { host, chat } = await open(t, { config: SMALL, native: false })
+  await chat.work(1)
+  t.mock.method(host.ctx.tokenMeter, 'measure', () => assert.fail('cannot read Merger/plan b.md'))
+  await chat.work(9)
+  assert.match(await doctor(chat), /^Last error: cannot read …$/m)
 })

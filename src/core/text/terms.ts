@@ -32,6 +32,7 @@ const PART = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{M}]+|\p{N}+/gu
 
 /** A longer word is a hash or encoded data, whose parts mean nothing. */
 const MAX_SPLIT_CHARS = 60
+const MIN_PART_CHARS = 3
 
 export function wordsOf(text: string): string[] {
   return text.match(MAY_HOLD_OTHER_LETTERS.test(text) ? WORD : ASCII_WORD) ?? []
@@ -55,7 +56,8 @@ export function termsOfWord(word: string): string[] {
   // Full-width letters become plain ones, and Latin letters lose their accents.
   const plain = word.normalize('NFKD').replace(/[\u0300-\u036f]/g, '')
   const parts = plain.length <= MAX_SPLIT_CHARS && !/^[\da-f]{7,}$/.test(plain) ? (plain.match(PART) ?? []) : []
-  if (parts.length < 2) return stemsOf(parts[0] ?? plain)
+  // The parts of a code such as `qq1zz` mean nothing by themselves.
+  if (parts.length < 2 || parts.every(part => part.length < MIN_PART_CHARS)) return stemsOf(parts.join('') || plain)
   return [parts.join(''), ...parts].flatMap(stemsOf)
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { SidecarRow } from '../../core/digest/stored.ts'
+import type { Listeners } from '../check/listeners.ts'
 import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
 import { keyOf, LATEST } from './keys.ts'
@@ -21,7 +22,7 @@ export class Sidecar {
   private readonly saved = new Map<string, SidecarRow>()
   private readonly ctx: Context
 
-  constructor(ctx: Context) {
+  constructor(ctx: Context, listeners: Listeners) {
     this.ctx = ctx
     ctx.inject(['storageDomain'], scope => {
       const table = new SharedTable(scope.storageDomain)
@@ -35,14 +36,14 @@ export class Sidecar {
         }
       })
       scope.inject(['sessions', 'sessionPersistence'], inner =>
-        new Sweeper(inner, table, id => this.forget(id)).start(),
+        new Sweeper(inner, listeners, table, id => this.forget(id)).start(),
       )
     })
-    ctx.on('session/created', ({ header, seq }) => {
+    listeners.on(ctx, 'session/created', ({ header, seq }) => {
       // Another process may have worked on a resumed conversation since we last read. A new one has no row.
       if (seq > 0) this.ready = this.refresh(header)
     })
-    ctx.on('session/disposed', ({ header }) => this.release(keyOf(header)))
+    listeners.on(ctx, 'session/disposed', ({ header }) => this.release(keyOf(header)))
   }
 
   get available(): boolean {

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Listeners } from '../check/listeners.ts'
 import type { Context } from '../dsh.ts'
 import { ownerOf } from './keys.ts'
 import type { Owner } from './keys.ts'
@@ -24,14 +25,14 @@ export class Sweeper {
   private readonly table: SharedTable
   private readonly onGone: (id: string) => void
 
-  constructor(scope: Scope, table: SharedTable, onGone: (id: string) => void) {
+  constructor(scope: Scope, listeners: Listeners, table: SharedTable, onGone: (id: string) => void) {
     this.scope = scope
     this.table = table
     this.onGone = onGone
-    scope.on('session/event', (_session, { type }) => {
+    listeners.on(scope, 'session/event', (_session, { type }) => {
       if (type === 'turn/start' && Date.now() - this.sweptAt >= INTERVAL_MS) this.start()
     })
-    scope.on('session/disposed', ({ header }) => {
+    listeners.on(scope, 'session/disposed', ({ header }) => {
       if (header.origin === 'subagent') return
       clearTimeout(this.timer)
       this.timer = setTimeout(() => this.start(), AFTER_CLOSE_MS).unref()

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs'
 import { findPackageJSON } from 'node:module'
 import { z } from 'zod'
+import type { Finding } from '../../core/conversation/problems.ts'
 import { tariffOf } from '../../core/cost/prices.ts'
 import { describeDoctor } from '../../report/doctor.ts'
 import type { Conversation } from '../conversation.ts'
@@ -30,18 +31,21 @@ export function doctor(plugin: Plugin, conversation: Conversation, session: Sess
   check.run(session)
   const program = manifestOf(process.argv[1])
   const loaded = loadedPlugins(ctx, plugin.identity).filter(name => MAY_REWRITE.test(name))
+  const refusals = [...plugin.refused].map(([name, { why }]): Finding => {
+    return { name: `registering ${name}`, difference: why, feature: name.endsWith('_expand') ? undefined : name }
+  })
   return describeDoctor({
     plugin: `${PLUGIN} ${manifestOf(import.meta.filename)?.version ?? '(version unknown)'}`,
     host: program?.name.startsWith('@deepseek-ai/') ? program.version : undefined,
     runtime: `Node ${process.versions.node} on ${process.platform}`,
     format: header.version,
-    findings: check.findings,
+    findings: [...check.findings, ...refusals],
     halt: haltOf(plugin, conversation),
     route: history.route,
     tariff: tariffOf(history.route, config),
     lifetimeMs: conversation.lifetimeMs,
     rewriters: [...new Set([...loaded, ...history.summaries.map(node => node.source)])],
-    error: conversation.error,
+    error: conversation.error ?? plugin.conversations.sidecar.error,
     digestError: conversation.digestError,
   })
 }
