@@ -112,6 +112,16 @@ export interface Session {
   deriveEventMessage(event: SessionEvent): HostMessage | null
 }
 
+/** The arguments of one `append`. */
+export type Entry =
+  | readonly ['compaction/prune', ShadowPrice]
+  | readonly ['user/message' | 'tool/result', object, { surfaceOp: ReplaceOp; sourceEventSeqs: number[] }]
+
+/** A session of a later 0.2 host, which can append several events or none of them. */
+export interface BatchSession {
+  append(entries: readonly Entry[]): unknown
+}
+
 export interface StoredLog {
   readonly meta: SessionHeader
   readonly events: readonly SessionEvent[]
@@ -282,7 +292,13 @@ export interface Events {
     next: () => Promise<Whole>,
   ): Promise<Whole>
   'agent/pre-step'<Decision>(
-    payload: { readonly agent: Agent & Inbox; readonly messages: readonly HostMessage[]; readonly signal: AbortSignal },
+    payload: {
+      readonly agent: Agent & Inbox
+      readonly messages: readonly HostMessage[]
+      readonly signal: AbortSignal
+      /** The route of the coming request, on later 0.2 hosts. */
+      readonly modelSelection?: Route
+    },
     next: () => Promise<Decision>,
   ): Promise<Decision>
   'llm/stream'<Part extends Chunk>(options: StreamOptions, next: () => AsyncIterable<Part>): AsyncIterable<Part>
@@ -291,6 +307,20 @@ export interface Events {
     payload: { readonly agent: Agent; readonly failure: Failure; readonly signal: AbortSignal },
     next: () => Promise<Action>,
   ): Promise<Action | { readonly kind: 'retry' }>
+}
+
+/** Events that other plugins report of hosts whose source we have not seen. So any part may be missing. */
+export interface ReportedEvents {
+  /** After 0.3.0-rc.4 overflow recovery is here. It also fires for a request that succeeded or was cancelled. */
+  'agent/request-finish'(
+    payload?: {
+      readonly agent?: Agent
+      readonly failure?: Failure
+      readonly finish?: { readonly failure?: Failure }
+      readonly signal?: AbortSignal
+    },
+    next?: () => Promise<unknown>,
+  ): Promise<unknown>
 }
 
 /** A cordis context on which the services `Injected` are present. */
@@ -304,6 +334,11 @@ export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'to
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): unknown
+  on<Name extends keyof ReportedEvents>(
+    name: Name,
+    listener: ReportedEvents[Name],
+    options?: { prepend: boolean },
+  ): unknown
   effect(start: () => () => unknown): unknown
   inject<Name extends keyof Services>(names: Name[], apply: (ctx: Context<Name>) => void): unknown
 }

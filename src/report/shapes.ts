@@ -1,4 +1,5 @@
 import type { Config, Price } from '../core/config.ts'
+import type { SystemUpdates } from '../core/conversation/system-updates.ts'
 import type { Point } from '../core/cost/series.ts'
 import type { SideUsage } from '../core/digest/stored.ts'
 /** The data that leaves the plugin as JSON. Its fields are documented, so they only ever grow. */
@@ -21,6 +22,8 @@ export interface Status {
   readonly packetBudget: number
   readonly surfaceNodes: number
   readonly surfaceTokens: number
+  /** System messages after the first, which no fold removes. They are part of `requestTokens`. */
+  readonly systemUpdates: SystemUpdates
   readonly requestTokens: number
   readonly ceilingTokens: number
   /** Set where the provider has twice refused a request that its declared window allows. */

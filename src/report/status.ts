@@ -32,6 +32,12 @@ export function describeStatus(
     `Stubs: ${settings}. Fetched again: ${recovery.refetches}.`,
   )
 
+  const { messages, tokens } = status.systemUpdates
+  if (messages > 0) {
+    const held = `Each request holds ${count(messages, 'update')} to the system prompt, of ${short(tokens)} tokens`
+    lines.push(`${held}. Folds leave these in place, and /compact merges them.`)
+  }
+
   const guarded = recovery.tools.filter(entry => entry.protected).map(entry => inline(entry.tool, 60))
   if (guarded.length > 0) lines.push(`Protected from stubs: ${guarded.join(', ')}.`)
   if (foldingPreventedBy && !problems.includes(foldingPreventedBy)) {

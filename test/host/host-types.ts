@@ -59,6 +59,7 @@ type Newer =
   | 'session.toolHistory'
   | `${'event' | 'session.append(2)'}.surfaceOp.${'startSeq' | 'endSeq'}`
   | 'message.isError'
+  | 'agent/pre-step(0).modelSelection'
   | 'tokenMeter.measure().nodes[].heuristicTokens'
   | 'sessionPersistence.open'
   | `connection.${'admit' | 'requestRejection'}`

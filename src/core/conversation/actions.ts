@@ -20,6 +20,8 @@ export interface Action {
   /** As the model spelled it, and resolved, so that one file has one name. */
   readonly path: string | undefined
   readonly file: string | undefined
+  /** The folder that the call's relative paths start from. */
+  readonly cwd: string
   /** The logged result that holds it. */
   readonly node: Node
   /** Whether a program made the call. The model then saw only what the program returned. */
@@ -39,7 +41,18 @@ const EDIT_TOOL = /^(?:multi_?|notebook_?)?edit(?:_?file)?$/i
 const EDITOR_TOOL = /^str_replace_(?:editor|based_edit_tool)$/
 const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\)/i
 const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'command', 'query', 'url', 'name', 'skill', 'ref', 'description']
-const EXIT_STATUS = /\[(?:exit code: [1-9]\d*|timed out after \d+ms|killed by signal: \w+)\]\s*$/
+/** How DSH's shells, persistent or not, and its background jobs mark a failure. Codes can be negative on Windows. */
+const FAILURE_MARKERS = [
+  /(?:status: \w+, )?exit code: -?[1-9]\d*/,
+  /(?:Command finished with exit|shell exited:) code -?[1-9]\d*/,
+  /(?:shell )?killed by signal: \w+/,
+  /timed out after \d+ms|Command timed out or OOM/,
+].map(marker => marker.source)
+/** A persistent shell that has died says so after its marker. */
+const RESET_NOTICE = /\s+The persistent \w+ shell was reset.*/.source
+const EXIT_STATUS = new RegExp(`\\[(?:${FAILURE_MARKERS.join('|')})\\](?:${RESET_NOTICE})?\\s*$`)
+/** A marker and that notice fit in this many characters at the end of an output. */
+const STATUS_CHARS = 300
 const ERROR_LINE =
   /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
 
@@ -109,7 +122,8 @@ function effectOf(tool: string, args: Arguments): Action['effect'] {
   return isEditor || EDIT_TOOL.test(tool) ? 'edit' : undefined
 }
 
-function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): Action {
+function toAction(made: InnerCall, node: Node): Action {
+  const { call, text, isError, cwd = node.cwd } = made
   const args = argumentsOf(call)
   const [patched] = patchOf(call.tool, args)
   const path = patched?.path ?? pick(args, PATH_KEYS)
@@ -117,19 +131,19 @@ function toAction({ call, text, isError }: InnerCall, node: Node, cwd: string): 
   const stoppedHalfway = patched !== undefined && text.startsWith('Patch stopped after')
   const failed = isError || stoppedHalfway || (!effect && exitedBadly(text))
   const file = path && resolvePath(cwd, path)
-  return { tool: call.tool, args, output: text, failed, effect, path, file, node, inProgram: call !== node.call }
+  return { tool: call.tool, args, output: text, failed, effect, path, file, cwd, node, inProgram: call !== node.call }
 }
 
 /** DSH's shell reports a failed command in its text, not as an error. */
 export function exitedBadly(text: string): boolean {
-  return EXIT_STATUS.test(text.slice(-80))
+  return EXIT_STATUS.test(text.slice(-STATUS_CHARS))
 }
 
 /** The actions among `nodes`, in order, with those made inside programs. */
-export function actionsOf(nodes: readonly Node[], cwd: string = '/'): Action[] {
+export function actionsOf(nodes: readonly Node[]): Action[] {
   return nodes.flatMap(node => {
     const { call, text, isError, inner = [] } = node
-    return call ? [...inner, { call, text, isError }].map(each => toAction(each, node, cwd)) : []
+    return call ? [...inner, { call, text, isError }].map(each => toAction(each, node)) : []
   })
 }
 

@@ -16,6 +16,8 @@ export interface Node extends Message {
   /** For a result, the call that it answers and the calls made inside that one. */
   readonly call: Call | undefined
   readonly inner: readonly InnerCall[] | undefined
+  /** The folder that its relative paths start from. */
+  readonly cwd: string
   /** Whether it replaced something. */
   readonly rewritten: boolean
   /** Its conversation's. Whatever is copied from the message goes through it first. */
@@ -55,8 +57,9 @@ export class History {
   peak = 0
   /** The same, on the current route. */
   accepted = 0
-  /** The folder that relative paths start from. */
-  readonly cwd: string
+  /** The folder that relative paths start from now. */
+  cwd: string
+  private readonly firstCwd: string
   private surfaceTokens = 0
   /** Estimated tokens appended since the latest answer began. */
   private grown = 0
@@ -66,6 +69,7 @@ export class History {
 
   constructor(cwd: string) {
     this.cwd = cwd
+    this.firstCwd = cwd
   }
 
   /** The size of a request made now, in the provider's tokens. */
@@ -111,11 +115,14 @@ export class History {
       case 'window':
         this.window = fact.tokens
         break
+      case 'cwd':
+        this.cwd = fact.path ?? this.firstCwd
+        break
       case 'compaction':
         this.locked = fact.live
         break
       case 'inner-call':
-        this.inner.set(fact.parentId, [...(this.inner.get(fact.parentId) ?? []), fact.inner])
+        this.inner.set(fact.parentId, [...(this.inner.get(fact.parentId) ?? []), { ...fact.inner, cwd: this.cwd }])
         break
     }
   }
@@ -180,6 +187,7 @@ export class History {
       tokens,
       index,
       rewritten,
+      cwd: this.cwd,
       credentials: this.credentials,
       turn: this.turn,
       step: this.steps,

@@ -73,6 +73,8 @@ export interface InnerCall {
   readonly call: Call
   readonly text: string
   readonly isError: boolean
+  /** The working directory when it ended, which a program can change between its calls. The history sets it. */
+  readonly cwd?: string
 }
 
 export type Fact =
@@ -107,6 +109,8 @@ export type Fact =
       readonly preamble: string
     }
   | { readonly type: 'window'; readonly tokens: number | undefined }
+  /** The working directory has changed. Without a path it is the one that the conversation began in. */
+  | { readonly type: 'cwd'; readonly path: string | undefined }
   | { readonly type: 'compaction'; readonly live: boolean }
   | { readonly type: 'inner-call'; readonly parentId: string; readonly inner: InnerCall }
   | { readonly type: 'command'; readonly id: string; readonly input: string }
@@ -116,6 +120,12 @@ export const TOOL_PREFIX = 'context_steady_'
 
 /** The source that the log's reader gives to our own recall notes. */
 export const RECALL_SOURCE = 'context-steady recall'
+
+/** The source of a person's answer to a question that had timed out. Its text is JSON, and holds the questions too. */
+export const LATE_ANSWER_SOURCE = 'user-question-reply'
+
+/** The source that the log's reader gives to the system prompt and to each later change of it. */
+export const SYSTEM_SOURCE = 'system'
 
 export function isRecallNote({ kind, source }: Message): boolean {
   return kind === 'context' && source === RECALL_SOURCE

@@ -3,6 +3,7 @@ import { parseJson } from '../text/text.ts'
 import { actionsOf } from './actions.ts'
 import type { Action } from './actions.ts'
 import type { Node } from './history.ts'
+import { LATE_ANSWER_SOURCE } from './message.ts'
 
 /** Something that a person said, or a goal or a coordinator in a person's place. */
 export interface Said {
@@ -19,22 +20,38 @@ const PLAN_REVIEW_TOOL = 'exit_plan_mode'
 const Answer = z.object({ id: z.string(), selected: z.array(z.string()), custom: z.string().optional() })
 const Answers = z.object({ answers: z.array(Answer) })
 const Questions = z.object({ questions: z.array(z.object({ id: z.string(), question: z.string() })) })
+/** The result of a question that nobody answered in time. Its text is the host's. */
+const TimedOut = z.object({ pending: z.literal(true) })
 
 function planFeedback({ output, failed, node }: Action): Said[] {
   const feedback = failed && /their feedback: (.+)/s.exec(output)?.[1]
   return feedback ? [{ node, speaker: 'user', text: feedback, asked: 'Approve the plan?' }] : []
 }
 
-function answers({ args, output, node }: Action): Said[] {
-  const questions = Questions.safeParse(args).data?.questions ?? []
-  const given = Answers.safeParse(parseJson(output)).data?.answers
-  if (!given) return [{ node, speaker: 'user', text: output, asked: questions[0]?.question ?? 'a question' }]
-  return given.map(({ id, selected, custom }) => ({
+/** Each answer with its question. Undefined if `reply` is not a list of answers. */
+function pairAnswers(node: Node, asking: unknown, reply: unknown): Said[] | undefined {
+  const questions = Questions.safeParse(asking).data?.questions ?? []
+  return Answers.safeParse(reply).data?.answers.map(({ id, selected, custom }) => ({
     node,
     speaker: 'user',
     text: (custom ? [...selected, custom] : selected).join('\n'),
     asked: questions.find(question => question.id === id)?.question ?? id,
   }))
+}
+
+function answers({ args, output, node }: Action): Said[] {
+  const reply = parseJson(output)
+  if (TimedOut.safeParse(reply).success) return []
+  const asked = Questions.safeParse(args).data?.questions[0]?.question ?? 'a question'
+  return pairAnswers(node, args, reply) ?? [{ node, speaker: 'user', text: output, asked }]
+}
+
+function lateAnswers(node: Node): Said[] {
+  const reply = parseJson(node.text)
+  const paired = pairAnswers(node, reply, reply)
+  if (paired) return paired
+  // Questions without answers are all the model's wording.
+  return Questions.safeParse(reply).success ? [] : [{ node, speaker: 'user', text: node.text, asked: 'a question' }]
 }
 
 function saidInResult(node: Node): Said[] {
@@ -50,6 +67,7 @@ function saidIn(node: Node): Said[] {
   if (node.kind === 'result') return saidInResult(node)
   if (node.kind !== 'words') return []
   if (node.source === 'user') return [{ node, speaker: 'user', text: node.text }]
+  if (node.source === LATE_ANSWER_SOURCE) return lateAnswers(node)
   if (node.source !== 'goal') return [{ node, speaker: 'coordinator', text: node.text }]
   const objective = parseJson(/^Objective: (".*")$/m.exec(node.text)?.[1] ?? '')
   return [{ node, speaker: 'goal', text: typeof objective === 'string' ? objective : node.text }]

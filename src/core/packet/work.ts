@@ -27,18 +27,19 @@ export interface Work {
   readonly exactActions: readonly Action[]
   /** Likewise raw: the calls before the horizon that touched a document, or that may have. */
   readonly earlierActions: readonly Action[]
+  /** The working directory now. Each action has the one that it was made in. */
   readonly cwd: string
   readonly disk: DiskText
   /** Whether the next request still holds the node. */
   readonly stays: (node: Node) => boolean
 }
 
-function earlierActions(log: readonly Node[], steps: number, cwd: string): Action[] {
+function earlierActions(log: readonly Node[], steps: number): Action[] {
   const isEarlier = ({ step }: Node): boolean => steps - step > HORIZON_STEPS && steps - step <= DOCUMENT_HORIZON.steps
   const found: Action[][] = []
   let charsLeft = DOCUMENT_HORIZON.chars
   for (const node of log.filter(isEarlier).reverse()) {
-    const actions = actionsOf([node], cwd).filter(({ effect, tool, path = '' }) => {
+    const actions = actionsOf([node]).filter(({ effect, tool, path = '' }) => {
       return !effect || tool === 'apply_patch' || isDocument(path)
     })
     charsLeft -= node.call?.arguments.length ?? 0
@@ -60,12 +61,9 @@ export function workOf({ log, steps, cwd, credentials }: History, kept: readonly
   return {
     log,
     steps,
-    actions: actionsOf(redacted, cwd),
-    exactActions: actionsOf(
-      results.filter(({ step }) => steps - step <= HORIZON_STEPS),
-      cwd,
-    ),
-    earlierActions: earlierActions(log, steps, cwd),
+    actions: actionsOf(redacted),
+    exactActions: actionsOf(results.filter(({ step }) => steps - step <= HORIZON_STEPS)),
+    earlierActions: earlierActions(log, steps),
     cwd,
     disk,
     stays: node => whole.has(node.index),

@@ -1,6 +1,6 @@
 /** What the user and the assistant said to each other, without the work. */
 import type { Node } from '../conversation/history.ts'
-import { sum } from '../conversation/message.ts'
+import { LATE_ANSWER_SOURCE, sum } from '../conversation/message.ts'
 import { allSaid } from '../conversation/said.ts'
 import { quote } from '../text/text.ts'
 
@@ -9,7 +9,7 @@ const NO_REMARKS = '(Remarks between tool calls are left out. Expand without "on
 
 function spoken(node: Node): string[] {
   const { kind, source, text } = node
-  if (kind === 'words' || kind === 'assistant') {
+  if ((kind === 'words' && source !== LATE_ANSWER_SOURCE) || kind === 'assistant') {
     return text === '' ? [] : [`--- ${kind === 'words' ? source : kind}, turn ${node.turn} ---\n`, text, '\n']
   }
   return allSaid([node]).flatMap(said => {

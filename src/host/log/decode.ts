@@ -1,5 +1,5 @@
 import { COMMAND } from '../../core/conversation/command.ts'
-import { RECALL_SOURCE, sum, TOOL_PREFIX } from '../../core/conversation/message.ts'
+import { LATE_ANSWER_SOURCE, RECALL_SOURCE, sum, SYSTEM_SOURCE, TOOL_PREFIX } from '../../core/conversation/message.ts'
 import type { Call, Fact, Image, Kind, Message, Usage } from '../../core/conversation/message.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
@@ -8,7 +8,7 @@ import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source
 import { isOlderPacket } from '../older-plugins.ts'
 
 const NONE: readonly never[] = []
-const SPEAKERS = new Set(['user', 'goal', 'coordinator', 'agent-message'])
+const SPEAKERS = new Set(['user', 'im', LATE_ANSWER_SOURCE, 'goal', 'coordinator', 'agent-message'])
 /** Producers that format 4 renamed. */
 const RENAMED = new Map([
   ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
@@ -19,6 +19,8 @@ const MESSAGE_TOKENS = 4
 const ATTACHMENT_TOKENS = 1000
 
 function producerOf(source: Source): string {
+  // The person, writing from a chat app.
+  if (source.kind === 'im') return 'user'
   const name = source.kind === 'plugin' ? (source.plugin ?? 'plugin') : source.kind.replace(/^plugin:/, '')
   if (name === PLUGIN && source.form === 'notice') return RECALL_SOURCE
   return RENAMED.get(name) ?? name
@@ -98,7 +100,7 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
     handle,
     id: host.id,
     kind,
-    source: producerOf(host.source),
+    source: type === 'system/message' ? SYSTEM_SOURCE : producerOf(host.source),
     text,
     reasoning,
     calls: calls.length > 0 ? calls : NONE,
@@ -181,6 +183,8 @@ export function decode(event: SessionEvent): Fact | undefined {
       return decodeHeader(data.header)
     case 'request/context':
       return { type: 'window', tokens: data.contextWindow }
+    case 'working-directory/change':
+      return { type: 'cwd', path: typeof data.cwd === 'string' ? data.cwd : undefined }
     case 'compaction/prune':
       return { type: 'shadow-price', tokens: data.shadowedTokenCount }
     // A bracket that is still open where a resumed log ends was abandoned.

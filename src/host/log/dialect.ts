@@ -1,9 +1,21 @@
 import { PLUGIN } from '../dsh.ts'
-import type { HostMessage, ReplaceOp, Services, Session, SessionEvent, Source, StoredLog } from '../dsh.ts'
+import type {
+  BatchSession,
+  Entry,
+  HostMessage,
+  ReplaceOp,
+  Services,
+  Session,
+  SessionEvent,
+  Source,
+  StoredLog,
+} from '../dsh.ts'
 
 /** How one log format spells what we write. Reading needs no dialect: `decode.ts` goes by an event's shape. */
 export interface Dialect {
   readonly source: Source
+  /** Whether every host of this format is known to build a failed request again when our listener asks it to. */
+  readonly retriesForSure: boolean
   replaceOp(start: number, end: number): ReplaceOp
   /** A tool result with `text` as its whole content, and nothing else changed. */
   withText(result: HostMessage, text: string): HostMessage
@@ -11,6 +23,7 @@ export interface Dialect {
 
 const FORMAT_0: Dialect = {
   source: { kind: 'plugin', plugin: PLUGIN },
+  retriesForSure: true,
   replaceOp: (start, end) => ({ op: 'replace', start, end }),
   withText: (result, text) => ({ ...result, content: [{ ...result.content[0]!, content: [{ type: 'text', text }] }] }),
 }
@@ -20,6 +33,8 @@ const FORMAT_3: Dialect = { ...FORMAT_0, replaceOp: (startSeq, endSeq) => ({ op:
 const FORMAT_4: Dialect = {
   ...FORMAT_3,
   source: { kind: `plugin:${PLUGIN}` },
+  // DSH 0.3 keeps this format but moves retries to another event, whose contract we have not seen.
+  retriesForSure: false,
   withText: (result, text) => ({ ...result, content: [{ type: 'text', text }] }),
 }
 
@@ -32,6 +47,23 @@ const DIALECTS = new Map([
 /** The dialect of a log format, or undefined if we must not write to it. */
 export function dialectOf(version: number): Dialect | undefined {
   return DIALECTS.get(version)
+}
+
+/** The getter came with the array form of `append`. Trying that form on an older host could log a bad event. */
+function takesBatches(session: Session): session is Session & BatchSession {
+  return 'currentBatchPublication' in session
+}
+
+/** Appends `entries` in order: all or none where the host can do that, and otherwise one by one. */
+export function appendAll(session: Session, entries: readonly Entry[]): void {
+  if (takesBatches(session)) {
+    session.append(entries)
+    return
+  }
+  for (const entry of entries) {
+    if (entry[0] === 'compaction/prune') session.append(entry[0], entry[1])
+    else session.append(...entry)
+  }
 }
 
 /** The log from `seq` on. On format 0 this copies the whole log, so it is for catching up, not for each event. */

@@ -6,8 +6,8 @@ import { MARKER } from '../../core/fold/build.ts'
 import type { Fold } from '../../core/fold/build.ts'
 import type { Stub } from '../../core/stub/choose.ts'
 import { RECORD_SECTION } from '../dsh.ts'
-import type { HostMessage, Session, Source, TokenMeter } from '../dsh.ts'
-import { eventsFrom } from './dialect.ts'
+import type { Entry, HostMessage, Session, Source, TokenMeter } from '../dsh.ts'
+import { appendAll, eventsFrom } from './dialect.ts'
 import type { Dialect } from './dialect.ts'
 
 export interface Target {
@@ -71,16 +71,16 @@ function commit({ session, dialect, meter, history }: Target, writes: readonly W
   }
   check(sum(writes, write => write.text.length) < sum(taken, node => node.chars), 'the replacement is no smaller')
 
-  for (const { nodes, type, data } of writes) {
+  const entries = writes.flatMap(({ nodes, type, data }): Entry[] => {
     const seqs = nodes.map(node => node.handle)
     const range = { start: seqs[0]!, end: seqs.at(-1)! }
-    session.append('compaction/prune', {
-      shadowedRange: range,
-      shadowedSeqs: seqs,
-      shadowedTokenCount: sum(seqs, seq => prices.get(seq)!),
-    })
-    session.append(type, data, { surfaceOp: dialect.replaceOp(range.start, range.end), sourceEventSeqs: seqs })
-  }
+    const price = { shadowedRange: range, shadowedSeqs: seqs, shadowedTokenCount: sum(seqs, seq => prices.get(seq)!) }
+    return [
+      ['compaction/prune', price],
+      [type, data, { surfaceOp: dialect.replaceOp(range.start, range.end), sourceEventSeqs: seqs }],
+    ]
+  })
+  appendAll(session, entries)
 }
 
 export function userMessage(text: string, source: Source): HostMessage {

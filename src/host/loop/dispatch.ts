@@ -6,6 +6,7 @@ import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Chunk, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
 import { hasSignedThinking } from '../log/decode.ts'
+import { dialectOf } from '../log/dialect.ts'
 import type { Plugin } from '../plugin.ts'
 import { contained, rewrite } from './rewrite.ts'
 
@@ -77,10 +78,14 @@ async function* sendAtCeiling(
   yield { type: 'finish', reason: { kind: 'error', failure } }
 }
 
-/** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
+/**
+ * Whether this is the first try of the request that the latest step makes, and it is at the ceiling.
+ * It is never so on a host that might not retry, where our failure would end the turn.
+ */
 function isStepAtCeiling(conversation: Conversation, { signal, purpose }: StreamOptions): boolean {
   if (!signal || signal !== conversation.stepSignal || purpose !== undefined) return false
   conversation.stepSignal = undefined
+  if (!dialectOf(conversation.header.version)?.retriesForSure) return false
   return !conversation.broken && pressure(conversation.situation()) >= 1
 }
 

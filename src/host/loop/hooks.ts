@@ -1,33 +1,38 @@
 import { sum } from '../../core/conversation/message.ts'
 import { batchAtTurnEnd } from '../../core/planner.ts'
-import type { Events, Session } from '../dsh.ts'
+import type { Events, ReportedEvents } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 import { dispatch, OUTDATED } from './dispatch.ts'
+import { Overflows } from './overflow.ts'
 import { contained, rewrite, startBatch } from './rewrite.ts'
 import { OVERFLOW } from './side-request.ts'
 import { rescueIfStopped } from './stop.ts'
 
-/** Each retry aims lower by a fifth, so these reach half of the refused size. */
-const OVERFLOW_RETRIES = 3
-
 export function installHooks(plugin: Plugin): void {
   const { conversations } = plugin
-  const retries = new WeakMap<Session, number>()
+  const overflows = new Overflows(plugin)
+  /** Whether this host names the coming route at pre-step. The prompt's variables are then no longer asked. */
+  let stepNamesRoute = false
 
   const noteRoute: Events['system-prompt/assemble'] = async (_assembly, { agent }, next) => {
     const assembly = await next()
-    const { provider, model } = assembly.variables
+    if (stepNamesRoute) return assembly
+    const { provider, model } = assembly.variables ?? {}
     if (agent && provider && model) conversations.of(agent.session).outlook.choose({ provider, model })
     return assembly
   }
 
-  const beforeStep: Events['agent/pre-step'] = async ({ agent, messages, signal }, next) => {
+  const beforeStep: Events['agent/pre-step'] = async ({ agent, messages, signal, modelSelection }, next) => {
     const { session } = agent
-    retries.delete(session)
+    overflows.stepBegins(session)
     plugin.offerAgain()
     const conversation = conversations.of(session)
+    if (modelSelection?.provider && modelSelection.model) {
+      stepNamesRoute = true
+      conversation.outlook.choose({ provider: modelSelection.provider, model: modelSelection.model })
+    }
     conversation.stepSignal = signal
     conversation.digester?.stepBegins()
     await contained(conversation, () => {
@@ -48,16 +53,16 @@ export function installHooks(plugin: Plugin): void {
 
   const afterRefusal: Events['agent/request-error'] = async ({ agent: { session }, failure, signal }, next) => {
     if (failure.code === OUTDATED) return { kind: 'retry' }
-    const tries = retries.get(session) ?? 0
-    if (failure.code !== OVERFLOW || tries >= OVERFLOW_RETRIES) return next()
-    retries.set(session, tries + 1)
-    const { outlook, history } = conversations.of(session)
-    const before = history.size
-    outlook.overflowed()
-    outlook.retrying = true
-    await rewrite(plugin, { session, signal, incoming: 0 })
-    outlook.retrying = false
-    return history.size < before && !signal.aborted ? { kind: 'retry' } : next()
+    if (failure.code !== OVERFLOW) return next()
+    return (await overflows.recover('agent/request-error', session, signal)) ? { kind: 'retry' } : next()
+  }
+
+  const afterRequest: ReportedEvents['agent/request-finish'] = async (payload, next) => {
+    // Without `next` the host takes no answer, and may not wait while we write.
+    if (typeof next !== 'function') return undefined
+    const { agent, signal, finish, failure = finish?.failure } = payload ?? {}
+    if (failure?.code !== OVERFLOW || !agent?.session || !signal) return next()
+    return (await overflows.recover('agent/request-finish', agent.session, signal)) ? { kind: 'retry' } : next()
   }
 
   // So we act before the native pruner, and see the route that the host will use.
@@ -66,4 +71,5 @@ export function installHooks(plugin: Plugin): void {
   plugin.onFirst('llm/stream', (options, next) => dispatch(plugin, options, next) as ReturnType<typeof next>)
   plugin.onFirst('agent/turn-stopping', asTurnEnds)
   plugin.onFirst('agent/request-error', afterRefusal)
+  plugin.onFirst('agent/request-finish', afterRequest)
 }

@@ -1,6 +1,7 @@
 import { foldBlocker } from '../../core/conversation/limits.ts'
 import { sum } from '../../core/conversation/message.ts'
 import { isActive, requestSize } from '../../core/conversation/situation.ts'
+import { systemUpdatesOf } from '../../core/conversation/system-updates.ts'
 import { isStub } from '../../core/stub/text.ts'
 import { describeBlocker, describeProblem } from '../../report/problems.ts'
 import type { Status } from '../../report/shapes.ts'
@@ -35,6 +36,7 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
     packetBudget: limits.packet,
     surfaceNodes: history.surface.length,
     surfaceTokens: Math.round(history.size - history.header.tokens * history.scale),
+    systemUpdates: systemUpdatesOf(history),
     requestTokens: requestSize(situation),
     ceilingTokens: limits.ceiling,
     observedWindow: conversation.outlook.observedWindow ?? null,

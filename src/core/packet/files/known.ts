@@ -148,25 +148,26 @@ class Replay {
   }
 
   #touch(path: string, seen: Sighting): KnownFile {
-    const file = resolvePath(this.#cwd, path)
+    const file = resolvePath(seen.action.cwd, path)
     const blank = { file, path, excerpts: [], touched: seen, changed: undefined, doubtedAt: -1, mayBeGone: false }
     const known: KnownFile = this.files.get(file) ?? blank
     this.files.set(file, known)
-    known.path = path
+    // A relative path from an earlier working directory would now name another file.
+    known.path = seen.action.cwd === this.#cwd ? path : file
     known.touched = seen
     if (seen.action.effect !== 'read') known.changed = seen
     return this.settle(known)
   }
 
-  #doubt(path: string, { order }: Sighting): void {
-    const known = this.files.get(resolvePath(this.#cwd, path))
+  #doubt(path: string, { action, order }: Sighting): void {
+    const known = this.files.get(resolvePath(action.cwd, path))
     if (known) known.doubtedAt = order
   }
 
   #useFileTool(seen: Sighting): void {
     const { effect, path = '', args, failed, node } = seen.action
     if (failed) {
-      const known = this.files.get(resolvePath(this.#cwd, path))
+      const known = this.files.get(resolvePath(seen.action.cwd, path))
       if (known && refutes(seen.action, known)) known.doubtedAt = seen.order
       return
     }

@@ -1,0 +1,18 @@
+import type { History } from './history.ts'
+import { SYSTEM_SOURCE, tokensOf } from './message.ts'
+
+export interface SystemUpdates {
+  readonly messages: number
+  /** In the provider's tokens. */
+  readonly tokens: number
+}
+
+/**
+ * The system messages after the first that each request still holds. No fold takes them out: on later hosts each is a
+ * change to the ones before it, and only native compaction has the host write the prompt afresh.
+ */
+export function systemUpdatesOf({ surface, scale }: History): SystemUpdates {
+  const system = surface.filter(node => node.kind === 'fixed' && node.source === SYSTEM_SOURCE && node.text !== '')
+  const updates = system.slice(1)
+  return { messages: updates.length, tokens: Math.round(tokensOf(updates) * scale) }
+}
