@@ -1,3 +1,3 @@
 import { behaviourOn } from '../support/newer/behaviour.ts'
 
-await behaviourOn(4)
+await behaviourOn(4, '0.2')

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { BlockAssembler, createToolResultMessage, createUserMessage } from '@deepseek-ai/dsh-llm'
-import { joinContextSections, renderContextSections, renderPrompt } from '@deepseek-ai/dsh-system-prompt'
-import { systemMessage, upgradeMessage } from './migrate.ts'
+import { joinContextSections, renderContextSections } from '@deepseek-ai/dsh-system-prompt'
+import { upgradeMessage } from './migrate.ts'
+import { writeCollapsed, writeDeltas } from './system.ts'
 
 /** The agent loop of the newer hosts, with their order of events and hooks. */
 export class Agent {
@@ -10,6 +11,8 @@ export class Agent {
   #idle = Promise.resolve()
   #controller = new AbortController()
   #generation = 0
+  /** The route that the agent's own listener chose for this step. */
+  #selected = {}
   /** Listeners of this agent alone, which run inside those of the root. */
   #own = {}
   ctx = {
@@ -18,8 +21,8 @@ export class Agent {
     },
   }
 
-  constructor(root, session, options) {
-    Object.assign(this, { root, session, options, id: session.id })
+  constructor(root, session, options, release) {
+    Object.assign(this, { root, session, options, release, id: session.id })
   }
 
   followup(message) {
@@ -88,9 +91,11 @@ export class Agent {
   async #assemble() {
     const context = { agent: this, scope: this }
     const base = await this.root.systemPrompt.assemble({})
-    return this.root.waterfall('system-prompt/assemble', base, context, () =>
-      this.#own['system-prompt/assemble'](base, context, async () => base),
-    )
+    return this.root.waterfall('system-prompt/assemble', base, context, async () => {
+      const assembly = await this.#own['system-prompt/assemble'](base, context, async () => base)
+      this.#selected = assembly.variables
+      return assembly
+    })
   }
 
   async #step(position, claimed) {
@@ -107,15 +112,16 @@ export class Agent {
       ({ data }) => data.source.kind === context.source.kind && data.source.plugin === context.source.plugin,
     )
     const fresh = sections.length > 0 && !isDeepStrictEqual(current?.data.content, context.content)
+    const { provider = this.options.provider, model = this.options.model } = this.#selected
     const { messages } = await this.#waterfall(
       'agent/pre-step',
-      { ...position, messages: claimed },
+      { ...position, messages: claimed, ...(this.release.namesRoute && { modelSelection: { provider, model } }) },
       { kind: 'enter', messages: fresh ? [...claimed, context] : claimed },
     )
     this.#controller.signal.throwIfAborted()
     session.append('step/start', position)
     try {
-      this.#system(position, renderPrompt(assembly))
+      this.#system(position, assembly)
       for (const message of messages) session.append('user/message', this.#spell(message), { surfaceOp: 'append' })
       const calls = await this.#request(position, assembly.tools)
       for (const { id: callId, name, arguments: args } of calls) {
@@ -139,29 +145,21 @@ export class Agent {
     }
   }
 
-  /**
-   * A changed prompt is appended. After a replace the head takes the current one and later nodes are emptied, with no
-   * shadow price.
-   */
-  #system(position, prompt) {
+  #system(position, assembly) {
     const { session } = this
-    const write = (text, over) =>
-      session.append(
-        'system/message',
-        { ...position, message: this.#spell(systemMessage(randomUUID(), text)) },
-        over
-          ? { surfaceOp: { op: 'replace', startSeq: over.seq, endSeq: over.seq }, sourceEventSeqs: [over.seq] }
-          : { surfaceOp: 'append' },
-      )
-    const textOf = event => event?.data.message.content[0]?.text ?? ''
-    const nodes = this.#nodes('system/message')
-    if (session.surface.replaceGeneration === this.#generation || nodes.length === 0) {
-      if (textOf(nodes.findLast(textOf)) !== prompt) write(prompt)
-      return
+    if (this.release.system === 'deltas') writeDeltas(session, position, assembly)
+    else writeCollapsed(session, position, assembly, session.surface.replaceGeneration !== this.#generation)
+  }
+
+  /** Tells the listeners how a request ended. @returns whether they want it made again. */
+  async #report(position, finish) {
+    const { failure } = finish
+    let action
+    for (const name of this.release.retryEvents) {
+      if (name === 'agent/request-finish') action = await this.#waterfall(name, { ...position, finish })
+      else if (failure) action = await this.#waterfall(name, { ...position, failure })
     }
-    for (const [at, node] of nodes.entries()) {
-      if (textOf(node) !== (at === 0 ? prompt : '')) write(at === 0 ? prompt : '', node)
-    }
+    return action?.kind === 'retry'
   }
 
   async #request(position, tools) {
@@ -207,8 +205,10 @@ export class Agent {
       })) {
         assembler.push(chunk)
       }
+      if (signal.aborted) await this.#report(position, { kind: 'aborted' })
       signal.throwIfAborted()
       const { failure } = assembler.finish
+      if (await this.#report(position, assembler.finish)) continue
       if (!failure) {
         const message = {
           id: randomUUID(),
@@ -228,9 +228,7 @@ export class Agent {
         )
         return message.content.filter(block => block.type === 'tool-call')
       }
-      if ((await this.#waterfall('agent/request-error', { ...position, failure }))?.kind !== 'retry') {
-        throw Object.assign(new Error(failure.message), { failure })
-      }
+      throw Object.assign(new Error(failure.message), { failure })
     }
   }
 }

@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import { BlockAssembler, createUserMessage } from '@deepseek-ai/dsh-llm'
 import { Agent } from './agent.ts'
 import { upgradeMessage } from './migrate.ts'
-import { Session } from './session.ts'
+import { releaseOf } from './releases.ts'
+import { BatchSession, Session } from './session.ts'
 
 const quarter = text => Math.ceil(text.length / 4)
 
@@ -103,18 +104,30 @@ async function compact(ctx, { session }) {
   return { kind: 'success' }
 }
 
+/** Changes what `ctx.on` does with its options, for every listener that is added from now on. */
+function changeListenerOptions({ events }, rule) {
+  const { on } = Object.getPrototypeOf(events)
+  events.on = function (name, listener, options = {}) {
+    assert.equal(typeof options, 'object', 'the options of a listener are an object')
+    return on.call(this, name, listener, rule === 'ignored' ? {} : options)
+  }
+}
+
 /**
  * Puts doubles of the session store, loop, meter and projections of log format `version` beside the real LLM, tool and
- * command services.
+ * command services. The host's option `release` says which DSH they play: see `releaseOf`.
  */
-export function mountDouble({ ctx, root }, version) {
+export function mountDouble({ ctx, root, options: hostOptions }, version) {
+  const release = releaseOf(version, hostOptions?.release)
+  if (release.listenerOptions !== 'any') changeListenerOptions(ctx, release.listenerOptions)
+  const Log = release.batches ? BatchSession : Session
   const live = new Map()
   const path = id => join(root, `${encodeURIComponent(id)}.v${version}.json`)
   const stored = id => JSON.parse(readFileSync(path(id), 'utf8'))
   const flush = async session =>
     writeFileSync(path(session.id), JSON.stringify({ header: session.header, events: session.log }))
 
-  class HostSession extends Session {
+  class HostSession extends Log {
     static create(id, seed) {
       return new HostSession({ version, id, createdAt: Date.now() }, seed)
     }
@@ -122,7 +135,7 @@ export function mountDouble({ ctx, root }, version) {
 
   function start(header, events, { agentOptions, setup }) {
     const session = new HostSession(header, events, (...args) => ctx.emit('session/event', ...args))
-    const agent = new Agent(ctx, session, agentOptions)
+    const agent = new Agent(ctx, session, agentOptions, release)
     setup(agent.ctx)
     live.set(session.id, session)
     return {

@@ -29,6 +29,7 @@ const LOG_ONLY = [
   'session/end-seed',
   'session/title',
   'agent/inbox/spliced',
+  'working-directory/change',
 ]
 const KINDS = [
   'user',
@@ -129,7 +130,7 @@ export class Session {
   }
 
   requestHeader() {
-    return this.#latest['request/header']?.header
+    return this.#latest['request/header']?.data.header
   }
 
   deriveEventMessage(event) {
@@ -141,19 +142,50 @@ export class Session {
     return this.surface.nodes.map(seq => this.deriveEventMessage(this.log[seq])).filter(Boolean)
   }
 
-  append(type, data, intent = {}) {
+  /** The seq of the latest event of this type, or -1. */
+  latestSeq(type) {
+    return this.#latest[type]?.seq ?? -1
+  }
+
+  append(type, data, intent) {
+    return this.appendTogether([[type, data, intent]])[0]
+  }
+
+  /** Admits every entry or none. Observers hear of the first when the last is in the log. */
+  protected appendTogether(entries) {
     assert.ok(!this.#publishing, 'append cannot re-enter')
-    const given = { type, seq: this.seq, time: Date.now(), data, ...intent }
-    const event = JSON.parse(JSON.stringify(given))
-    assert.ok(isDeepStrictEqual(event, given), `${type} is not lossless JSON`)
-    this.#admit(event)
+    const restore = entries.length > 1 ? this.#checkpoint() : undefined
+    const start = this.seq
+    try {
+      for (const [type, data, intent] of entries) {
+        const given = { type, seq: this.seq, time: Date.now(), data, ...intent }
+        const event = JSON.parse(JSON.stringify(given))
+        assert.ok(isDeepStrictEqual(event, given), `${type} is not lossless JSON`)
+        this.#admit(event)
+      }
+    } catch (error) {
+      restore?.()
+      throw error
+    }
+    const events = this.log.slice(start)
     this.#publishing = true
     try {
-      this.publish(this, event)
+      for (const event of events) this.publish(this, event)
     } finally {
       this.#publishing = false
     }
-    return event
+    return events
+  }
+
+  #checkpoint() {
+    const { seq } = this
+    const surface = structuredClone(this.surface)
+    const flags = [this.#turn, this.#compacting, { ...this.#latest }]
+    return () => {
+      this.log.length = seq
+      Object.assign(this.surface, surface)
+      ;[this.#turn, this.#compacting, this.#latest] = flags
+    }
   }
 
   #slice(start, end) {
@@ -203,7 +235,7 @@ export class Session {
       this.#turn = type === 'turn/start'
     }
     if (/^compaction\/(?:start|end)$|end-seed/.test(type)) this.#compacting = type === 'compaction/start'
-    this.#latest[type] = data
+    this.#latest[type] = event
     this.log.push(freeze(event))
   }
 
@@ -232,5 +264,17 @@ export class Session {
     }
     nodes.splice(nodes.indexOf(op.startSeq), shadowed.length, seq)
     this.surface.replaceGeneration++
+  }
+}
+
+/** A session of later 0.2, whose `append` also takes a list. */
+export class BatchSession extends Session {
+  /** On the host it names the event that is being published. Only its presence is played. */
+  get currentBatchPublication() {
+    return undefined
+  }
+
+  append(type, data, intent) {
+    return Array.isArray(type) ? this.appendTogether(type) : super.append(type, data, intent)
   }
 }
