@@ -18,6 +18,7 @@ export const FIRST = { prepend: true }
 const FEATURES: Readonly<Partial<Record<keyof Events, string>>> = {
   'system-prompt/assemble': 'seeing a change of model a step early',
   'agent/turn-stopping': 'starting digests as a turn ends',
+  'agent/request-finish': 'recovery after an overflow',
   'session/created': "seeing another process's digests",
   'session/disposed': 'freeing the memory of closed conversations',
 }

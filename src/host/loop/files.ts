@@ -3,7 +3,7 @@ import type { Context, FileService, Session } from '../dsh.ts'
 import { waitFor } from './deadline.ts'
 
 /** A step waits no longer than this for the files. What has not arrived by then is inferred from the log. */
-const WAIT_MS = 250
+const WAIT_MS = 500
 /** A larger file is not read. */
 const MAX_BYTES = 1_000_000
 /** Reads in flight at once, so that a slow service answers for the first files rather than for none. */

@@ -75,6 +75,8 @@ async function foldOrDigest(
     const plan = planFold(situation)
     if (plan.action === 'wait') return false
     if (plan.action === 'fold' && fs && !disk) {
+      // It blocks the process as it loads, and would use up the time that the files are given.
+      loadTokenizer()
       // The next round plans again, since the plan may not outlast the wait.
       disk = await readDisk(fs, filesToCheck(situation.history), step.signal)
       continue
