@@ -1,4 +1,5 @@
 import type { Config } from './src/core/config.ts'
+import { catalogOf } from './src/host/catalog.ts'
 import type { Context } from './src/host/dsh.ts'
 import { installHooks } from './src/host/loop/hooks.ts'
 import { installMentions } from './src/host/loop/mentions.ts'
@@ -15,7 +16,7 @@ export const name = 'context-steady'
 export const inject = ['tools', 'llm', 'tokenMeter']
 
 export function apply(ctx: Context, config: Config): void {
-  const plugin = new Plugin(ctx, config, apply)
+  const plugin = new Plugin(ctx, { ...config, catalog: catalogOf(ctx) }, apply)
   installHooks(plugin)
   installMentions(plugin)
   installRecall(plugin)

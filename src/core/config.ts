@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Catalog } from './cost/listing.ts'
 
 const whole = (min: number, max: number = Number.MAX_SAFE_INTEGER): z.ZodNumber => z.number().int().min(min).max(max)
 
@@ -76,7 +77,10 @@ const schema = z.strictObject({
 
 /** Every key is optional, and so is the block: YAML reads a bare `config:` as null. */
 export const Config = z.preprocess(value => value ?? {}, schema)
-export type Config = z.output<typeof schema>
+export type Config = z.output<typeof schema> & {
+  /** It is no key. The plugin adds it as it loads, so that whatever has the config can price a route. */
+  readonly catalog?: Catalog
+}
 
 /** Money per million tokens. */
 export type Price = z.output<typeof price>

@@ -44,12 +44,15 @@ export interface Stats {
     readonly folds: number
     readonly passes: number
     readonly stubs: number
-    /** Side requests included. All three are null where the provider's usage cannot support them. */
+    /** Side requests included. All three are null where `noCostBecause` gives a reason. */
     readonly cost: number | null
     readonly nativeCost: number | null
     readonly netSaving: number | null
+    readonly noCostBecause: string | null
     readonly side: SideUsage
-    readonly prices: Price & { readonly name: string }
+    readonly prices: Price & { readonly name: string; readonly source: string }
+    /** Whether the route is planned for as having no cache. */
+    readonly noCache: boolean
     readonly ceiling: number
     readonly points: readonly Point[]
   }

@@ -1,11 +1,21 @@
+import type { Unpriced } from '../core/cost/prices.ts'
 import { count, inline } from '../core/text/text.ts'
 import type { Stats, Status } from './shapes.ts'
 import { duration, short } from './units.ts'
 
-function describeMoney({ netSaving, prices }: Stats['stats']): string {
-  if (netSaving === null) return 'No cost is shown, because the provider does not report its usage or its cache hits.'
+/** Each completes "No cost is shown, because". */
+export const NO_COST_REASONS: Readonly<Record<Unpriced | 'unreported', string>> = {
+  local: 'this conversation has used a local endpoint, which has no price per token',
+  subscription: 'this conversation has used a subscription, which has no price per token',
+  free: 'this conversation has used a free model',
+  unknown: 'this conversation has used a route whose price is not known; `prices` in the config can give it',
+  unreported: 'the provider does not report its usage or its cache hits',
+}
+
+function describeMoney({ netSaving, noCostBecause, prices }: Stats['stats']): string {
+  if (netSaving === null) return `No cost is shown, because ${noCostBecause}.`
   const net = `${netSaving < 0 ? 'extra cost' : 'saving'}: $${Math.abs(netSaving).toFixed(4)}`
-  return `Estimated net ${net}, at ${prices.name} prices.`
+  return `Estimated net ${net}, at ${prices.name} prices (${prices.source}).`
 }
 
 /** The reply to the bare command. */
@@ -24,7 +34,8 @@ export function describeStatus(
 
   const rewrites = `${count(stats.folds, 'fold')} and ${count(stats.stubs, 'stub')}`
   const removed = short(stats.removedPerRequest)
-  const settings = `mode ${config.mode}, keep ${config.keepTurns}, cache lifetime ${duration(lifetimeMs)}`
+  const cache = stats.noCache ? 'no cache, since no hit has been reported' : `cache lifetime ${duration(lifetimeMs)}`
+  const settings = `mode ${config.mode}, keep ${config.keepTurns}, ${cache}`
   lines.push(
     `${rewrites} keep ${removed} tokens out of each request: ${short(stats.savedTokens)} so far.`,
     describeMoney(stats),

@@ -54,7 +54,13 @@ test('a configured price wins over the built-in one, the most exact name first',
   const config = Config.parse({ prices: { p: price(1), m: price(2), 'p/m': price(3) } })
   const missOf = (provider, model) => tariffOf({ provider, model }, config).price.miss
   assert.deepEqual(
-    [missOf('p', 'x'), missOf('x', 'm'), missOf('p', 'm'), missOf('x', 'deepseek-v4-pro'), missOf('x', 'constructor')],
+    [
+      missOf('p', 'x'),
+      missOf('x', 'm'),
+      missOf('p', 'm'),
+      missOf('deepseek', 'deepseek-v4-pro'),
+      missOf('x', 'constructor'),
+    ],
     [1, 2, 3, 1.32, 1],
   )
 })

@@ -6,6 +6,7 @@ import { isStubText } from '../stub/text.ts'
 import { lifetimeMs, NO_EVIDENCE, observe } from './lifetime.ts'
 import type { Evidence } from './lifetime.ts'
 import { costOf, tariffOf } from './prices.ts'
+import type { Unpriced } from './prices.ts'
 import { withPoint } from './series.ts'
 import type { Mark, Point } from './series.ts'
 
@@ -21,6 +22,8 @@ interface RouteRecord {
   readonly evidence: Evidence
   /** Whether it has ever reported a cached token, or null until a request should have had some. */
   readonly reportsCached: boolean | null
+  /** Requests that repeated history soon enough to find it cached, and did not. */
+  readonly misses: number
 }
 
 /** What the requests cost, beside what they would have cost without us. Sizes are in the provider's tokens. */
@@ -54,6 +57,8 @@ export interface Saving {
   readonly saved: number
   readonly cost: number
   readonly nativeCost: number
+  /** Set once a request has taken a route with no known price. The two costs are then notional. */
+  readonly unpriced: Unpriced | null
   readonly folds: number
   readonly passes: number
   readonly stubs: number
@@ -71,6 +76,8 @@ const WARM_SHARE = 0.5
 const PREAMBLE_FACTOR = 1.5
 /** An interrupted answer has no usage. Past this share of such answers, the sum is not to be trusted. */
 const UNREPORTED_SHARE = 0.1
+/** A cache can take a moment to fill, so fewer misses than this do not show that there is none. */
+const NO_CACHE_MISSES = 3
 
 export function noSaving(logFormat: number): Saving {
   return {
@@ -96,6 +103,7 @@ export function noSaving(logFormat: number): Saving {
     saved: 0,
     cost: 0,
     nativeCost: 0,
+    unpriced: null,
     folds: 0,
     passes: 0,
     stubs: 0,
@@ -139,15 +147,22 @@ export function evidenceOf(saving: Saving, route: Route | undefined): Evidence {
   return recordOf(saving, route ? routeKey(route) : null)?.evidence ?? NO_EVIDENCE
 }
 
+/** Whether `route` is planned for as having no cache. A configured lifetime says that it has one, reported or not. */
+export function hasNoCache(saving: Saving, route: Route | undefined, config: Config): boolean {
+  const record = recordOf(saving, route ? routeKey(route) : null)
+  return config.cacheTtlMinutes === 'auto' && record?.reportsCached === false && record.misses >= NO_CACHE_MISSES
+}
+
 /** In dollars. Where the provider reports no usage, it is what we can be sure of. */
 export function billSoFar(saving: Saving): number {
   return Math.max(saving.cost, saving.leastCost)
 }
 
-/** Whether the providers' usage supports a figure in money. One that hides its cache hits still bills them as such. */
-export function isPriced(saving: Saving, steps: number): boolean {
+/** Why no figure in money can be given, if none can. A provider that hides its hits may still bill them as such. */
+export function whyNoCost(saving: Saving, steps: number): Unpriced | 'unreported' | null {
+  if (saving.unpriced) return saving.unpriced
   const hidesHits = Object.values(saving.routes).some(record => record.reportsCached === false)
-  return !hidesHits && saving.unreported <= UNREPORTED_SHARE * steps
+  return hidesHits || saving.unreported > UNREPORTED_SHARE * steps ? 'unreported' : null
 }
 
 function requestOf(saving: Saving, key: string, usage: Usage, time: number | undefined): Request {
@@ -219,7 +234,7 @@ function recordAfter(
   config: Config,
 ): RouteRecord {
   const { before, sent, preamble, warm, usage } = request
-  const { evidence = NO_EVIDENCE, reportsCached = null } = before ?? {}
+  const { evidence = NO_EVIDENCE, reportsCached = null, misses = 0 } = before ?? {}
   const shouldHaveHit = request.extending && before!.sent > preamble + TELLING_TOKENS
   const expired = request.pauseMs > lifetimeMs(config, saving.route ?? undefined, evidence)
   const telling = before !== undefined && (warm || shouldHaveHit)
@@ -232,6 +247,7 @@ function recordAfter(
     foreignRewrites: saving.foreignRewrites,
     evidence: telling ? observe(evidence, request.pauseMs, warm) : evidence,
     reportsCached: usage.hit > 0 || (reportsCached ?? (shouldHaveHit && !expired ? false : null)),
+    misses: misses + Number(shouldHaveHit && !expired && !warm),
   }
 }
 
@@ -239,7 +255,7 @@ function afterRequest(saving: Saving, usage: Usage, time: number | undefined, st
   const key = saving.route ? routeKey(saving.route) : '/'
   const request = requestOf(saving, key, usage, time)
   const native = nativeRequestOf(saving, request, config)
-  const { price } = tariffOf(saving.route ?? undefined, config)
+  const { price, unpriced = null } = tariffOf(saving.route ?? undefined, config, time)
   const compactionCost = native.compaction ? costOf(native.compaction, price) : 0
   const nativeCost = costOf({ hit: native.hit, miss: native.size - native.hit, output: usage.output }, price)
   const { sent, mark, before } = request
@@ -258,6 +274,7 @@ function afterRequest(saving: Saving, usage: Usage, time: number | undefined, st
     saved: saving.saved + removed,
     cost: saving.cost + costOf(usage, price),
     nativeCost: saving.nativeCost + compactionCost + nativeCost,
+    unpriced: saving.unpriced ?? unpriced,
     points: withPoint(saving.points, { step, sent, native: Math.round(native.size), mark }),
   }
 }
@@ -268,7 +285,7 @@ function afterAppend(saving: Saving, fact: Extract<Fact, { type: 'append' }>, st
   let next = saving
   if (usage && usage.hit + usage.miss > 0) next = afterRequest(saving, usage, time, step, config)
   else if (answered) next = { ...saving, unreported: saving.unreported + 1, saved: saving.saved + saving.removed }
-  const { price } = tariffOf(saving.route ?? undefined, config)
+  const { price } = tariffOf(saving.route ?? undefined, config, time)
   const whenNew = costOf({ hit: 0, miss: message.tokens, output: answered ? message.tokens : 0 }, price)
   return {
     ...next,

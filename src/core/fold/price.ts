@@ -5,7 +5,7 @@ import { sameRoute, tokensOf } from '../conversation/message.ts'
 import type { Situation } from '../conversation/situation.ts'
 import { priceRewrite } from '../cost/caches.ts'
 import type { Caches } from '../cost/caches.ts'
-import { digestRoute, tariffOf } from '../cost/prices.ts'
+import { digestRoute } from '../cost/prices.ts'
 import type { Habits } from '../digest/habits.ts'
 import { PART_TOKENS } from '../digest/ledger.ts'
 import { packetRoom } from './build.ts'
@@ -69,12 +69,12 @@ export function sideRequestIsCold(situation: Situation): boolean {
 
 /** What it would cost to digest the `lacking` nodes. */
 export function priceDigestsOf(situation: Situation, lacking: readonly Node[]): number {
-  const { history, config, digester } = situation
+  const { history, caches, digester } = situation
   if (lacking.length === 0) return 0
   const turns = new Set(lacking.map(node => node.turn)).size
   const spans = turns + Math.floor(tokensOf(lacking) / PART_TOKENS)
   const side = sideRoute(situation)
-  const { price } = tariffOf(side, config)
+  const price = caches.sidePrice
   if (!sameRoute(side, history.route)) {
     return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price, digester.habits)
   }

@@ -11,13 +11,14 @@ import type { Plugin } from '../plugin.ts'
 const KEY = 'contextSteady'
 
 /** Raise it when `Figures` or the way that it is computed changes, so that the host drops the states it has cached. */
-const FIGURES_VERSION = 4
+const FIGURES_VERSION = 5
 
 const Pushed = z.object({ footer: z.string(), revision: z.number() })
 
 /** Has the host compute the figures for each session and push the footer to the browser. */
 export function installProjection(plugin: Plugin): void {
-  const { config } = plugin
+  // The host stores these figures, so they must follow from the log and the keys alone. The footer shows no money.
+  const config = { ...plugin.config, catalog: undefined }
   const view = (figures: Figures): z.output<typeof Pushed> => ({
     footer: footerOf(figures, config),
     revision: figures.revision,

@@ -2,11 +2,12 @@ import { waitingTokens } from '../../core/conversation/figures.ts'
 import { sum, tokensOf } from '../../core/conversation/message.ts'
 import type { Halt, Problem } from '../../core/conversation/problems.ts'
 import { tariffOf } from '../../core/cost/prices.ts'
-import { isPriced } from '../../core/cost/saving.ts'
+import { hasNoCache, whyNoCost } from '../../core/cost/saving.ts'
 import { countRefetches } from '../../core/stub/refetches.ts'
 import { footerOf, noticeOf } from '../../report/footer.ts'
 import { describeProblem } from '../../report/problems.ts'
 import type { Stats } from '../../report/shapes.ts'
+import { NO_COST_REASONS } from '../../report/status.ts'
 import type { Conversation } from '../conversation.ts'
 import { haltOf, problemsOf } from '../health.ts'
 import type { Plugin } from '../plugin.ts'
@@ -20,7 +21,8 @@ export function activityOf({ digester, history }: Conversation): string {
 export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
   const { config, digestError, digester, header, history, ledger, figures } = conversation
   const { saving } = figures
-  const { name, price } = tariffOf(history.route, config)
+  const { name, source, price } = tariffOf(history.route, config)
+  const noCost = whyNoCost(saving, figures.steps)
   const cost = saving.cost + ledger.usage.cost
   const money = { cost, nativeCost: saving.nativeCost, netSaving: saving.nativeCost - cost }
   const logged = footerOf(figures, plugin.config)
@@ -40,9 +42,11 @@ export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
       folds: saving.folds,
       passes: saving.passes,
       stubs: saving.stubs,
-      ...(isPriced(saving, figures.steps) ? money : { cost: null, nativeCost: null, netSaving: null }),
-      side: ledger.usage,
-      prices: { name, ...price },
+      ...(noCost ? { cost: null, nativeCost: null, netSaving: null } : money),
+      noCostBecause: noCost && NO_COST_REASONS[noCost],
+      side: saving.unpriced ? { ...ledger.usage, cost: 0, wasted: 0 } : ledger.usage,
+      prices: { name, source, ...price },
+      noCache: hasNoCache(saving, history.route, config),
       ceiling: conversation.situation().limits.ceiling,
       points: saving.points,
     },

@@ -1,0 +1,68 @@
+/**
+ * What DSH knows of a route's endpoint and prices. It has no public call for prices: its adapters hold them, so they
+ * are read from there, and every step is optional. A host that keeps them elsewhere costs us only the listing.
+ */
+import { z } from 'zod'
+import type { Route } from '../core/conversation/message.ts'
+import type { Catalog, Listing } from '../core/cost/listing.ts'
+
+interface Adapter {
+  /** `dsh-llm-deepseek`. Its options have the config, the settings and `DEEPSEEK_BASE_URL` applied. */
+  readonly config?: { options?(): { readonly baseURL?: unknown } }
+  /** `dsh-llm-pi-ai`. Its models are those of pi-ai's catalog, with the profile applied. */
+  current?(): {
+    readonly profiles: ReadonlyMap<string, { readonly cacheRetention?: unknown }>
+    readonly models: {
+      getModel(provider: string, model: string): { readonly baseUrl?: unknown; readonly cost?: unknown } | undefined
+    }
+  }
+}
+
+interface Services {
+  readonly llm: { readonly adapters?: ReadonlyMap<string, { readonly adapter?: Adapter }> }
+  readonly launchEnvironment: { get(name: string): { readonly value: unknown } | undefined }
+}
+
+/** A cordis context, seen without the types that hide the host's private fields. */
+interface Host {
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+}
+
+const Cost = z.object({ input: z.number(), output: z.number().min(0), cacheRead: z.number(), cacheWrite: z.number() })
+
+const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value !== '' ? value : undefined)
+
+function fromAdapter(host: Host, { provider, model }: Route): Listing | undefined {
+  const adapter = host.get('llm')?.adapters?.get(provider)?.adapter
+  const endpoint = textOf(adapter?.config?.options?.().baseURL)
+  if (endpoint) return { endpoint }
+  const snapshot = adapter?.current?.()
+  const entry = snapshot?.models.getModel(provider, model)
+  if (!snapshot || !entry) return undefined
+  return {
+    endpoint: textOf(entry.baseUrl),
+    cost: Cost.safeParse(entry.cost).data,
+    longCache: snapshot.profiles.get(provider)?.cacheRetention === 'long',
+  }
+}
+
+/** Where the adapter cannot be read, this still tells that DeepSeek's route has been pointed elsewhere. */
+function fromEnvironment(host: Host, { provider }: Route): Listing | undefined {
+  if (provider !== 'deepseek-official') return undefined
+  return { endpoint: textOf(host.get('launchEnvironment')?.get('DEEPSEEK_BASE_URL')?.value) }
+}
+
+/** It asks the host each time, since settings can change a route while DSH runs. */
+export function catalogOf(ctx: object): Catalog {
+  return route => {
+    for (const read of [fromAdapter, fromEnvironment]) {
+      try {
+        const listing = read(ctx as Host, route)
+        if (listing) return listing
+      } catch {
+        // This host is built differently. The tariff's source then says that the price is assumed.
+      }
+    }
+    return {}
+  }
+}
