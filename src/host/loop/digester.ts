@@ -2,7 +2,7 @@ import { limitsOf } from '../../core/conversation/limits.ts'
 import { routeKey, sameRoute } from '../../core/conversation/message.ts'
 import type { Route, Usage } from '../../core/conversation/message.ts'
 import type { DigesterStatus } from '../../core/conversation/situation.ts'
-import { digestRoute, tariffOf } from '../../core/cost/prices.ts'
+import { digestRoute, sidePriceOf } from '../../core/cost/prices.ts'
 import { billSoFar } from '../../core/cost/saving.ts'
 import { afterFailure, isWorthWaitingFor, mayRetry, storedBackoff } from '../../core/digest/backoff.ts'
 import type { Backoff, Moment } from '../../core/digest/backoff.ts'
@@ -194,7 +194,8 @@ export class Digester {
 
     const wanted = request.spans.map(span => span.ref)
     const entries = reply.failure ? new Map<string, Notes>() : parseReply(reply.text, wanted)
-    ledger.account(usageOf(reply, request), entries.size === 0, tariffOf(route, config).price)
+    const price = sidePriceOf(route, conversation.history.route, config, started)
+    ledger.account(usageOf(reply, request), entries.size === 0, price)
     return entries.size > 0 ? entries : (reply.failure ?? DIGEST_FAILURES.noEntry())
   }
 
