@@ -108,8 +108,8 @@ window.__ModuleLoader__.load({
     const note = (text = '') => h('p', { className: 'dshcs-note' }, text)
 
     const Net = memo(({ data }) => {
-      const { netSaving, nativeCost } = data.stats
-      if (netSaving === null) return note('No cost is shown: the provider does not report its usage or its cache hits.')
+      const { netSaving, nativeCost, noCostBecause } = data.stats
+      if (netSaving === null) return note(`No cost is shown, because ${noCostBecause}.`)
       const dearer = netSaving < 0
       const percent = nativeCost ? Math.round((100 * Math.abs(netSaving)) / nativeCost) : undefined
       const share = dearer ? ` (${percent}% more)` : ` (${percent}%)`
@@ -153,7 +153,8 @@ window.__ModuleLoader__.load({
         priced &&
           note(
             `An estimate, after digests and cache misses, at ${prices.name} prices: ` +
-              `$${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens.`,
+              `$${prices.hit} cached, $${prices.miss} uncached and $${prices.output} output, per million tokens. ` +
+              `Source: ${prices.source}.`,
           ),
       )
     })
