@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util'
-import { Cli } from '../support/cli.ts'
+import { Cli, SCRIPTED_PRICES } from '../support/cli.ts'
 import { Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { Web } from '../support/web.ts'
@@ -31,12 +31,14 @@ function report({ stats, footer }) {
   row('', 'without', 'with')
   compare('Last request', sizes => sizes.at(-1))
   compare('Largest request', sizes => Math.max(...sizes))
-  row('Cost', `$${stats.nativeCost.toFixed(4)}`, `$${stats.cost.toFixed(4)}`)
+  const priced = stats.cost !== null
+  if (priced) row('Cost', `$${stats.nativeCost.toFixed(4)}`, `$${stats.cost.toFixed(4)}`)
   console.log(`\n  ${footer}`)
   console.log(
     '  "With" is the usage that the provider reported, digests included. ' +
-      `"Without" is worked out from the same run, at ${stats.prices.name} prices.`,
+      `"Without" is worked out from the same run${priced ? `, at ${stats.prices.name} prices` : ''}.`,
   )
+  if (!priced) console.log(`  No cost is shown, because ${stats.noCostBecause}.`)
 }
 
 async function main() {
@@ -55,6 +57,7 @@ async function main() {
 
   console.log('· Adding the plugin to a temporary DSH home')
   await cli.add('web')
+  if (!live) cli.configure('web', { prices: SCRIPTED_PRICES })
   own?.copyTo(cli.home)
   console.log('· Starting dsh web')
   web = await Web.start(cli)

@@ -5,7 +5,7 @@ import { after, before, describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Script } from 'node:vm'
 import { FOOTER, launch, skip, visit } from '../support/browser.ts'
-import { Cli, ROOT } from '../support/cli.ts'
+import { Cli, ROOT, SCRIPTED_PRICES } from '../support/cli.ts'
 import { fillerDigester, Provider, Refusal } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
@@ -58,6 +58,7 @@ describe('the footer in a real browser', { skip }, () => {
     for (let file = 0; file < 40; file++) writeFileSync(join(cli.workspace, `${file}.txt`), prose(12_000, file))
     await cli.add('web')
     cli.configure('web', {
+      prices: SCRIPTED_PRICES,
       keepTurns: 2,
       qualityWindowTokens: 80_000,
       activationThresholdTokens: 28_000,
@@ -91,7 +92,7 @@ describe('the footer in a real browser', { skip }, () => {
     await shows(main, /^🥗 −[\d.]+k \/req · [\d.]+k saved$/)
     await footer().click()
     await panel().getByText('has cost more with the plugin').waitFor()
-    assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*DeepSeek Flash prices/)
+    assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*configured prices.*Source: /)
     await shot('dearer')
     await ui.page.mouse.click(600, 100)
     await panel().waitFor({ state: 'detached' })
@@ -182,6 +183,7 @@ describe('the footer in a real browser', { skip }, () => {
     await ui.page.close()
     await web.stop()
     web.cli.configure('web', {
+      prices: SCRIPTED_PRICES,
       keepTurns: 1,
       minChars: 50,
       keepErrors: false,

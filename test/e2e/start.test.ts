@@ -89,7 +89,7 @@ test("--live takes the person's own key and model, and --exit stops after the fi
     DEEPSEEK_SEARCH_BASE_URL: server.url,
   })
   assert.equal((await run.done)[0], 0, run.output)
-  assert.match(run.output, /uses your own key[^]*Last request/)
+  assert.match(run.output, /uses your own key[^]*Last request[^]*No cost is shown, .* a local endpoint/)
   assert.deepEqual([provider.last.model, readdirSync(home)], ['deepseek-v4-pro', ['settings.yaml']])
 })
 

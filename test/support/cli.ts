@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { globSync, mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { MODELS } from './provider.ts'
 import { scratch } from './scratch.ts'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
@@ -14,6 +15,9 @@ const children = new Set()
 process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL')
 })
+
+/** The scripted provider is on loopback, where no money is shown unless a price is configured. */
+export const SCRIPTED_PRICES = { [MODELS.flash.model]: MODELS.flash.price }
 
 /** The real `dsh` CLI, with a temporary home and workspace and telemetry off. */
 export class Cli {
