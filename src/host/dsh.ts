@@ -323,6 +323,8 @@ export interface ReportedEvents {
   ): Promise<unknown>
 }
 
+export type AllEvents = Events & ReportedEvents
+
 /** A cordis context on which the services `Injected` are present. */
 export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'tools'> = Pick<Services, Injected> & {
   readonly registry: {
@@ -333,12 +335,7 @@ export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'to
     }>
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
-  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): unknown
-  on<Name extends keyof ReportedEvents>(
-    name: Name,
-    listener: ReportedEvents[Name],
-    options?: { prepend: boolean },
-  ): unknown
+  on<Name extends keyof AllEvents>(name: Name, listener: AllEvents[Name], options?: { prepend: boolean }): unknown
   effect(start: () => () => unknown): unknown
   inject<Name extends keyof Services>(names: Name[], apply: (ctx: Context<Name>) => void): unknown
 }

@@ -40,10 +40,11 @@ function describeFinding({ name, difference, feature }: Finding): string {
   return `  ${feature === undefined ? 'FAILED' : 'Without'} ${name}: ${withoutQuotes(difference!)}. ${consequence}`
 }
 
-function describePrices({ route, tariff: { name, price }, lifetimeMs }: Diagnosis): string[] {
+function describePrices({ route, tariff: { source, price, unpriced }, lifetimeMs }: Diagnosis): string[] {
   if (!route) return ['Route: none yet']
   const amounts = `hit ${price.hit}, miss ${price.miss}, output ${price.output} dollars a million tokens`
-  return [`Route: ${routeKey(route)}`, `Prices: ${amounts} (${name})`, `Cache lifetime: ${duration(lifetimeMs)}`]
+  const prices = `Prices: ${amounts}${unpriced ? ', for planning only' : ''}. Source: ${source}`
+  return [`Route: ${routeKey(route)}`, prices, `Cache lifetime: ${duration(lifetimeMs)}`]
 }
 
 /** What `/context-diet doctor` prints. It holds no text of the conversation, so it can go into a bug report. */

@@ -23,11 +23,18 @@ const sessionsWith = (method, changed) => ({
   },
 })
 
-/** A host that does something else with our writes, and with nobody else's. */
-const replacesWith = changed =>
+/** A host that passes each event through `changed`, whether it comes alone or in a list. */
+const appendsWith = changed =>
   sessionsWith('append', (append, type, data, intent) => {
+    if (!Array.isArray(type)) return append(...changed(type, data, intent))
+    return append(type.map(entry => changed(...entry)))
+  })
+
+/** A host that does something else with our replaces, and with nobody else's. */
+const replacesWith = changed =>
+  appendsWith((type, data, intent) => {
     const isOurs = intent?.surfaceOp?.op === 'replace' && type !== 'system/message'
-    return isOurs ? append(...changed(type, data, intent)) : append(type, data, intent)
+    return isOurs ? changed(type, data, intent) : [type, data, intent]
   })
 
 /** A host whose `ctx.on` treats the plugin's listeners as `changed(on, ...args)` does. */
@@ -64,7 +71,7 @@ const UNSAFE = {
   'a replace is taken for an append': ['a stub', replacesWith((type, data) => [type, data, { surfaceOp: 'append' }])],
   'the shadow price is refused': [
     'a stub',
-    sessionsWith('append', (append, type, ...rest) => (type === 'compaction/prune' ? refuse() : append(type, ...rest))),
+    appendsWith((type, ...rest) => (type === 'compaction/prune' ? refuse() : [type, ...rest])),
   ],
   "a source's sections are dropped": [
     'a fold',
@@ -222,7 +229,7 @@ test('doctor gives versions, route, prices, other compactors and the last error,
   const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'))
   const report = await doctor(chat)
   assert.match(report, new RegExp(`^dsh-context-steady ${version}; DSH `))
-  assert.match(report, /^Route: deepseek-official\/deepseek-v4-flash\nPrices: hit 0\.00\d/m)
+  assert.match(report, /^Route: deepseek-official\/deepseek-v4-flash\nPrices: hit 0\.00\d.* Source: \w/m)
   assert.match(report, /^Others that may rewrite history: .*compaction/im)
   assert.match(report, /^Last error: digests: INVALID_REQUEST$/m)
   assert.doesNotMatch(report, /zebra|part \d/)

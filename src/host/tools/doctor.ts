@@ -42,7 +42,7 @@ export function doctor(plugin: Plugin, conversation: Conversation, session: Sess
     findings: [...check.findings, ...refusals],
     halt: haltOf(plugin, conversation),
     route: history.route,
-    tariff: tariffOf(history.route, config),
+    tariff: tariffOf(history.route, config, Date.now()),
     lifetimeMs: conversation.lifetimeMs,
     rewriters: [...new Set([...loaded, ...history.summaries.map(node => node.source)])],
     error: conversation.error ?? plugin.conversations.sidecar.error,
