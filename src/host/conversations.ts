@@ -27,6 +27,8 @@ export class Conversations {
     check.listeners.on(ctx, 'session/event', (session, event) => {
       const conversation = this.live.get(session)
       if (conversation?.cursor === event.seq) conversation.read(event)
+      // A fault that has passed must not stop every conversation until a restart.
+      if (event.type === 'turn/start' && check.blocker) check.run(session)
       if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.sidecar.latest = session.id
     })
     check.listeners.on(ctx, 'session/disposed', session => {

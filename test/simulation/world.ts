@@ -217,8 +217,12 @@ export class World {
     return this.#plugged && this.chat.command(`/context-diet ${line}`)
   }
 
-  compact() {
-    return this.chat.command('/compact')
+  async compact() {
+    const { refusals } = this.host.provider
+    const before = refusals.length
+    await this.chat.command('/compact')
+    // As in a turn: without the plugin, nothing leaves out the thinking that an earlier fold made stale.
+    if (!this.#plugged) refusals.length = before
   }
 
   async restart({ withoutPlugin }) {

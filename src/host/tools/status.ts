@@ -20,6 +20,7 @@ function whyNoFold(plugin: Plugin, conversation: Conversation): string | null {
 export function statusOf(plugin: Plugin, conversation: Conversation): Status {
   const situation = conversation.situation()
   const { history, ledger, limits } = situation
+  const difference = plugin.check.blocker?.difference
   const packet = history.surface.findLast(node => node.kind === 'packet')
   return {
     activated: isActive(situation),
@@ -42,6 +43,6 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
     observedWindow: conversation.outlook.observedWindow ?? null,
     coveredSurfaceNodes: history.log.length - sum(history.surface, node => Number(node.index >= 0)),
     stubs: sum(history.surface, node => Number(isStub(node))),
-    problems: problemsOf(plugin, conversation).map(describeProblem),
+    problems: [...(difference ? [difference] : []), ...problemsOf(plugin, conversation).map(describeProblem)],
   }
 }
