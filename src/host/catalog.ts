@@ -3,6 +3,7 @@
  * are read from there, and every step is optional. A host that keeps them elsewhere costs us only the listing.
  */
 import { z } from 'zod'
+import { routeKey } from '../core/conversation/message.ts'
 import type { Route } from '../core/conversation/message.ts'
 import type { Catalog, Listing } from '../core/cost/listing.ts'
 
@@ -52,17 +53,25 @@ function fromEnvironment(host: Host, { provider }: Route): Listing | undefined {
   return { endpoint: textOf(host.get('launchEnvironment')?.get('DEEPSEEK_BASE_URL')?.value) }
 }
 
-/** It asks the host each time, since settings can change a route while DSH runs. */
-export function catalogOf(ctx: object): Catalog {
-  return route => {
-    for (const read of [fromAdapter, fromEnvironment]) {
-      try {
-        const listing = read(ctx as Host, route)
-        if (listing) return listing
-      } catch {
-        // This host is built differently. The tariff's source then says that the price is assumed.
-      }
+function listingOf(host: Host, route: Route): Listing {
+  for (const read of [fromAdapter, fromEnvironment]) {
+    try {
+      const listing = read(host, route)
+      if (listing) return listing
+    } catch {
+      // This host is built differently. The tariff's source then says that the price is assumed.
     }
-    return {}
+  }
+  return {}
+}
+
+/** Settings can change a route while DSH runs, so an answer is kept only until the next await. */
+export function catalogOf(ctx: object): Catalog {
+  const known = new Map<string, Listing>()
+  return route => {
+    const key = routeKey(route)
+    if (known.size === 0) queueMicrotask(() => known.clear())
+    if (!known.has(key)) known.set(key, listingOf(ctx as Host, route))
+    return known.get(key)!
   }
 }

@@ -34,7 +34,7 @@ export function lookUp(query: Query, shelves: readonly Shelf[]): Found[] {
   const all = sum(shelves, shelf => shelf.table.size)
   return query.terms.flatMap(({ text: term, share, guessed }, at) => {
     const postings = byShelf.map(found => found[at]!)
-    const texts = sum(postings, each => each.texts.length)
+    const texts = sum(postings, each => each.texts)
     return guessed && texts === 0 ? [] : [{ term, postings, texts, weight: share * rarity(texts, all) }]
   })
 }
@@ -58,18 +58,18 @@ export function scoresOn(shelf: Shelf, place: number, found: readonly Found[]): 
   const own = new Float32Array(size + 4)
   for (const { weight, postings } of found) {
     const { texts, counts } = postings[place]!
-    if (texts.length === 0) continue
+    if (texts === 0) continue
     own.fill(0)
-    texts.forEach((text, at) => {
-      const length = 1 - LENGTH_SHARE + (LENGTH_SHARE * Math.max(MIN_LENGTH, table.lengthOf(text))) / meanLength
-      own[text + 2] = (weight * counts[at]! * (SATURATION + 1)) / (counts[at]! + SATURATION * length)
-      held[text]!++
-      heldWeight[text]! += weight
-    })
-    if (!causes) {
-      for (const text of texts) scores[text]! += own[text + 2]!
-      continue
+    for (let at = 0; at < size; at++) {
+      const count = counts[at]!
+      if (count === 0) continue
+      const length = 1 - LENGTH_SHARE + (LENGTH_SHARE * Math.max(MIN_LENGTH, table.lengthOf(at))) / meanLength
+      own[at + 2] = (weight * count * (SATURATION + 1)) / (count + SATURATION * length)
+      held[at]!++
+      heldWeight[at]! += weight
+      if (!causes) scores[at]! += own[at + 2]!
     }
+    if (!causes) continue
     for (let at = 0; at < size; at++) {
       const near = Math.max(AROUND.before * own[at + 1]!, AROUND.after * own[at + 3]!)
       const around = Math.max(

@@ -52,10 +52,10 @@ export function hashesIn(text: string, withCharacters: boolean): number[] {
   return withCharacters ? [...hashes, ...(text.match(/\p{sc=Han}/gu) ?? []).map(hashOf)] : hashes
 }
 
-/** The texts that hold one term, in order, and how often each does. */
+/** How often one term stands in each text, and how many texts hold it. */
 export interface Postings {
-  readonly texts: number[]
-  readonly counts: number[]
+  readonly counts: Uint8Array
+  texts: number
 }
 
 /**
@@ -87,19 +87,27 @@ export class TermTable {
   }
 
   find(terms: readonly string[]): Postings[] {
-    const byHash = new Map(terms.map((term): [number, Postings] => [hashOf(term), { texts: [], counts: [] }]))
+    const hashes = Int32Array.from(terms, hashOf)
     const sieve = new Uint8Array(2 ** (32 - SIEVE_SHIFT))
-    for (const hash of byHash.keys()) sieve[hash >>> SIEVE_SHIFT] = 1
-    const { values, length } = this.entries
-    const ends = this.ends.values
-    for (let at = 0, text = 0; at < length; at++) {
-      const entry = values[at]!
-      if (sieve[entry >>> SIEVE_SHIFT] === 0) continue
-      while (ends[text]! <= at) text++
-      const postings = byHash.get(entry & ~COUNT_BITS)
-      postings?.texts.push(text)
-      postings?.counts.push((entry & COUNT_BITS) + 1)
+    for (const hash of hashes) sieve[hash >>> SIEVE_SHIFT] = 1
+    const found = terms.map((): Postings => ({ counts: new Uint8Array(this.size), texts: 0 }))
+    if (terms.length > 0) this.scan(hashes, sieve, found)
+    return found
+  }
+
+  private scan(hashes: Int32Array, sieve: Uint8Array, found: readonly Postings[]): void {
+    const { values } = this.entries
+    const { values: ends, length: size } = this.ends
+    for (let text = 0, at = 0; text < size; text++) {
+      for (const end = ends[text]!; at < end; at++) {
+        const entry = values[at]!
+        if (sieve[entry >>> SIEVE_SHIFT] === 0) continue
+        let term = 0
+        while (term < hashes.length && hashes[term] !== (entry & ~COUNT_BITS)) term++
+        if (term === hashes.length) continue
+        found[term]!.counts[text] = (entry & COUNT_BITS) + 1
+        found[term]!.texts++
+      }
     }
-    return terms.map(term => byHash.get(hashOf(term))!)
   }
 }
