@@ -56,6 +56,11 @@ const STATUS_CHARS = 300
 const ERROR_LINE =
   /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
 
+/** The call that a result answers, and those that were made inside it. */
+export function callsOf({ call, inner = [] }: Node): Call[] {
+  return call ? [call, ...inner.map(each => each.call)] : []
+}
+
 export function asArguments(value: unknown): Arguments {
   return typeof value === 'object' && value !== null ? (value as Arguments) : {}
 }

@@ -1,4 +1,4 @@
-import { argumentsOf, editsOf, locationOf } from '../conversation/actions.ts'
+import { argumentsOf, callsOf, editsOf, locationOf } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
 import type { Call } from '../conversation/message.ts'
 import { findValues, mayNameCredentialFile, namesCredentialFile } from './files.ts'
@@ -42,10 +42,6 @@ function mapTexts(node: Node, rewrite: Rewrite): Node {
     call: node.call && mapCall(node.call),
     inner: node.inner?.map(each => ({ ...each, call: mapCall(each.call), text: rewrite(each.text, '') })),
   }
-}
-
-function callsOf({ call, inner = [] }: Node): Call[] {
-  return call ? [call, ...inner.map(each => each.call)] : []
 }
 
 /** The credentials in a string, which may be the value of an argument such as `password`. */

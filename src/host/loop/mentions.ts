@@ -1,3 +1,7 @@
+/**
+ * The host makes its snapshot of an @mentioned conversation from the surface, and passes over our packet. So it lacks
+ * all that we folded. This rebuilds such a snapshot, in the host's own format.
+ */
 import { z } from 'zod'
 import type { Route } from '../../core/conversation/message.ts'
 import { conversationTag } from '../../core/conversation/refs.ts'
@@ -10,10 +14,6 @@ import type { Events, HostMessage } from '../dsh.ts'
 import { dialectOf } from '../log/dialect.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
-/**
- * The host makes its snapshot of an @mentioned conversation from the surface, and passes over our packet. So it lacks
- * all that we folded. This rebuilds such a snapshot, in the host's own format.
- */
 import { rescueIfStopped } from './stop.ts'
 
 /** The host's default limit on one snapshot, in bytes. */

@@ -1,4 +1,5 @@
 import { setImmediate as tick } from 'node:timers/promises'
+import { tokensOf } from '../../core/conversation/message.ts'
 import { pressure } from '../../core/conversation/situation.ts'
 import { recallNote } from '../../core/recall/note/note.ts'
 import { count, describeError } from '../../core/text/text.ts'
@@ -35,7 +36,7 @@ function noteFor(conversation: Conversation, messages: readonly HostMessage[]): 
   if (!prompt) return undefined
   const { config, history, index, header } = conversation
   const budget = config.recall.maxTokens / Math.max(1, history.scale)
-  const incoming = prompts.reduce((tokens, message) => tokens + message.tokens, budget)
+  const incoming = budget + tokensOf(prompts)
   if (pressure(conversation.situation(incoming)) >= 1) return undefined
   index.log.grow(CATCH_UP_CHARS)
   const note = index.log.isComplete ? recallNote(conversation, prompt.text, budget) : undefined

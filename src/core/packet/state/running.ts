@@ -1,4 +1,4 @@
-import { actionsOf, describeAction, pick } from '../../conversation/actions.ts'
+import { actionsOf, callsOf, describeAction, pick } from '../../conversation/actions.ts'
 import type { Action } from '../../conversation/actions.ts'
 import type { Node } from '../../conversation/history.ts'
 import { cite, resultRef } from '../../conversation/refs.ts'
@@ -14,12 +14,9 @@ const LISTED_AS_ENDED = /^([\w.:-]{1,80}) \[[\w-]+\] (?!running|stopping)\w+ —
 /** What is looked at of a result's start and end. */
 const EDGE_CHARS = 200
 
-const toolsOf = ({ call, inner = [] }: Node): string[] =>
-  call ? [call, ...inner.map(each => each.call)].map(each => each.tool) : []
-
 function mayConcern(node: Node): boolean {
   const texts = [node, ...(node.inner ?? [])].map(each => each.text.slice(0, EDGE_CHARS))
-  return texts.some(text => STARTED.test(text)) || toolsOf(node).some(tool => tool.startsWith('job_'))
+  return texts.some(text => STARTED.test(text)) || callsOf(node).some(call => call.tool.startsWith('job_'))
 }
 
 function endedBy({ tool, args, output }: Action): string[] {

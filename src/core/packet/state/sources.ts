@@ -1,4 +1,4 @@
-import { argumentsOf, pick } from '../../conversation/actions.ts'
+import { argumentsOf, callsOf, pick } from '../../conversation/actions.ts'
 import type { Node } from '../../conversation/history.ts'
 import { citeNode } from '../../recall/transcript.ts'
 import { imitates, inline } from '../../text/text.ts'
@@ -37,8 +37,8 @@ function linksIn(text: string): [url: string, title: string][] {
   })
 }
 
-function fetchedBy({ call, inner = [], isError, text }: Node): string[] {
-  const calls = call && !isError && !NOT_FETCHED.test(text) ? [call, ...inner.map(each => each.call)] : []
+function fetchedBy(node: Node): string[] {
+  const calls = node.call && !node.isError && !NOT_FETCHED.test(node.text) ? callsOf(node) : []
   return calls.flatMap(each => (each.arguments.includes('"url"') && pick(argumentsOf(each), ['url'])) || [])
 }
 

@@ -1,4 +1,5 @@
 import type { Node } from '../../conversation/history.ts'
+import { sum } from '../../conversation/message.ts'
 import { cite, resultRef, turnRef } from '../../conversation/refs.ts'
 import type { Said } from '../../conversation/said.ts'
 import { offsetInTurn } from '../../recall/transcript.ts'
@@ -52,7 +53,7 @@ const MIN_CLIPPED_CHARS = 200
 
 export function quoteSaid(said: Said, { chars, sentences, revisedIn }: Form, log: readonly Node[]): string {
   const { node, speaker, asked, text } = said
-  const staying = chars + sentences.reduce((total, sentence) => total + sentence.length, 0)
+  const staying = chars + sum(sentences, sentence => sentence.length)
   const body = text.length <= staying + MIN_CLIPPED_CHARS ? verbatim(said, text) : clipped(said, chars, sentences, log)
   const question = asked === undefined ? '' : ` answering=${quote(node.credentials.redact(asked), QUESTION_CHARS)}`
   const revised = revisedIn === undefined ? '' : ` revised_in_turn=${revisedIn}`

@@ -1,4 +1,4 @@
-import { argumentsOf, locationOf } from '../../conversation/actions.ts'
+import { argumentsOf, callsOf, locationOf } from '../../conversation/actions.ts'
 import type { Call } from '../../conversation/message.ts'
 import type { Passage } from './passages.ts'
 
@@ -57,8 +57,7 @@ function aboutFile(file: string): Test {
   }
   return ({ node, kind, text }) => {
     if (kind === 'call') return node.calls.some(call => call.arguments === text && names(call))
-    const calls = kind === 'text' && node.call ? [node.call, ...(node.inner ?? []).map(each => each.call)] : []
-    return calls.some(names)
+    return kind === 'text' && callsOf(node).some(names)
   }
 }
 
