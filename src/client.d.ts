@@ -3,49 +3,58 @@
  * would take down the whole web UI. So it is plain JavaScript, and every parameter gets its type from here.
  */
 declare namespace ContextSteady {
+  type Language = import('./report/phrases/both.ts').Language
+  type Pushed = import('./report/shapes.ts').Pushed
   type Stats = import('./report/shapes.ts').Stats
-  type Element = { readonly type: unknown } | null
-  type Child = Element | string | number | false | undefined | readonly Child[]
+  type Views = typeof import('./client/main.ts')
+  type Element = import('react').ReactElement | null
 
-  type Part = (props: { readonly data: Stats }) => Element
-
-  interface Attributes {
-    readonly [name: string]: unknown
-    onClick?(): void
-    onKeyDown?(event: KeyboardEvent): void
-  }
-
-  interface FooterProps {
-    readonly sessionId: string
-    useProjection(key: 'contextSteady'): { readonly footer: string; readonly revision: number } | undefined
-  }
-
-  /** What the endpoint last said for a session. */
-  interface Answer {
-    readonly sessionId: string
-    readonly data?: Stats
+  /** What a route last said. After a failure, `data` is the answer before it. */
+  interface Answer<Data> {
+    readonly url: string
+    readonly data?: Data | undefined
     readonly error?: string
   }
 
-  /** Each member is typed for the uses that the client has. */
-  interface React {
-    createElement(tag: string, attributes: Attributes | null, ...children: Child[]): Element
-    createElement(part: Part, props: { readonly data: Stats }): Element
-    memo(component: Part): Part
-    useState(initial: boolean): [boolean, (value: boolean) => void]
-    useState(initial: null): [Answer | null, (value: Answer) => void]
+  /** What `client.ts` hands to the views. */
+  interface Kit {
+    readonly react: typeof import('react')
+    /** Have every live answer asked for again by dispatching `change` on it. */
+    readonly outdated: EventTarget
+    language(): Language
+    useLanguage(): Language
+    useLive(url: string, revision?: number): Answer<unknown> | null
+  }
+
+  /** What DSH gives to every component that it shows for a conversation. */
+  interface SessionProps {
+    readonly sessionId: string
+    useProjection(key: 'contextSteady'): Pushed | undefined
+  }
+
+  interface PanelProps {
+    readonly sessionId: string
+    readonly answer: Answer<Stats> | null
+    readonly anchor: { readonly current: HTMLElement | null }
+    close(): void
+  }
+
+  type Opened = false | Partial<Pick<Views, 'Panel'>>
+
+  /** The state that the footer keeps, which it cannot give as type arguments. */
+  interface FooterHooks {
+    useState(initial: false): [Opened, (value: Opened) => void]
+    useState(initial: null): [Answer<Stats> | null, (next: (last: Answer<Stats> | null) => Answer<Stats>) => void]
     useRef(initial: null): { readonly current: HTMLElement | null }
-    useEffect(effect: () => (() => void) | undefined, dependencies: readonly unknown[]): void
   }
 
   interface Context {
     readonly slots: {
       inject(name: string, register: () => unknown): unknown
-      register(
-        entry: { name: string; id: string; order: number; priority: number },
-        component: (props: FooterProps) => Element,
-      ): unknown
+      register(entry: { name: string; id: string }, component: (props: SessionProps) => Element): unknown
     }
+    readonly locale: { getSnapshot(): { readonly active: string }; subscribe(changed: () => void): () => void }
+    plugin(views: Views, kit: Kit): unknown
   }
 
   interface Module {
@@ -56,6 +65,9 @@ declare namespace ContextSteady {
 
 interface Window {
   readonly __ModuleLoader__: {
-    load(module: { id: string; factory(require: (name: 'react') => ContextSteady.React): ContextSteady.Module }): void
+    load(module: {
+      id: string
+      factory(require: (name: 'react') => ContextSteady.FooterHooks & typeof import('react')): ContextSteady.Module
+    }): void
   }
 }

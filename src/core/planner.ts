@@ -5,6 +5,7 @@ import { sum } from './conversation/message.ts'
 import { isActive, nativeIsDue, pressure, requestSize } from './conversation/situation.ts'
 import type { Situation } from './conversation/situation.ts'
 import { priceRewrite } from './cost/caches.ts'
+import type { FoldReason } from './digest/stored.ts'
 import { priceDigestsOf, priceFold, sideRequestIsCold } from './fold/price.ts'
 import type { FoldPrice } from './fold/price.ts'
 import { foldableRuns, tailOf } from './fold/region.ts'
@@ -13,7 +14,7 @@ import { ordinaryStubs, pressureStubs } from './stub/choose.ts'
 import type { Stub } from './stub/choose.ts'
 
 export type FoldPlan =
-  | { readonly action: 'fold'; readonly runs: Runs }
+  | { readonly action: 'fold'; readonly runs: Runs; readonly reason: FoldReason }
   /** A fold is due, and its digests are to be asked for or are on their way. Only an `urgent` one holds the step. */
   | { readonly action: 'digest'; readonly urgent: boolean }
   | { readonly action: 'wait'; readonly reason: 'blocked' | 'inactive' | 'nothing' | 'digests' | 'locked' | 'cache' }
@@ -29,6 +30,9 @@ interface Candidate extends FoldPrice {
 const MIN_GAIN_SHARE = 0.14
 /** At the ceiling, or with its digests paid for, a smaller gain will do, but not one that a step would use up. */
 const MIN_URGENT_GAIN_SHARE = 0.04
+
+/** A fold that the user asks for need only remove this many tokens, or that smaller share if it is less. */
+const MIN_ASKED_GAIN_TOKENS = 2000
 
 /** The first fold waits until re-sending has cost this many times its price: many conversations end about then. */
 const FIRST_FOLD_PATIENCE = 1.25
@@ -84,24 +88,42 @@ function mayGo({ config, ledger, digester }: Situation, node: Node): boolean {
   return node.index < 0 || ledger.spanOf(node)?.notes !== undefined
 }
 
+/** The fold that the user has asked for, whatever it costs, if one would remove enough. */
+function askedFold(situation: Situation): FoldPlan | undefined {
+  const { limits, digester } = situation
+  const leastGain = Math.min(MIN_ASKED_GAIN_TOKENS, MIN_URGENT_GAIN_SHARE * limits.ceiling)
+  const full = candidateFold(situation, false, () => true)
+  if (!full || full.gain < leastGain) return undefined
+  const lacksDigests = full.runs.flat().some(node => !mayGo(situation, node))
+  const mayGetThem = digester.state === 'running' || (digester.state === 'idle' && !digester.prepared)
+  if (lacksDigests && mayGetThem) return { action: 'digest', urgent: false }
+  const ready = candidateFold(situation, false, node => mayGo(situation, node))
+  if (ready && ready.gain >= leastGain) return { action: 'fold', runs: ready.runs, reason: 'asked' }
+  return { action: 'wait', reason: 'digests' }
+}
+
 /** Whether to fold before the coming request. */
 export function planFold(situation: Situation): FoldPlan {
   const { history, config, limits, digester } = situation
   if (foldBlocker(config)) return { action: 'wait', reason: 'blocked' }
   if (history.locked) return { action: 'wait', reason: 'locked' }
   const urgent = pressure(situation) >= 1
+  const asked = situation.asked && !urgent ? askedFold(situation) : undefined
+  if (asked) return asked
   const near = ceilingIsNear(situation)
   if (!near && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
   const patience = history.foldStep > 0 ? 1 : FIRST_FOLD_PATIENCE
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
 
+  const reason = near ? 'ceiling' : 'pays'
+
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
   const ready = candidateFold(situation, urgent, node => mayGo(situation, node))
   if (ready && (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)) {
-    return { action: 'fold', runs: ready.runs }
+    return { action: 'fold', runs: ready.runs, reason }
   }
   if (ready && gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)) {
-    return { action: 'fold', runs: ready.runs }
+    return { action: 'fold', runs: ready.runs, reason }
   }
 
   // Then whether to get digests for the rest.
@@ -122,8 +144,8 @@ export function planFold(situation: Situation): FoldPlan {
 }
 
 /** Whether `stubs` are written at the coming step, though the request is under the ceiling. */
-export function stubsAreDue({ history, caches, forced, config }: Situation, stubs: readonly Stub[]): boolean {
-  if (forced || config.mode === 'always') return true
+export function stubsAreDue({ history, caches, asked, config }: Situation, stubs: readonly Stub[]): boolean {
+  if (asked === 'shrink' || config.mode === 'always') return true
   const [first] = stubs
   if (!first || !caches.cold) return false
   const gain = sum(stubs, stub => stub.gain)
@@ -146,12 +168,12 @@ function stubsAtCeiling(situation: Situation): Stub[] {
 
 /** The results to stub before the coming request. Ask after any fold. */
 export function planStubs(situation: Situation): Stub[] {
-  const { history, config, caches, forced, rules } = situation
+  const { history, config, caches, asked, rules } = situation
   if (config.mode === 'off' || history.locked) return []
   const pressed = pressure(situation) >= 1 ? stubsAtCeiling(situation) : []
   if (pressed.length > 0) return pressed
   // An ordinary step must not pay for making stubs that it will not write.
-  if (!caches.cold && !forced && config.mode !== 'always') return []
+  if (!caches.cold && asked !== 'shrink' && config.mode !== 'always') return []
   const stubs = ordinaryStubs(history, config, rules)
   return stubsAreDue(situation, stubs) ? stubs : []
 }

@@ -2,6 +2,7 @@ import type { Config } from '../core/config.ts'
 import { withSettings } from '../core/conversation/command.ts'
 import { rulesOf } from '../core/conversation/figures.ts'
 import { limitsOf } from '../core/conversation/limits.ts'
+import { sameRoute } from '../core/conversation/message.ts'
 import { nativeStart } from '../core/conversation/native.ts'
 import { Outlook } from '../core/conversation/outlook.ts'
 import type { Situation } from '../core/conversation/situation.ts'
@@ -9,6 +10,8 @@ import { ConversationState } from '../core/conversation/state.ts'
 import { cachesOf } from '../core/cost/caches.ts'
 import { lifetimeMs } from '../core/cost/lifetime.ts'
 import { evidenceOf } from '../core/cost/saving.ts'
+import { tallyOf, tallySince } from '../core/cost/tally.ts'
+import type { Tally } from '../core/cost/tally.ts'
 import { UNKNOWN_HABITS } from '../core/digest/habits.ts'
 import { RECORD_VERSION } from '../core/digest/stored.ts'
 import { describeError } from '../core/text/text.ts'
@@ -28,8 +31,7 @@ export class Conversation extends ConversationState {
   error: string | undefined
   /** Whether an event could not be read. Our picture of the surface may then be wrong, so nothing is written. */
   broken = false
-  /** Whether the user asked for a stub pass. */
-  forced = false
+  asked: Situation['asked']
   /** The signal of a step whose request has yet to go out. The request carries it, which is how we know it. */
   stepSignal: AbortSignal | undefined
   readonly outlook: Outlook
@@ -37,6 +39,8 @@ export class Conversation extends ConversationState {
   readonly borrowed = new Map<string, Conversation>()
   private change = Promise.withResolvers<void>()
   private storedError: string | undefined
+  /** What a fork's log says of the conversation that it was forked from. */
+  private inherited: Tally | undefined
   private sidecarRead = false
   private readonly sidecar: Sidecar
 
@@ -56,6 +60,12 @@ export class Conversation extends ConversationState {
     return this.digester?.error ?? this.storedError
   }
 
+  /** Without the part that a fork has inherited, which its parent counts. */
+  get tally(): Tally {
+    const now = tallyOf(this.figures, this.ledger.usage)
+    return tallySince(this.inherited ?? now, now)
+  }
+
   get lifetimeMs(): number {
     return lifetimeMs(this.config, this.history.route, evidenceOf(this.figures.saving, this.history.route))
   }
@@ -73,8 +83,12 @@ export class Conversation extends ConversationState {
   read(event: SessionEvent): void {
     this.cursor = event.seq + 1
     try {
+      const isOwn = (event.time ?? Infinity) >= this.header.createdAt
+      if (isOwn) this.inherited ??= tallyOf(this.figures, this.ledger.usage)
       const fact = decode(event)
       if (fact) this.add(fact)
+      // The history that could not be digested is gone.
+      if (fact?.type === 'replace' && fact.message.kind === 'summary') this.forgetDigestError()
       if (fact?.type !== 'turn-end') return
       this.borrowed.clear()
       this.changed()
@@ -82,6 +96,19 @@ export class Conversation extends ConversationState {
       this.broken = true
       this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`
     }
+  }
+
+  reconfigure(profile: Config): void {
+    const sameDigester = sameRoute(profile.digest.llm, this.profile.digest.llm)
+    this.profile = profile
+    if (!sameDigester) this.forgetDigestError()
+    this.changed()
+  }
+
+  private forgetDigestError(): void {
+    if (this.digestError === undefined) return
+    if (this.digester) this.digester.error = undefined
+    this.save(false)
   }
 
   /** Takes in the sidecar's row, once. The log must have been read first. */
@@ -122,7 +149,7 @@ export class Conversation extends ConversationState {
       nativeStart: nativeStart(this.header.version, limits.window, history.header.replyTokens),
       rules: rulesOf(figures, this.profile),
       caches: cachesOf(history, figures.saving, config, route, Date.now()),
-      forced: this.forced,
+      asked: this.asked,
       digester: this.digester?.status ?? { state: 'idle', prepared: false, habits: UNKNOWN_HABITS },
     }
   }

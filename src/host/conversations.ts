@@ -11,12 +11,14 @@ import { Sidecar } from './storage/sidecar.ts'
 /** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
 export class Conversations {
   readonly sidecar: Sidecar
+  /** Told of each conversation as its session closes. */
+  onClose: ((conversation: Conversation) => unknown) | undefined
+  disposed = false
   private readonly live = new Map<Session, Conversation>()
   private readonly ended = new WeakSet<Session>()
   private readonly habits = new Map<string, Habits>()
-  private disposed = false
   private readonly ctx: Context
-  private readonly config: Config
+  private config: Config
   private readonly check: SelfCheck
 
   constructor(ctx: Context, config: Config, check: SelfCheck) {
@@ -32,7 +34,9 @@ export class Conversations {
       if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.sidecar.latest = session.id
     })
     check.listeners.on(ctx, 'session/disposed', session => {
-      this.live.get(session)?.digester?.dispose()
+      const conversation = this.live.get(session)
+      conversation?.digester?.dispose()
+      if (conversation) this.onClose?.(conversation)
       this.live.delete(session)
       this.ended.add(session)
     })
@@ -41,6 +45,15 @@ export class Conversations {
       for (const conversation of this.live.values()) conversation.digester?.dispose()
       this.live.clear()
     })
+  }
+
+  get open(): Iterable<Conversation> {
+    return this.live.values()
+  }
+
+  reconfigure(config: Config): void {
+    this.config = config
+    for (const conversation of this.open) conversation.reconfigure(config)
   }
 
   /** Whether we may still act on `session`. Ask again after every await. */

@@ -208,14 +208,21 @@ interface ToolDefinition {
   readonly parameters: Readonly<Record<string, unknown>>
   readonly output: { readonly schema: { readonly type: 'string' }; render(args: unknown, text: string): Block[] }
   isConcurrencySafe(): boolean
+  presentCall(): { readonly card: 'generic'; readonly title: string }
   execute(args: unknown, context: { readonly agent?: Agent }): Promise<string>
+}
+
+export interface Invocation {
+  readonly agent: Agent
+  readonly rawInput: string
+  readonly signal: AbortSignal
 }
 
 interface CommandDefinition {
   readonly name: string
   readonly description: string
   readonly input: { readonly hint: string }
-  handler(invocation: { readonly agent: Agent; readonly rawInput: string }): Promise<CommandResult>
+  handler(invocation: Invocation): Promise<CommandResult>
 }
 
 interface ProjectionDefinition<State> {
@@ -242,11 +249,13 @@ export interface Services {
   readonly agents: { get(id: string): Agent | undefined }
   readonly agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
   readonly loader: { await(): Promise<unknown> }
-  readonly commands: { register(definition: CommandDefinition): unknown }
+  readonly commands: { register(definition: CommandDefinition): () => unknown }
   readonly sessions: { get(id: string): Session | undefined; flush(session: Session): Promise<unknown> }
   readonly sessionProjections: { register<State>(definition: ProjectionDefinition<State>): unknown }
   readonly sessionPersistence: {
     list(): Promise<readonly unknown[]>
+    /** Format 0. Later hosts give the same from `list`. */
+    listSnapshots?(): Promise<readonly unknown[]>
     /** Format 0. */
     inspect?(id: string): Promise<StoredLog>
     open?(
@@ -257,10 +266,21 @@ export interface Services {
   readonly sessionReferenceResolver: {
     readonly config?: { readonly maxReferenceBytes?: number; readonly referenceContextFraction?: number }
   }
+  readonly settings: {
+    describe(): readonly { readonly ns: string; readonly value: unknown }[]
+    /** Up to 0.1.5. */
+    register?<Value>(
+      name: string,
+      schema: object,
+      options: { base: Value; validate(value: Value): void },
+    ): { get(): Value; watch(changed: () => void): () => void }
+    /** From 0.1.7 on. */
+    configure?(page: { auto: boolean }, owner: unknown): () => void
+  }
   readonly storageDomain: { open(spec: DomainSpec): Promise<Domain> }
   readonly webServer: {
     register(route: {
-      kind: 'exact'
+      kind: 'exact' | 'prefix'
       path: string
       handler(request: IncomingMessage, response: ServerResponse, peer?: Peer): Promise<void>
     }): () => void
@@ -286,6 +306,7 @@ export interface Events {
   'session/event'(session: Session, event: SessionEvent): void
   'session/created'(session: Session): void
   'session/disposed'(session: Session): void
+  'settings/document-updated'(name: string): void
   'system-prompt/assemble'<Whole extends Assembly>(
     assembly: Whole,
     context: { readonly agent?: Agent },
@@ -327,6 +348,8 @@ export type AllEvents = Events & ReportedEvents
 
 /** A cordis context on which the services `Injected` are present. */
 export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'tools'> = Pick<Services, Injected> & {
+  /** This loading of the plugin. */
+  readonly fiber: unknown
   readonly registry: {
     values(): Iterable<{
       readonly name?: string

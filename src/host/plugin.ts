@@ -4,13 +4,17 @@ import { FIRST } from './check/listeners.ts'
 import { SelfCheck } from './check/self-check.ts'
 import { Conversations } from './conversations.ts'
 import type { Context, AllEvents } from './dsh.ts'
+import { PersonsLanguage } from './language.ts'
 import { findOlderPlugins } from './older-plugins.ts'
 import type { OlderPlugins } from './older-plugins.ts'
 
 /** What the hooks, tools, command and endpoint of one loaded plugin share. */
 export class Plugin {
   readonly ctx: Context
-  readonly config: Config
+  /** The config that we were loaded with, and the one in force, which has the settings page's values too. */
+  readonly profile: Config
+  config: Config
+  readonly language = new PersonsLanguage()
   readonly check: SelfCheck
   readonly conversations: Conversations
   /** What could not be registered, and why. */
@@ -20,10 +24,16 @@ export class Plugin {
 
   constructor(ctx: Context, config: Config, identity: unknown) {
     this.ctx = ctx
+    this.profile = config
     this.config = config
     this.identity = identity
     this.check = new SelfCheck(ctx)
     this.conversations = new Conversations(ctx, config, this.check)
+  }
+
+  reconfigure(config: Config): void {
+    this.config = config
+    this.conversations.reconfigure(config)
   }
 
   /** Listens ahead of the host's own plugins. */

@@ -2,12 +2,13 @@ import { routeKey } from '../core/conversation/message.ts'
 import type { Route } from '../core/conversation/message.ts'
 import type { Finding, Halt } from '../core/conversation/problems.ts'
 import type { Tariff } from '../core/cost/prices.ts'
+import type { Phrases } from './phrases/catalog.ts'
+import { describeBasis } from './prices.ts'
 import { describeProblem } from './problems.ts'
-import { duration } from './units.ts'
 
 export interface Diagnosis {
-  readonly plugin: string
-  /** DSH's version. */
+  /** The plugin's version, and DSH's. */
+  readonly plugin: string | undefined
   readonly host: string | undefined
   readonly runtime: string
   readonly format: number
@@ -26,8 +27,9 @@ function withoutQuotes(error: string): string {
   return error.replace(/(?:(?<!\w)["'`“‘]|(?<!\S)\S*[\\/]).*/s, '…')
 }
 
-function describeHalt(halt: Halt): string {
-  return halt.kind === 'host-differs' ? 'the self-check failed' : describeProblem(halt)
+function describeWriting(t: Phrases, halt: Halt | undefined): string {
+  if (!halt) return t.doctor.writing
+  return t.doctor.notWriting(halt.kind === 'host-differs' ? t.doctor.checkFailed : describeProblem(t, halt))
 }
 
 /** A provider's own words may repeat any part of the request, so only the code is given. */
@@ -35,30 +37,35 @@ function codeOf(digestError: string): string {
   return /^[A-Z][A-Z_\d]+(?=:)/.exec(digestError)?.[0] ?? 'it failed'
 }
 
-function describeFinding({ name, difference, feature }: Finding): string {
-  const consequence = feature === undefined ? 'Nothing is written.' : `This costs only ${feature}.`
-  return `  ${feature === undefined ? 'FAILED' : 'Without'} ${name}: ${withoutQuotes(difference!)}. ${consequence}`
+function describeFinding({ doctor }: Phrases, { name, difference, feature }: Finding): string {
+  const how = withoutQuotes(difference!)
+  return `  ${feature === undefined ? doctor.failed(name, how) : doctor.without(name, how, feature)}`
 }
 
-function describePrices({ route, tariff: { source, price, unpriced }, lifetimeMs }: Diagnosis): string[] {
-  if (!route) return ['Route: none yet']
-  const amounts = `hit ${price.hit}, miss ${price.miss}, output ${price.output} dollars a million tokens`
-  const prices = `Prices: ${amounts}${unpriced ? ', for planning only' : ''}. Source: ${source}`
-  return [`Route: ${routeKey(route)}`, prices, `Cache lifetime: ${duration(lifetimeMs)}`]
+function describeRoute(t: Phrases, { route, tariff: { basis, price, unpriced }, lifetimeMs }: Diagnosis): string[] {
+  if (!route) return [t.doctor.route(undefined)]
+  return [
+    t.doctor.route(routeKey(route)),
+    t.doctor.prices(price.hit, price.miss, price.output, unpriced !== undefined, describeBasis(t, basis).source),
+    t.doctor.lifetime(t.common.duration(lifetimeMs)),
+  ]
 }
 
 /** What `/context-diet doctor` prints. It holds no text of the conversation, so it can go into a bug report. */
-export function describeDoctor(diagnosis: Diagnosis): string {
-  const { plugin, host, runtime, format, findings, halt, rewriters, error, digestError } = diagnosis
+export function describeDoctor(t: Phrases, diagnosis: Diagnosis): string {
+  const { doctor } = t
+  const { plugin = doctor.unknownVersion, host = doctor.unknownVersion, runtime, format } = diagnosis
+  const { findings, halt, rewriters, error, digestError } = diagnosis
   const passed = findings.filter(finding => finding.difference === undefined).map(finding => finding.name)
   const errors = [error && withoutQuotes(error), digestError && `digests: ${codeOf(digestError)}`].filter(Boolean)
   return [
-    `${plugin}; DSH ${host ?? '(version unknown)'}, log format ${format}; ${runtime}`,
-    `Writing: ${halt ? `off, because ${describeHalt(halt)}` : 'on'}`,
-    `Self-check passed: ${[...new Set(passed)].join(', ') || 'nothing'}`,
-    ...findings.filter(finding => finding.difference !== undefined).map(describeFinding),
-    ...describePrices(diagnosis),
-    `Others that may rewrite history: ${rewriters.join(', ') || 'none seen'}`,
-    `Last error: ${errors.join('; ') || 'none'}`,
+    doctor.versions(`dsh-context-steady ${plugin}`, host, format, runtime),
+    describeWriting(t, halt),
+    doctor.passed([...new Set(passed)].join(', ')),
+    ...findings.filter(finding => finding.difference !== undefined).map(finding => describeFinding(t, finding)),
+    ...describeRoute(t, diagnosis),
+    doctor.rewriters(rewriters.join(', ')),
+    doctor.lastError(errors.join('; ')),
+    doctor.next,
   ].join('\n')
 }

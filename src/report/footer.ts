@@ -3,30 +3,39 @@ import { withSettings } from '../core/conversation/command.ts'
 import { waitingTokens } from '../core/conversation/figures.ts'
 import type { Figures } from '../core/conversation/figures.ts'
 import type { Halt, Problem } from '../core/conversation/problems.ts'
+import { lifetimeMs } from '../core/cost/lifetime.ts'
+import { MINUTE } from '../core/cost/prices.ts'
+import { evidenceOf } from '../core/cost/saving.ts'
 import { countRefetches } from '../core/stub/refetches.ts'
-import { short } from './units.ts'
+import type { Phrases } from './phrases/catalog.ts'
 
-function headline(figures: Figures, config: Config): string {
-  const { removed, saved } = figures.saving
-  if (removed > 0) return `−${short(removed)} /req · ${short(saved)} saved`
-  const waiting = config.mode === 'cold' ? waitingTokens(figures, config) : 0
-  return waiting > 0 ? `−${short(waiting)} at the next pause` : 'on'
+/** Nobody would call a longer wait "the next pause". */
+const LONGEST_PAUSE_MS = 60 * MINUTE
+
+function headline(t: Phrases, figures: Figures, config: Config): string {
+  const { saving } = figures
+  if (saving.removed > 0) return t.footer.saving(saving.removed, saving.saved)
+  const route = saving.route ?? undefined
+  const expiresSoon = lifetimeMs(config, route, evidenceOf(saving, route)) <= LONGEST_PAUSE_MS
+  const waiting = config.mode === 'cold' && expiresSoon ? waitingTokens(figures, config) : 0
+  return waiting > 0 ? t.footer.atNextPause(waiting) : t.footer.on
 }
 
 /** The footer as far as the log tells it, or '' when it is hidden. */
-export function footerOf(figures: Figures, profile: Config): string {
+export function footerOf(t: Phrases, figures: Figures, profile: Config): string {
+  if (!profile.enabled || !profile.showStatus) return ''
+  if (figures.settings.off) return `🥗 ${t.footer.off}`
   const config = withSettings(profile, figures.settings)
-  if (!config.enabled || !config.showStatus) return ''
   const refetches = countRefetches(figures.refetches)
-  const signs = [refetches > 0 && `↺${refetches}`, config.mode === 'always' && '⚠ mode always']
-  return ['🥗', headline(figures, config), ...signs.filter(Boolean)].join(' ')
+  const signs = [refetches > 0 && `↺${refetches}`, config.mode === 'always' && t.footer.modeAlways]
+  return ['🥗', headline(t, figures, config), ...signs.filter(Boolean)].join(' ')
 }
 
 /** The warning after the footer, for problems that the log does not record. */
-export function noticeOf(problems: readonly (Halt | Problem)[], holding: boolean): string {
-  if (holding) return ' ⏳ at the size limit, so waiting for a digest'
-  if (problems.some(problem => problem.kind === 'unknown-format')) return ' ⚠ unknown log format'
+export function noticeOf(t: Phrases, problems: readonly (Halt | Problem)[], holding: boolean): string {
+  if (holding) return ` ${t.footer.holding}`
+  if (problems.some(problem => problem.kind === 'unknown-format')) return ` ${t.footer.unknownFormat}`
   const differs = problems.find(problem => problem.kind === 'host-differs')
-  if (differs) return ` ⚠ paused: self-check failed on ${differs.finding.name}`
-  return problems.some(problem => problem.kind === 'digests') ? ' ⚠ digests failing' : ''
+  if (differs) return ` ${t.footer.paused(differs.finding.name)}`
+  return problems.some(problem => problem.kind === 'digests') ? ` ${t.footer.digestsFailing}` : ''
 }

@@ -1,43 +1,48 @@
-import { COMMAND, MAX_COMMAND_CHARS } from '../core/conversation/command.ts'
-import type { Settings } from '../core/conversation/command.ts'
+/** Replies to settings and to mistakes. Each has two lines or more, since DSH opens a reply only if it has. */
+import { MAX_COMMAND_CHARS } from '../core/conversation/command.ts'
+import type { Mistake, Settings } from '../core/conversation/command.ts'
 import type { Halt } from '../core/conversation/problems.ts'
-import { count } from '../core/text/text.ts'
+import { MINUTE } from '../core/cost/prices.ts'
+import { preview } from '../core/text/text.ts'
+import type { Phrases } from './phrases/catalog.ts'
 import { describeProblem } from './problems.ts'
 
-const FORMS = [
-  'show | on | off | now | keep <1-500> | ttl <1-1440> | mode <cold|always> | args <on|off>',
-  'search <query> | expand <ref> | doctor',
-]
-const USAGE = `Usage: /${COMMAND} [${FORMS.join(' | ')}]`
+const GIVEN_CHARS = 60
 
-/** What the command says when its words do not depend on the conversation. */
-export const REPLIES = {
-  description: 'Show or steer what is kept out of the context',
-  hint: 'show | on | off | now | keep N | ttl N | mode cold|always | search … | expand … | doctor',
-  now: 'One stub pass runs at the next step, even if the cache is warm.',
-  args: [
-    'Nothing changed. DSH cannot rewrite the arguments of a call in place, so stubs leave them alone.',
-    'A fold removes them with the rest of the step.',
-  ].join(' '),
-  disabled: 'context-diet: enabled is false in the profile, and a command cannot override that.',
+export function quoted(text: string, chars: number = GIVEN_CHARS): string {
+  return `"${preview(text, chars)}"`
 }
 
-export function describeBadInput(input: string): string {
-  return input.length > MAX_COMMAND_CHARS ? `The limit is ${MAX_COMMAND_CHARS} characters. ${USAGE}` : USAGE
+export function describeMistake({ replies }: Phrases, mistake: Mistake): string {
+  switch (mistake.verb) {
+    case 'too-long':
+      return `${replies.tooLong(mistake.chars, MAX_COMMAND_CHARS)}\n${replies.shortenIt}`
+    case 'unknown':
+      return `${replies.unknownVerb(quoted(mistake.given))}\n${replies.help}`
+    case 'needless-value':
+      return `${replies.needlessValue(mistake.of, quoted(mistake.given))}\n${replies.forExample(mistake.of)}`
+    case 'bad-value': {
+      const { of: verb, given } = mistake
+      const what = replies.badValue(verb, replies.wanted[verb], given ? quoted(given) : undefined)
+      return `${what}\n${replies.forExample(replies.examples[verb])}`
+    }
+  }
 }
 
-export function describeNoPass(halt: Halt | undefined): string {
-  return `context-diet: no pass can run: ${halt ? describeProblem(halt) : 'mode is off'}.`
+function describeStubSetting({ replies, common }: Phrases, settings: Settings): string {
+  const { keepTurns, cacheTtlMinutes: minutes, mode } = settings
+  if (keepTurns !== undefined) return replies.keep(keepTurns)
+  if (minutes === 'auto') return replies.ttlAuto
+  return minutes === undefined ? replies.modes[mode!] : replies.ttl(common.duration(minutes * MINUTE))
 }
 
-function effectOf({ off, keepTurns, cacheTtlMinutes: minutes, mode }: Settings): string {
-  if (keepTurns !== undefined) return `Results of the last ${count(keepTurns, 'assistant message')} stay whole`
-  if (minutes !== undefined) return `The cache counts as cold after ${count(Number(minutes), 'minute')}`
-  if (mode === 'always') return 'Stubs come at every step, which costs more on a provider with a cache,'
-  if (mode === 'cold') return 'Stubs wait for a cold cache'
-  return off ? 'Nothing more is rewritten' : 'Rewriting is on'
-}
-
-export function describeSetting(settings: Settings): string {
-  return `${effectOf(settings)} in this conversation.`
+/** @param halt - what stops all rewriting, as things stood before the command. */
+export function describeSetting(t: Phrases, settings: Settings, halt: Halt | undefined): string {
+  if (settings.off) return t.replies.turnedOff
+  const turnsOn = settings.off === false
+  const stillHalted = halt && !(turnsOn && halt.kind === 'off')
+  const lines = turnsOn
+    ? [t.replies.turnedOn, t.replies.seeShow]
+    : [describeStubSetting(t, settings), t.replies.notFolds]
+  return [...lines, ...(stillHalted ? [t.show.halted(describeProblem(t, halt))] : [])].join('\n')
 }

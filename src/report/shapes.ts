@@ -1,9 +1,18 @@
+/**
+ * The data that leaves the plugin as JSON. The fields of `Status` and `Stats` are documented, so they only ever grow.
+ */
 import type { Config, Price } from '../core/config.ts'
 import type { SystemUpdates } from '../core/conversation/system-updates.ts'
 import type { Point } from '../core/cost/series.ts'
 import type { SideUsage } from '../core/digest/stored.ts'
-/** The data that leaves the plugin as JSON. Its fields are documented, so they only ever grow. */
 import type { ToolCount } from '../core/stub/refetches.ts'
+import type { OriginalView } from '../core/view/original.ts'
+import type { PinsView } from '../core/view/pins.ts'
+import type { RequestView } from '../core/view/request.ts'
+import type { RewriteView, StandIns } from '../core/view/rewrites.ts'
+import type { MessageView, RuleView } from '../core/view/words.ts'
+import type { WorkItem } from '../core/view/work.ts'
+import type { Both } from './phrases/both.ts'
 
 /** What `context_steady_status` returns. */
 export interface Status {
@@ -38,22 +47,32 @@ export interface Stats {
   readonly session: string
   readonly config: Config
   readonly stats: {
+    /** The size of a request made now. */
+    readonly requestTokens: number
     readonly removedPerRequest: number
     readonly savedTokens: number
     readonly waitingTokens: number
     readonly folds: number
     readonly passes: number
     readonly stubs: number
+    /** Of those, the folds since another compactor's summary, and the stubs that no fold has taken since. */
+    readonly foldsInForce: number
+    readonly stubsInView: number
+    /** The turn of such a summary, while the request holds it. */
+    readonly compactedInTurn: number | null
     /** Side requests included. All three are null where `noCostBecause` gives a reason. */
     readonly cost: number | null
     readonly nativeCost: number | null
     readonly netSaving: number | null
     readonly noCostBecause: string | null
     readonly side: SideUsage
+    /** The current route's. `pricedAt` names those of all routes that the sums cover. */
     readonly prices: Price & { readonly name: string; readonly source: string }
+    readonly pricedAt: string
     /** Whether the route is planned for as having no cache. */
     readonly noCache: boolean
     readonly ceiling: number
+    readonly activation: number
     readonly points: readonly Point[]
   }
   readonly recovery: { readonly refetches: number; readonly tools: readonly ToolCount[] }
@@ -66,4 +85,52 @@ export interface Stats {
   readonly digesting: boolean
   /** Stands for what is going on that the log does not show. It is empty when nothing is, and nothing is about to. */
   readonly activity: string
+}
+
+/** What the host pushes to the browser as the log grows. The footer needs nothing else. */
+export interface Pushed {
+  readonly revision: number
+  readonly text: Both<{ readonly footer: string; readonly title: string; readonly notLoaded: string }>
+}
+
+export interface SearchView {
+  readonly hits: readonly {
+    readonly citation: string
+    readonly origin: string
+    readonly snippet: string
+    readonly inView: boolean
+    /** Of the passage, if it can be pinned. */
+    readonly pinLength: number | null
+  }[]
+  readonly remarks: readonly string[]
+}
+
+/** The saving over all conversations. */
+export interface Totals {
+  readonly conversations: number
+  readonly savedTokens: number
+  /** In dollars, over all but the `unpriced` ones. */
+  readonly cost: number
+  readonly nativeCost: number
+  readonly unpriced: number
+  readonly unread: number
+  /** Set while stored conversations are still being read. */
+  readonly activity: string
+}
+
+/** By name, what `GET /context-diet/view/<name>` returns. Only our own client reads these. */
+export interface Views {
+  readonly request: RequestView & { readonly ceiling: number; readonly next: readonly string[] }
+  readonly words: { readonly messages: readonly MessageView[]; readonly rules: readonly RuleView[] }
+  readonly work: { readonly items: readonly WorkItem[] }
+  readonly pins: PinsView
+  readonly rewrites: { readonly rewrites: readonly RewriteView[] }
+  readonly 'stand-ins': StandIns
+  readonly search: SearchView | Refused
+  readonly original: OriginalView | Refused
+}
+
+/** The person's input made no sense. That is an answer, and no failure to be retried. */
+export interface Refused {
+  readonly refused: string
 }

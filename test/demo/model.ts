@@ -1,9 +1,9 @@
 import { wantedRefs } from '../support/provider.ts'
-import { FIXED_ROUNDING, MODULES, ROUNDING } from './project.ts'
+import { FIXED_ROUNDING, MODULES, ROUNDING, RULES, WITHDRAWAL_TURN } from './project.ts'
 
 const call = (name, args, text) => ({ text, calls: [{ name, args }] })
 
-function turn(name) {
+function turn(name, at) {
   const file_path = `src/${name}.mjs`
   const bash = (command, description) => call('bash', { command, description })
   return [
@@ -19,7 +19,7 @@ function turn(name) {
     call('read', { file_path, limit: 12 }),
     bash(`grep -c '^export function' ${file_path}`, 'Count the exports'),
     bash(`node --check ${file_path} && echo parsed`, 'Check the syntax'),
-    bash('grep -L Math.floor src/*.mjs', 'List the modules that are done'),
+    ...(at + 1 < WITHDRAWAL_TURN ? [bash('grep -L Math.floor src/*.mjs', 'List the modules that are done')] : []),
     {
       text:
         `Fixed \`${file_path}\`: \`applyRate\` now rounds to the nearest cent. ` +
@@ -28,6 +28,14 @@ function turn(name) {
   ]
 }
 
+/** The answer comes from the note that the plugin has put beside the question, with no tool call. */
+function fromRecallNote(request) {
+  const [, cents] = /ok refundsAlpineCampus -> (\d+)/.exec(request.messages.at(-1).content)
+  return { text: `It gave ${cents} cents. That output is folded away, and the passage came back with your question.` }
+}
+
+const lastResult = request => request.messages.findLast(message => message.role === 'tool').content
+
 /** The answer comes from what the real tools return, so it shows that folded text can be had back. */
 const RECALL = [
   call(
@@ -35,9 +43,11 @@ const RECALL = [
     { query: 'ok invoicesMetroTeam', limit: 1 },
     "That output is folded away, so I'll look it up.",
   ),
-  last => call('context_steady_expand', { ref: /dshcs:result:\w+/.exec(last)[0] }),
-  last => ({
-    text: `It printed:\n\n> ${/^FAILED.*/m.exec(last)[0]}\n\nThat line is from the original result of turn 1.`,
+  request => call('context_steady_expand', { ref: /dshcs:result:\w+/.exec(lastResult(request))[0] }),
+  request => ({
+    text:
+      `It printed:\n\n> ${/^FAILED.*/m.exec(lastResult(request))[0]}\n\n` +
+      `That line is from the original result of turn 1.`,
   }),
 ]
 
@@ -52,24 +62,22 @@ function digestOf(ref) {
     actions: [`Changed applyRate in ${name}, and its check passes`],
     decisions: turnNumber === 1 ? ['Round to the nearest cent in applyRate, not in each rule'] : [],
     nextSteps: leftToDo(MODULES[turnNumber]),
-    rules: turnNumber === 1 ? ['Always keep amounts in whole cents, and never change an exported name.'] : [],
-    closes: turnNumber > 1 ? leftToDo(name) : [],
+    rules: turnNumber === 1 ? Object.values(RULES) : [],
+    closes: [...(turnNumber > 1 ? leftToDo(name) : []), ...(turnNumber === WITHDRAWAL_TURN ? [RULES.withdrawn] : [])],
   }
 }
 
 /** A scripted model that works through the demo's prompts. */
 export function demoModel() {
-  const replies = [...MODULES.flatMap(turn), ...RECALL]
+  const replies = [...MODULES.flatMap(turn), fromRecallNote, ...RECALL]
   return {
     script(request) {
       const reply = replies.shift() ?? {
         text:
           'This model is scripted, and its script has ended. ' +
-          'Try `/context-diet show`, or click the 🥗 below. `npm start -- --live` uses your own model.',
+          'Try the Context tab above, or click the 🥗 below. `npm start -- --live` uses your own model.',
       }
-      return typeof reply === 'function'
-        ? reply(request.messages.findLast(message => message.role === 'tool').content)
-        : reply
+      return typeof reply === 'function' ? reply(request) : reply
     },
     digester: request => ({ text: JSON.stringify(wantedRefs(request).map(digestOf)) }),
   }

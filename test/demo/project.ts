@@ -81,13 +81,27 @@ export function writeProject(folder) {
   MODULES.forEach((name, at) => writeFileSync(join(folder, 'src', `${name}.mjs`), source(name, at)))
 }
 
+export const RULES = {
+  kept: 'Always keep amounts in whole cents, and never change an exported name.',
+  withdrawn: 'After each fix, always list the modules that are done.',
+}
+
+/** The turn in which the user takes a rule back, and the one after which they pin a note. */
+export const WITHDRAWAL_TURN = 4
+export const PIN_TURN = 2
+export const PIN = 'The release is on Friday, so leave package.json as it is.'
+
+function fixPrompt(name, at) {
+  if (at === 0) {
+    const task = `Read all of src/${name}.mjs and fix its rounding; "node check.mjs ${name}" tests it.`
+    return `Customers are a cent short. ${task} ${RULES.kept} ${RULES.withdrawn}`
+  }
+  const withdrawal = at + 1 === WITHDRAWAL_TURN ? ' You no longer need to list the modules that are done.' : ''
+  return `Good. Now ${name}.${withdrawal}`
+}
+
 export const PROMPTS = [
-  ...MODULES.map((name, at) =>
-    at === 0
-      ? `Customers are a cent short. Read all of src/${name}.mjs and fix its rounding; ` +
-        `"node check.mjs ${name}" tests it. ` +
-        'Always keep amounts in whole cents, and never change an exported name.'
-      : `Good. Now ${name}.`,
-  ),
+  ...MODULES.map(fixPrompt),
+  'How many cents did refundsAlpineCampus give in its check?',
   'What exactly did the very first check print when it failed?',
 ]

@@ -5,7 +5,7 @@ import { listen } from '../support/server.ts'
 import { Web } from '../support/web.ts'
 import { ownSettings } from './live.ts'
 import { demoModel } from './model.ts'
-import { PROMPTS, writeProject } from './project.ts'
+import { PIN, PIN_TURN, PROMPTS, writeProject } from './project.ts'
 
 const USAGE = 'Usage: npm start -- [--exit] [--live]'
 const TURN_MS = 15 * 60_000
@@ -41,6 +41,22 @@ function report({ stats, footer }) {
   if (!priced) console.log(`  No cost is shown, because ${stats.noCostBecause}.`)
 }
 
+/** What the Context tab has to show, read from its own routes. */
+async function reportSteering(session) {
+  const [{ pins }, { rules }, { parts }] = await Promise.all(
+    ['pins', 'words', 'request'].map(name => web.view(session, name)),
+  )
+  console.log('')
+  for (const { number, text, sent } of pins) console.log(`  Pin ${number}${sent ? ', in view' : ''}: ${text}`)
+  for (const { text, withdrawnIn } of rules) {
+    console.log(`  Rule ${withdrawnIn ? `withdrawn in turn ${withdrawnIn}` : 'in force'}: ${text}`)
+  }
+  const notes = parts.find(part => part.name === 'note')?.items ?? []
+  for (const { turn, tokens } of notes.filter(note => note.preview.startsWith('[context-steady recall'))) {
+    console.log(`  Automatic recall in turn ${turn}: ${tokens} tokens of folded text came back with the question.`)
+  }
+}
+
 async function main() {
   const {
     values: { live, exit },
@@ -69,12 +85,14 @@ async function main() {
     const turn = String(at + 1).padStart(2)
     const sent = stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)
     console.log(`· Turn ${turn} of ${PROMPTS.length}: request ${sent} tokens  ${footer}`)
+    if (at + 1 !== PIN_TURN) continue
+    await web.command(session, `/context-diet pin ${PIN}`)
+    console.log(`· /context-diet pin ${PIN}`)
   }
   report(await web.stats(session))
+  await reportSteering(session)
   if (exit) return stop(0)
-  console.log(
-    `\nOpen ${web.url}, choose "Fix the rounding", and click the 🥗 under the composer. Ctrl-C stops everything.`,
-  )
+  console.log(`\nOpen ${web.url}, choose "Fix the rounding", and open its Context tab. Ctrl-C stops everything.`)
   await web.run.done
 }
 

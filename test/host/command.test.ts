@@ -21,29 +21,26 @@ test('settings hold for one conversation only, and survive a restart', async t =
   assert.equal(resumed.stubs.length, 2)
 })
 
-test('bad input prints the usage and changes nothing, now or after a restart', async t => {
+test('bad input says what was wrong and what would do, and changes nothing, now or after a restart', async t => {
   const { chat } = await open(t)
   await chat.work(1)
   const before = await diet(chat)
-  for (const input of [
-    'keep 0',
-    'keep abc',
-    'mode',
-    'keep 501',
-    'keep 5 6',
-    'keep 1.5',
-    'keep -1',
-    'ttl 1441',
-    'mode off',
-    'off now',
-    'args',
-    'search',
-    'expand',
-    'help',
-    'x'.repeat(3000),
+  for (const [inputs, why] of [
+    [
+      ['keep 0', 'keep abc', 'keep 501', 'keep 5 6', 'keep 1.5', 'keep -1'],
+      /from 1 to 500, and got ".+"\.\nFor example/,
+    ],
+    [['ttl 1441', 'ttl soon'], /from 1 minute to 24 hours, or auto, and got ".+"\.\nFor example/],
+    [['mode', 'args', 'search', 'expand', 'unpin'], /and got nothing\.\nFor example/],
+    [['correct the port'], /then =>, then what is true/],
+    [['off now'], /off takes nothing after it/],
+    [['stats'], /"stats" is not a command\.\nUsage: \/context-diet/],
+    [['x'.repeat(3000)], /3,001 characters, and the limit is 2,000\.\n/],
   ]) {
-    const { kind, text } = await chat.command(`/context-diet ${input}`)
-    assert.deepEqual([kind, text.includes('Usage: /context-diet')], ['error', true], input)
+    for (const input of inputs) {
+      const { kind, text } = await chat.command(`/context-diet ${input}`)
+      assert.deepEqual([kind, why.test(text)], ['error', true], text)
+    }
   }
   assert.equal(await diet(await reopen(t, chat)), before)
 })
@@ -61,19 +58,19 @@ test('off stops all rewriting until on', async t => {
 
 test("on cannot override the profile's master switch", async t => {
   const { chat } = await open(t, { config: { enabled: false } })
-  assert.match(await diet(chat, 'on'), /enabled is false in the profile/)
+  assert.match(await diet(chat, 'on'), /enabled is false .* cannot override/)
 })
 
-test('now runs one pass with a warm cache, and is not replayed after a restart', async t => {
-  const { chat } = await open(t, { config: { keepTurns: 2 } })
-  await chat.work(3)
-  await diet(chat, 'now')
-  await chat.work(3)
-  assert.equal(chat.stubs.length, 2)
-  await diet(chat, 'now')
-  const resumed = await reopen(t, chat)
-  await resumed.work(1)
-  assert.equal(resumed.stubs.length, 2)
+test('a stub setting says that it does not stop folds, and status gives it as it was typed', async t => {
+  const { chat } = await open(t, { config: SMALL })
+  await chat.work(1)
+  for (const input of ['keep 500', 'ttl 150', 'mode off']) {
+    assert.match(await diet(chat, input), /\n.*does not stop folds/)
+  }
+  assert.equal(await settings(chat), 'mode off, keep 500, cache lifetime 150 minutes')
+  await chat.fold()
+  await diet(chat, 'ttl auto')
+  assert.match(await settings(await reopen(t, chat)), /lifetime 24 hours/)
 })
 
 test('ttl sets when the cache counts as cold', async t => {
@@ -91,7 +88,7 @@ test('show says what is gone, what goes next and why not yet', async t => {
   await chat.work(3)
   const waiting = await diet(chat, 'show')
   for (const pattern of [
-    /Nothing\. The model sees the whole/,
+    /The model sees the whole/,
     /No fold yet: the request is [\d.]+k tokens, and folding starts at/,
     /Stubs for 2 tool results .* after a pause of more than 24 hours/,
     /they are errors: 1/,
@@ -104,14 +101,34 @@ test('show says what is gone, what goes next and why not yet', async t => {
   assert.match(await diet(chat, 'show'), /2 tool results shortened to a stub:\n.*turn 2, dshcs:result:/)
   await chat.fold(30_000)
   await chat.work(5, 30_000)
-  assert.match(await diet(chat, 'show'), /messages folded into the packet: dshcs:digest:1-\d+[^]*does not pay yet/)
+  const folded = await diet(chat, 'show')
+  assert.match(folded, /Your first message is in view, word for word[^]*of turns 1-\d+ are folded[^]*does not pay yet/)
+  assert.doesNotMatch(folded, /No fold yet|shortened to a stub/)
+  assert.match(await diet(chat), /1 fold and 0 stubs keep/)
 })
 
 test("search and expand work for people, and args explains the host's limit", async t => {
   const { chat } = await open(t)
   await chat.say('Go.', [emit({ text: `${prose(9000)} Needle_In_Hay` })])
   const [ref] = /\[ref: dshcs:result.*?\]/.exec(await diet(chat, 'SEARCH  needle_in_hay'))
-  assert.match(await diet(chat, `expand ${ref.toUpperCase()}`), /Needle_In_Hay$/)
+  assert.match(await diet(chat, `expand ${ref.toUpperCase()}`), /Needle_In_Hay\n\n.*That is the end/)
   assert.match(await diet(chat, 'expand dshcs:digest:9'), /Valid refs are dshcs:digest:1/)
   assert.match(await diet(chat, 'args on'), /cannot rewrite the arguments/)
+})
+
+test('expand takes a turn, a hit as it was printed, and the command that each page ends in', async t => {
+  const { chat } = await open(t)
+  await chat.say('First.')
+  const long = `Zebra. ${prose(20_000)}`
+  await chat.say(long)
+  for (const input of ['2', 'turn 2']) assert.match(await diet(chat, `expand ${input}`), /^--- user ---\nZebra/)
+  const [heading] = (await diet(chat, 'search zebra')).split('\n')
+  let all = ''
+  for (let next = `/context-diet expand ${heading}`; next;) {
+    const { text } = await chat.command(next)
+    all += text.slice(0, text.lastIndexOf('\n\n'))
+    next = /Next page: (.*)$/.exec(text)?.[1]
+  }
+  assert.equal(all, `${long}\n--- assistant ---\nDone.\n`)
+  assert.match(await diet(chat, 'expand dshcs:digest:2 [more: offset 7970]'), /Characters 7,971 to /)
 })

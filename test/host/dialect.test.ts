@@ -1,35 +1,11 @@
 import assert from 'node:assert/strict'
-import { once } from 'node:events'
-import { createServer } from 'node:http'
 import { test } from 'node:test'
 import { dialectOf } from '../../src/host/log/dialect.ts'
 import { emit, open, SMALL, userMessage } from '../support/host.ts'
 import { Session } from '../support/newer/session.ts'
+import { ADMITS, OWNER, ROUTES, serving } from '../support/serving.ts'
 
-/**
- * A host whose web server is a plain one on loopback, and whose `connection` service is as given.
- * With `peer`, the server hands it to the route, as DSH 0.3 does.
- */
-async function serving(t, connection, { peer, ...options }) {
-  let handler
-  const server = createServer((request, response) => handler(request, response, peer))
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  t.after(() => server.close())
-  const before = ({ ctx }) => {
-    ctx.provide('webServer', { register: route => ((handler = route.handler), () => {}) })
-    if (connection) ctx.provide('connection', connection)
-  }
-  const opened = await open(t, { ...options, before })
-  await opened.chat.work(1)
-  return {
-    ...opened,
-    get: () => fetch(`http://127.0.0.1:${server.address().port}/context-diet/stats?session=${opened.chat.id}`),
-  }
-}
-
-const OWNER = { principal: { kind: 'owner' } }
 const GUEST = { principal: { kind: 'guest' } }
-const ADMITS = { admit: () => ({ peer: OWNER }) }
 const ADMITS_ONCE = { admit: () => assert.fail('admit was called again') }
 
 for (const [host, connection, status, peer] of [
@@ -44,18 +20,19 @@ for (const [host, connection, status, peer] of [
   ['admit refuses', { admit: () => ({ rejection: 503 }), requestRejection: () => undefined }, 503],
   ['admit answers in a way that we do not know', { admit: () => ({}) }, 403],
   ['the connection service has no guard that we know', {}, 403],
-  ['there is no connection service', undefined, 403],
+  ['there is no connection service', null, 403],
 ]) {
-  test(`the endpoint answers ${status} where ${host}`, async t => {
-    assert.equal((await (await serving(t, connection, { format: 4, peer })).get()).status, status)
+  test(`every route answers ${status} where ${host}`, async t => {
+    const { get } = await serving(t, { connection, peer, format: 4 })
+    for (const route of ROUTES) assert.equal((await get(route)).status, status, route)
   })
 }
 
 for (const format of [3, 4]) {
   test(`on format ${format} the endpoint reads a closed conversation, and gives the projection's footer`, async t => {
-    const { host, chat, get } = await serving(t, ADMITS, { format, config: SMALL })
+    const { host, chat, get } = await serving(t, { format, config: SMALL })
     await chat.fold()
-    const { footer } = host.ctx.sessionProjections.snapshot(chat.session).values.contextSteady
+    const { footer } = host.ctx.sessionProjections.snapshot(chat.session).values.contextSteady.text.en
     await chat.close()
     assert.match(footer, /saved/)
     assert.equal((await (await get()).json()).footer, footer)
@@ -114,7 +91,7 @@ test('on format 4, where native compaction starts early on a mid-size window, we
 })
 
 test('on an unknown format nothing is written, and status and the footer say so', async t => {
-  const { chat, provider, get } = await serving(t, ADMITS, {
+  const { chat, provider, get } = await serving(t, {
     format: 5,
     config: { ...SMALL, mode: 'always', keepTurns: 1, digest: { everyTurns: 1 } },
   })

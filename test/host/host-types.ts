@@ -18,6 +18,7 @@ import type { Session, SessionEvent, SessionEventMap } from '@deepseek-ai/dsh-se
 import type {} from '@deepseek-ai/dsh-session-persistence'
 import type {} from '@deepseek-ai/dsh-session-projection'
 import type { SessionReferenceResolver } from '@deepseek-ai/dsh-session-reference'
+import type {} from '@deepseek-ai/dsh-settings'
 import type {} from '@deepseek-ai/dsh-storage-domain'
 import type {} from '@deepseek-ai/dsh-system-prompt'
 import type {} from '@deepseek-ai/dsh-token-meter'
@@ -62,6 +63,7 @@ type Newer =
   | 'agent/pre-step(0).modelSelection'
   | 'tokenMeter.measure().nodes[].heuristicTokens'
   | 'sessionPersistence.open'
+  | 'settings.configure'
   | `connection.${'admit' | 'requestRejection'}`
   | 'webServer.register(0).handler(2).principal'
 
@@ -75,6 +77,8 @@ type Unchecked =
   | `session.append(2).surfaceOp${'' | '.start' | '.end'} does not fit`
   // The host's types list the projections of its own packages only.
   | `sessionProjections.register(0).${'key' | 'schema'} does not fit`
+  // It is the same library as the host's fork of it, whose types are declared apart.
+  | 'settings.register(1) does not fit'
   // The host renders any JSON, but has checked it against our schema. The result is declared as any block.
   | `tools.register(0).output.render${'(1)' | '()[]'} does not fit`
   // We only hand back messages that the host gave us.

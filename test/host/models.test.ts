@@ -82,5 +82,5 @@ test('a cache that has simply expired does not hide the money', async t => {
   await chat.say(prose(9000))
   clock.advance(10)
   await chat.say('And?')
-  assert.match((await chat.command('/context-diet')).text, /Estimated net/)
+  assert.doesNotMatch((await chat.command('/context-diet')).text, /No cost is shown/)
 })

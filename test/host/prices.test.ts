@@ -4,6 +4,8 @@ import { Context } from '@deepseek-ai/cordis'
 import { createLaunchEnvironmentSnapshot } from '@deepseek-ai/dsh-launch-environment'
 import { MINUTE, tariffOf } from '../../src/core/cost/prices.ts'
 import { catalogOf } from '../../src/host/catalog.ts'
+import { PHRASES } from '../../src/report/phrases/catalog.ts'
+import { describeBasis } from '../../src/report/prices.ts'
 import { ScriptedAdapter } from '../support/adapter.ts'
 import { clock } from '../support/clock.ts'
 import { Host, open, reopen, settle } from '../support/host.ts'
@@ -26,7 +28,8 @@ async function realAdapters(t, { providers = {}, deepseek = {}, env = {} }) {
   await host.mount('llm-pi-ai', { providers })
   return (key, time = PEAK, prices = 'auto') => {
     const [provider, ...model] = key.split('/')
-    return tariffOf({ provider, model: model.join('/') }, { prices, catalog: catalogOf(host.ctx) }, time)
+    const tariff = tariffOf({ provider, model: model.join('/') }, { prices, catalog: catalogOf(host.ctx) }, time)
+    return { ...tariff, ...describeBasis(PHRASES.en, tariff.basis) }
   }
 }
 

@@ -173,12 +173,12 @@ for (const [difference, [named, host]] of Object.entries(POORER)) {
 test('a failed self-check shows in the footer', async t => {
   let handler
   const before = ({ ctx }) => {
-    ctx.provide('webServer', { register: route => ((handler = route.handler), () => {}) })
+    ctx.provide('webServer', { register: route => ((handler ??= route.handler), () => {}) })
     ctx.provide('connection', { requestRejection: () => undefined })
   }
   const { chat } = await workOn(t, { ...UNSAFE['the meter gives a total alone'][1], before })
   let body
-  const response = { once() {}, writeHead: () => ({ end: text => (body = text) }) }
+  const response = { once() {}, writeHead() {}, end: text => (body = text) }
   await handler({ method: 'GET', url: `/?session=${chat.id}`, headers: {} }, response)
   assert.match(JSON.parse(body).footer, /⚠ paused: self-check failed on the meter$/)
 })

@@ -35,6 +35,26 @@ test('a ten-minute pause brings stubs on an Anthropic route, and each expands to
   assert.deepEqual([stubs.length, chat.gauge[0]], [5, chat.gauge[1]])
 })
 
+test('source that a call has only shown is not taken for error lines', async t => {
+  const { host, chat, provider } = await open(t, ANTHROPIC)
+  const source = `throw new Error('failed')\n${prose(3000)}`
+  for (const name of ['read', 'grep', 'bash']) host.tool(name, () => ({ blocks: [{ type: 'text', text: source }] }))
+  const shown = [
+    { tool: 'read', file_path: 'a.ts' },
+    { tool: 'grep', pattern: 'Error' },
+    { tool: 'bash', command: 'cd src && cat a.ts | sort' },
+    { tool: 'bash', command: 'git diff' },
+  ]
+  await chat.say('Look.', [emit(...shown, { tool: 'bash', command: 'cd src && make | tail' })])
+  await chat.say('And?')
+  await afterPause(chat)
+  const stubs = provider.last.messages.filter(message => message.content.startsWith('[context-steady stub'))
+  assert.deepEqual(
+    stubs.map(stub => stub.content.includes('Error lines')),
+    [false, false, false, false, true],
+  )
+})
+
 test('a stub gives the call, the size, the error lines, the last lines and the ref', async t => {
   const { host, chat, provider } = await open(t, ANTHROPIC)
   host.texts.log = `start\nError: disk full\n${'ok\n'.repeat(900)}one\ntwo\nthree\n`

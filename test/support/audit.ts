@@ -5,6 +5,7 @@ import { Config } from '../../src/core/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { migrate } from './newer/migrate.ts'
 import { messageOf, Session as NewerSession } from './newer/session.ts'
+import { packetOf } from './provider.ts'
 
 /** Checks of a conversation that go by its raw events, and not by the plugin's own picture of them. */
 
@@ -97,4 +98,26 @@ export async function assertSound(chat, expected = /^$/) {
   await assertReopens(chat)
   assert.deepEqual([chat.failures.filter(reason => reason.kind === 'error'), chat.host.provider.refusals], [[], []])
   assert.match((await chat.status()).problems.join(), expected)
+}
+
+const ROLES = { result: 'tool', stub: 'tool', assistant: 'assistant' }
+
+/** The Context tab's `view` lists the messages of `request`, which has added only `prompt`, and gives its size. */
+export function assertAccounts(view, request, prompt) {
+  const sent = request.messages.filter(message => message.role !== 'system')
+  assert.equal(sent.pop().content, prompt)
+  const parts = view.parts.filter(part => part.name !== 'preamble')
+  // A native summary is three blocks, which we read with a line break between each two.
+  const breaksIn = name => (name === 'summary' ? 2 : 0)
+  const listed = parts.flatMap(({ name, items }) =>
+    items.map(item => ({ ...item, chars: item.chars - breaksIn(name), role: ROLES[name] ?? 'user' })),
+  )
+  assert.deepEqual(
+    listed.sort((a, b) => a.position - b.position).map(({ role, chars }) => [role, chars]),
+    sent.map(({ role, content }) => [role, content?.length ?? 0]),
+  )
+  assert.equal(view.layers.map(layer => layer.text).join(''), packetOf(request) ?? '')
+  const inParts = view.parts.reduce((total, part) => total + part.tokens, 0)
+  assert.ok(Math.abs(inParts - view.tokens) <= view.parts.length)
+  assert.ok(Math.abs(view.tokens / request.tokens - 1) < 0.01, `${view.tokens} shown, and ${request.tokens} sent`)
 }

@@ -1,3 +1,6 @@
+import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import axe from 'axe-core'
 import { chromium } from 'playwright-core'
 import { findChromium, HOW_TO_INSTALL } from './chromium.js'
 
@@ -20,8 +23,80 @@ export async function visit(browser, url, options = {}) {
   const errors = []
   page.on('console', message => message.type() === 'error' && errors.push(message.text()))
   page.on('pageerror', error => errors.push(error.message))
-  await page.addLocatorHandler(page.getByRole('button', { name: 'Continue', exact: true }), button => button.click())
+  await page.addLocatorHandler(page.getByRole('button', { name: /^(?:Continue|继续)$/ }), button => button.click())
+  // tsx wraps named functions in a call of this, also those that a test hands to the page.
+  await page.addInitScript('globalThis.__name = named => named')
   await page.goto(url)
   const select = title => page.getByRole('treeitem').filter({ hasText: title }).last().click()
   return { page, errors, select }
+}
+
+/** Saves a picture of the page if `SCREENSHOTS` names a folder. */
+export function shot(page, name) {
+  return process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
+}
+
+/** Reaches `target` with the Tab key alone, checks that nothing covers it there, and presses `key`. */
+export async function press(target, key = 'Enter') {
+  const { keyboard } = target.page()
+  const element = await target.elementHandle()
+  const where = () =>
+    element.evaluate(wanted => {
+      const isAhead = document.activeElement.compareDocumentPosition(wanted) & Node.DOCUMENT_POSITION_FOLLOWING
+      return wanted === document.activeElement ? 'here' : ['back', 'ahead'][Math.sign(isAhead)]
+    })
+  for (let presses = 0, place = await where(); place !== 'here'; presses++, place = await where()) {
+    assert.ok(presses < 600, `the keyboard does not reach ${target}`)
+    await keyboard.press(place === 'ahead' ? 'Tab' : 'Shift+Tab')
+  }
+  assert.ok(await element.evaluate(isOnTop), `${target} has the focus, and is hidden`)
+  if (key) await keyboard.press(key)
+}
+
+/** Runs in the page. */
+function isOnTop(element) {
+  const { left, top, width, height } = element.getBoundingClientRect()
+  return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 20)))
+}
+
+/** Runs in the page: our elements that reach past the sides of the window or of their box, and text under 11 px. */
+function misfits() {
+  return [...document.querySelectorAll('.dshcs, .dshcs *, .dshcs-footer > button')].flatMap(element => {
+    if (!element.checkVisibility() || element.closest('svg, .dshcs-plot')) return []
+    const { left, right, width } = element.getBoundingClientRect()
+    const box = (element.closest('dialog, .dshcs') ?? element).getBoundingClientRect()
+    const sticksOut = width > 0 && (left < Math.max(0, box.left) - 1 || right > Math.min(innerWidth, box.right) + 1)
+    const isTiny = Number.parseFloat(getComputedStyle(element).fontSize) < 11
+    return sticksOut || isTiny ? [element.outerHTML.slice(0, 120)] : []
+  })
+}
+
+/** Runs in the page: our text with less contrast than 4.5:1. axe-core leaves that open where elements overlap. */
+function paleText() {
+  const canvas = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true })
+  const luminanceOf = layers => {
+    for (const colour of layers) Object.assign(canvas, { fillStyle: colour }).fillRect(0, 0, 1, 1)
+    const linear = value => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4)
+    const [red, green, blue] = [...canvas.getImageData(0, 0, 1, 1).data].map(byte => linear(byte / 255))
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+  }
+  const behind = element =>
+    element ? [...behind(element.parentElement), getComputedStyle(element).backgroundColor] : ['white']
+  return [...document.querySelectorAll('.dshcs, .dshcs *, .dshcs-footer > button')].flatMap(element => {
+    if (!element.checkVisibility() || ![...element.childNodes].some(node => node.nodeType === Node.TEXT_NODE)) return []
+    const ratio = luminanceOf(behind(element)) / luminanceOf([...behind(element), getComputedStyle(element).color])
+    return Math.max(ratio, 1 / ratio) < 4.5 ? [`contrast ${ratio}: ${element.outerHTML.slice(0, 120)}`] : []
+  })
+}
+
+/** Our parts of the page fit the window, can be read, hold no markup from the conversation, and pass axe-core. */
+export async function assertPresentable(page, name) {
+  await shot(page, name)
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source)
+  const found = await page.evaluate(async () => {
+    const { violations } = await window.axe.run({ include: ['.dshcs, .dshcs-footer'] }, { resultTypes: ['violations'] })
+    return violations.flatMap(({ id, nodes }) => nodes.map(node => `${id}: ${node.html} ${node.failureSummary}`))
+  })
+  assert.deepEqual([...found, ...(await page.evaluate(misfits)), ...(await page.evaluate(paleText))], [], name)
+  assert.equal(await page.locator('img[src=x], .dshcs b').count(), 0, name)
 }

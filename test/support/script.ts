@@ -4,11 +4,26 @@ import { ConversationState } from '../../src/core/conversation/state.ts'
 import { cachesOf } from '../../src/core/cost/caches.ts'
 import { UNKNOWN_HABITS } from '../../src/core/digest/habits.ts'
 import { buildPacket } from '../../src/core/packet/build.ts'
+import { expand as pageOf, withTrailer } from '../../src/core/recall/expand.ts'
 import { recallNote } from '../../src/core/recall/note/note.ts'
 import { search } from '../../src/core/recall/search/search.ts'
 import { decodeMessage } from '../../src/host/log/decode.ts'
+import { PHRASES } from '../../src/report/phrases/catalog.ts'
+import { describeRefusal } from '../../src/report/refusals.ts'
 
 const FLASH = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
+
+/** Runs `work`, and puts a refusal into the words that the model gets. */
+function inWords(work) {
+  try {
+    return work()
+  } catch (error) {
+    throw error.reason ? new Error(describeRefusal(PHRASES.en, error.reason)) : error
+  }
+}
+
+/** A page of an original as the model reads it. */
+export const expand = (...args) => inWords(() => withTrailer(pageOf(...args)))
 
 /** Builds a state by hand, for tests of the pure core. */
 export class Script {
@@ -98,17 +113,19 @@ export class Script {
     return this
   }
 
-  /** Takes all that was said so far out of view, as a fold does. */
-  folded() {
+  /** Takes all that was said so far out of view, behind a summary or else behind `packet`. */
+  folded(packet) {
     const handles = this.history.surface.map(node => node.handle)
-    const source = { kind: 'plugin', plugin: 'compact' }
-    const message = decodeMessage('user/message', { id: 's', content: [], source }, ++this.#seq, true)
+    const ours = { plugin: 'dsh-context-steady', sections: [{ name: 'dshcs:record', text: '' }] }
+    const source = { kind: 'plugin', ...(packet ? ours : { plugin: 'compact' }) }
+    const content = packet ? [{ type: 'text', text: packet }] : []
+    const message = decodeMessage('user/message', { id: 's', content, source }, ++this.#seq, true)
     this.state.add({ type: 'replace', message, start: handles[0], end: handles.at(-1), shadowed: handles })
     return this
   }
 
   search(query, options) {
-    return search([this.state], { query, ...options })
+    return inWords(() => search([this.state], { query, ...options }))
   }
 
   /** The text of the note that a new `prompt` would get, if any. */

@@ -89,6 +89,11 @@ export class Web {
     return (await fetch(`${this.url}/context-diet/stats${sessionId ? `?session=${sessionId}` : ''}`)).json()
   }
 
+  async view(sessionId, name, query) {
+    const search = new URLSearchParams({ session: sessionId, ...query })
+    return (await fetch(`${this.url}/context-diet/view/${name}?${search}`)).json()
+  }
+
   async stop(signal = 'SIGTERM') {
     this.run.child.kill(signal)
     await this.run.done

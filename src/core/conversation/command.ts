@@ -1,4 +1,6 @@
 import type { Config } from '../config.ts'
+import { readCitation } from './typed-ref.ts'
+import type { TypedCitation } from './typed-ref.ts'
 
 export const COMMAND = 'context-diet'
 export const MAX_COMMAND_CHARS = 2000
@@ -6,49 +8,115 @@ export const MAX_COMMAND_CHARS = 2000
 /** What one conversation's commands have changed. */
 export type Settings = Partial<Pick<Config, 'keepTurns' | 'cacheTtlMinutes' | 'mode'> & { off: boolean }>
 
+const PLAIN_VERBS = ['status', 'show', 'now', 'doctor', 'help', 'pins'] as const
+const VALUE_VERBS = ['keep', 'ttl', 'mode', 'args', 'search', 'expand', 'pin', 'unpin', 'correct'] as const
+const VERBS = [...PLAIN_VERBS, 'on', 'off', ...VALUE_VERBS] as const
+
+export type ValueVerb = (typeof VALUE_VERBS)[number]
+
+export type PinCommand =
+  | { readonly verb: 'pin'; readonly text: string; readonly citation: TypedCitation | undefined }
+  | { readonly verb: 'correct'; readonly text: string; readonly wrong: string }
+
 export type Command =
-  | { readonly verb: 'status' | 'show' | 'now' | 'args' | 'doctor' }
+  | { readonly verb: (typeof PLAIN_VERBS)[number] }
+  | { readonly verb: 'args' }
   | { readonly verb: 'set'; readonly settings: Settings }
   | { readonly verb: 'search' | 'expand'; readonly text: string }
+  | { readonly verb: 'unpin'; readonly number: number }
+  | PinCommand
 
-function inRange(text: string, max: number): number | undefined {
-  const value = /^\d{1,4}$/.test(text) ? Number(text) : 0
-  return value >= 1 && value <= max ? value : undefined
+/** Input that is no command. */
+export type Mistake =
+  | { readonly verb: 'too-long'; readonly chars: number }
+  | { readonly verb: 'unknown'; readonly given: string }
+  | { readonly verb: 'needless-value'; readonly of: string; readonly given: string }
+  | { readonly verb: 'bad-value'; readonly of: ValueVerb; readonly given: string }
+
+const MAX_KEEP = 500
+const MAX_TTL_MINUTES = 1440
+
+const TIME_UNITS: readonly (readonly [RegExp, minutes: number])[] = [
+  [/^(?:s|secs?|seconds?|秒钟?)$/, 1 / 60],
+  [/^(?:m|mins?|minutes?|分钟?|)$/, 1],
+  [/^(?:h|hrs?|hours?|个?小时)$/, 60],
+  [/^(?:d|days?|天)$/, 1440],
+]
+
+function inRange(value: number, max: number): number | undefined {
+  return Number.isInteger(value) && value >= 1 && value <= max ? value : undefined
 }
 
-/** The command that `input` spells, whatever its case, spacing or character width. */
-export function parseCommand(input: string): Command | undefined {
-  if (input.length > MAX_COMMAND_CHARS) return undefined
-  const line = input.trim()
-  const word = /^\S*/.exec(line)![0]
-  const text = line.slice(word.length).trim()
-  const verb = word.normalize('NFKC').toLowerCase() || 'status'
+/** The minutes in `90`, `10m`, `1.5 hours` or `1h30m`, or NaN. */
+function minutesOf(text: string): number {
+  let minutes = 0
+  const rest = text.replace(/(\d+(?:\.\d+)?)\s*(\p{L}*)\s*/gu, (_, amount: string, unit: string) => {
+    const isSecondBareNumber = unit === '' && minutes > 0
+    const factor = TIME_UNITS.find(([name]) => name.test(unit))?.[1] ?? NaN
+    minutes += isSecondBareNumber ? NaN : Number(amount) * factor
+    return ''
+  })
+  return rest === '' ? minutes : NaN
+}
+
+function setting(settings: Settings): Command | undefined {
+  return Object.values<unknown>(settings).includes(undefined) ? undefined : { verb: 'set', settings }
+}
+
+function correction(text: string): Command | undefined {
+  const arrow = /[=＝][>＞]/.exec(text)
+  if (!arrow) return undefined
+  const wrong = text.slice(0, arrow.index).trim()
+  const right = text.slice(arrow.index + arrow[0].length).trim()
+  return wrong && right ? { verb: 'correct', wrong, text: right } : undefined
+}
+
+function withValue(verb: ValueVerb, text: string): Command | undefined {
   const value = text.normalize('NFKC').toLowerCase()
-  const set = (settings: Settings): Command | undefined =>
-    Object.values<unknown>(settings).includes(undefined) ? undefined : { verb: 'set', settings }
   switch (verb) {
-    case 'status':
-    case 'show':
-    case 'doctor':
-    case 'now':
-      return value === '' ? { verb } : undefined
-    case 'on':
-    case 'off':
-      return value === '' ? set({ off: verb === 'off' }) : undefined
-    case 'keep':
-      return set({ keepTurns: inRange(value, 500) })
+    case 'keep': {
+      const amount = /^(\d+)\s*(?:turns?|steps?|messages?|轮|步|条)?$/.exec(value)?.[1]
+      return setting({ keepTurns: inRange(Number(amount), MAX_KEEP) })
+    }
     case 'ttl':
-      return set({ cacheTtlMinutes: inRange(value, 1440) })
+      return setting({ cacheTtlMinutes: value === 'auto' ? value : inRange(minutesOf(value), MAX_TTL_MINUTES) })
     case 'mode':
-      return value === 'cold' || value === 'always' ? set({ mode: value }) : undefined
+      return setting({ mode: (['cold', 'always', 'off'] as const).find(mode => mode === value) })
     case 'args':
       return value === 'on' || value === 'off' ? { verb } : undefined
     case 'search':
     case 'expand':
-      return text === '' ? undefined : { verb, text }
-    default:
-      return undefined
+      return { verb, text }
+    case 'pin':
+      return { verb, text, citation: readCitation(text) }
+    case 'unpin': {
+      const number = /^(?:pin\s*)?#?(\d{1,9})$/.exec(value)?.[1]
+      return number === undefined ? undefined : { verb, number: Number(number) }
+    }
+    case 'correct':
+      return correction(text)
   }
+}
+
+function takesValue(verb: string): verb is ValueVerb {
+  return VALUE_VERBS.some(each => each === verb)
+}
+
+/**
+ * The command that `input` spells, whatever its case, spacing or character width. Successful commands are read again
+ * from the log at each resume, so what one of them means must never change.
+ */
+export function parseCommand(input: string): Command | Mistake {
+  if (input.length > MAX_COMMAND_CHARS) return { verb: 'too-long', chars: input.length }
+  const line = input.trim()
+  const word = /^\S*/.exec(line)![0]
+  const text = line.slice(word.length).trim()
+  const typed = word.normalize('NFKC').toLowerCase() || 'status'
+  const verb = VERBS.find(each => each === typed)
+  if (!verb) return { verb: 'unknown', given: word }
+  if (takesValue(verb)) return (text && withValue(verb, text)) || { verb: 'bad-value', of: verb, given: text }
+  if (text !== '') return { verb: 'needless-value', of: verb, given: text }
+  return verb === 'on' || verb === 'off' ? { verb: 'set', settings: { off: verb === 'off' } } : { verb }
 }
 
 export function withSettings(config: Config, { off, ...settings }: Settings): Config {

@@ -17,17 +17,17 @@ import type { Fact } from './message.ts'
  */
 export interface Figures {
   readonly steps: number
-  /** Goes up whenever something that the log does not show may have changed too. */
+  /** Goes up whenever something that these figures do not show may have changed too. */
   readonly revision: number
   readonly settings: Settings
-  /** A command that has begun, and takes effect if it succeeds. */
-  readonly running: { readonly id: string; readonly settings: Settings } | null
+  /** By id, the commands that have begun. Each takes effect if it succeeds. */
+  readonly running: Readonly<Record<string, Settings>>
   readonly saving: Saving
   readonly refetches: Refetches
 }
 
 export function noFigures(logFormat: number): Figures {
-  return { steps: 0, revision: 0, settings: {}, running: null, saving: noSaving(logFormat), refetches: NO_REFETCHES }
+  return { steps: 0, revision: 0, settings: {}, running: {}, saving: noSaving(logFormat), refetches: NO_REFETCHES }
 }
 
 /** The figures after `fact`: the same object if nothing changed. */
@@ -35,27 +35,27 @@ export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figu
   switch (fact.type) {
     case 'command': {
       const command = parseCommand(fact.input)
-      return command?.verb === 'set' ? { ...figures, running: { id: fact.id, settings: command.settings } } : figures
+      const settings = command.verb === 'set' ? command.settings : {}
+      return { ...figures, running: { ...figures.running, [fact.id]: settings } }
     }
-    case 'command-done':
-      if (figures.running?.id !== fact.id) return figures
-      return {
-        ...figures,
-        running: null,
-        revision: figures.revision + 1,
-        settings: { ...figures.settings, ...(fact.ok && figures.running.settings) },
-      }
+    case 'command-done': {
+      const { [fact.id]: changed, ...running } = figures.running
+      if (!changed) return figures
+      const settings = fact.ok ? { ...figures.settings, ...changed } : figures.settings
+      return { ...figures, running, settings, revision: figures.revision + 1 }
+    }
     case 'turn-start':
     case 'turn-end':
       return { ...figures, revision: figures.revision + 1 }
     default: {
       const answered = Number(fact.type === 'append' && fact.message.kind === 'assistant')
       const steps = figures.steps + answered
+      const moved = answered || Number(fact.type === 'replace')
       const saving = savingAfter(figures.saving, fact, steps, config)
       const refetches = refetchesAfter(figures.refetches, fact, steps, config)
       return saving === figures.saving && refetches === figures.refetches
         ? figures
-        : { ...figures, steps, revision: figures.revision + answered, saving, refetches }
+        : { ...figures, steps, revision: figures.revision + moved, saving, refetches }
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Credentials } from '../credentials/credentials.ts'
+import { Pins } from '../pin/pins.ts'
 import { sameRoute, tokensOf } from './message.ts'
 import type { Call, Fact, InnerCall, Message, Route } from './message.ts'
 import { SignedThinking } from './signed-thinking.ts'
@@ -39,6 +40,7 @@ export class History {
   readonly summaries: Node[] = []
   /** The ids of the conversations that the person has mentioned here. */
   readonly mentioned = new Set<string>()
+  readonly pins: Pins = new Pins(this)
   turn = 0
   turnOpen = false
   steps = 0
@@ -88,6 +90,7 @@ export class History {
   }
 
   add(fact: Fact): void {
+    this.pins.add(fact)
     switch (fact.type) {
       case 'turn-start':
         this.turn = fact.turn

@@ -96,6 +96,7 @@ export type Fact =
       readonly shadowed: readonly number[]
       /** A packet's stored record. */
       readonly record: string | undefined
+      readonly time: number | undefined
     }
   | { readonly type: 'shadow-price'; readonly tokens: number }
   | {
@@ -121,14 +122,18 @@ export const TOOL_PREFIX = 'context_steady_'
 /** The source that the log's reader gives to our own recall notes. */
 export const RECALL_SOURCE = 'context-steady recall'
 
+/** Likewise for our notes about pins, which it knows by how they start. */
+export const PIN_SOURCE = 'context-steady pins'
+export const PIN_NOTE_PREFIX = '[context-steady pins:'
+
 /** The source of a person's answer to a question that had timed out. Its text is JSON, and holds the questions too. */
 export const LATE_ANSWER_SOURCE = 'user-question-reply'
 
 /** The source that the log's reader gives to the system prompt and to each later change of it. */
 export const SYSTEM_SOURCE = 'system'
 
-export function isRecallNote({ kind, source }: Message): boolean {
-  return kind === 'context' && source === RECALL_SOURCE
+export function isOwnNote({ kind, source }: Message): boolean {
+  return kind === 'context' && (source === RECALL_SOURCE || source === PIN_SOURCE)
 }
 
 export function routeKey({ provider, model }: Route): string {

@@ -32,8 +32,10 @@ export interface Situation {
   /** Estimated tokens of the messages that the coming step adds. */
   readonly incoming: number
   readonly caches: Caches
-  /** Whether the user asked for a stub pass. */
-  readonly forced: boolean
+  /**
+   * What is left of the user's `now`: all of it, or once a step has passed, the fold whose digests are on their way.
+   */
+  readonly asked: 'shrink' | 'fold' | undefined
   readonly digester: DigesterStatus
 }
 

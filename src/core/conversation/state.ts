@@ -1,4 +1,5 @@
 import type { Config } from '../config.ts'
+import { Rewrites } from '../cost/rewrites.ts'
 import { Ledger } from '../digest/ledger.ts'
 import { parseRecord } from '../digest/stored.ts'
 import { SearchIndex } from '../recall/search/shelves.ts'
@@ -11,6 +12,7 @@ import type { Fact } from './message.ts'
 export class ConversationState {
   readonly history: History
   readonly ledger: Ledger
+  readonly rewrites: Rewrites
   private searchIndex: SearchIndex | undefined
   figures: Figures
   /** Model digests taken from packets and the sidecar. */
@@ -18,11 +20,12 @@ export class ConversationState {
   /** Packets whose record is damaged or from a later version. Their spans get deterministic digests. */
   unreadableRecords = 0
   /** The profile's config, without this conversation's own settings. */
-  protected readonly profile: Config
+  profile: Config
 
   constructor(profile: Config, cwd: string = '/', logFormat: number = 0) {
     this.history = new History(cwd)
     this.ledger = new Ledger(this.history)
+    this.rewrites = new Rewrites(this.history)
     this.figures = noFigures(logFormat)
     this.profile = profile
   }
@@ -33,10 +36,14 @@ export class ConversationState {
   }
 
   add(fact: Fact): void {
+    const { figures, profile } = this
+    const stored = fact.type === 'replace' ? fact.record : undefined
+    const record = stored === undefined ? undefined : parseRecord(stored)
+    if (fact.type === 'replace') this.rewrites.replacing(fact, record, figures, profile)
     this.history.add(fact)
-    this.figures = figuresAfter(this.figures, fact, this.profile)
-    if (fact.type !== 'replace' || fact.record === undefined) return
-    const record = parseRecord(fact.record)
+    this.figures = figuresAfter(figures, fact, profile)
+    this.rewrites.added(fact, figures.saving, this.figures.saving)
+    if (stored === undefined) return
     if (record) {
       this.restored += this.ledger.restore(record, true)
       this.ledger.checkpoint = record.checkpoint

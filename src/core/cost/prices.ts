@@ -12,11 +12,15 @@ const HOUR = 60 * MINUTE
 /** Why a route's price is good for planning only. */
 export type Unpriced = 'local' | 'subscription' | 'free' | 'unknown'
 
+/** What a price rests on. */
+export type Basis =
+  /** `peakOnly` where DSH does not say which endpoint is in use. */
+  | { readonly kind: 'deepseek'; readonly model: 'Flash' | 'Pro'; readonly peakOnly: boolean }
+  | { readonly kind: 'configured'; readonly key: string }
+  | { readonly kind: 'catalog' | 'sonnet' | 'no-request' | Unpriced }
+
 export interface Tariff {
-  /** It completes "at … prices". */
-  readonly name: string
-  /** Where the price comes from, for people to read. It holds no URL. */
-  readonly source: string
+  readonly basis: Basis
   /** US dollars per million tokens. The planner uses only their ratios. */
   readonly price: Price
   readonly lifetimeMs: number
@@ -38,13 +42,6 @@ const FREE: Price = { hit: 0, miss: 0, output: 0 }
 /** Anthropic bills a write to its one-hour cache at twice the input price. */
 const LONG_WRITE_FACTOR = 2
 
-const UNPRICED: Readonly<Record<Unpriced, Pick<Tariff, 'name' | 'source'>>> = {
-  local: { name: 'local', source: 'a local endpoint, which has no price per token' },
-  subscription: { name: 'subscription', source: 'a subscription, which has no price per token' },
-  free: { name: 'free', source: 'a free model, which has no price per token' },
-  unknown: { name: 'generic', source: "a guess, since DSH's model catalog has no price for this route" },
-}
-
 export function isAnthropic(route: Route): boolean {
   return /claude|anthropic/i.test(routeKey(route)) && !/deepseek/i.test(route.model)
 }
@@ -55,13 +52,11 @@ function scaled({ hit, miss, output }: Price, share: number): Price {
 
 /** These come before the catalog's, which date from before DeepSeek had peak hours. */
 function deepSeekPricing(route: Route, { endpoint }: Listing, time: number | undefined): Pricing {
-  const [name, price] = /\bpro\b/i.test(route.model) ? ['DeepSeek Pro', PRO] : ['DeepSeek Flash', FLASH]
-  const list = "DeepSeek's price list of December 2026"
+  const [model, price] = /\bpro\b/i.test(route.model) ? (['Pro', PRO] as const) : (['Flash', FLASH] as const)
   // A reseller may charge the peak price all day, so the discount needs an endpoint that we have seen.
-  if (!endpoint) return { name, price, source: `${list}, at peak, since DSH does not say which endpoint is in use` }
-  const offPeak = time !== undefined && isOffPeak(time)
-  const source = `${list}, at half price off-peak`
-  return { name, source, price: offPeak ? scaled(price, OFF_PEAK_SHARE) : price }
+  const peakOnly = !endpoint
+  const offPeak = !peakOnly && time !== undefined && isOffPeak(time)
+  return { basis: { kind: 'deepseek', model, peakOnly }, price: offPeak ? scaled(price, OFF_PEAK_SHARE) : price }
 }
 
 function listedPrice(route: Route, { cost, longCache }: Listing): Price | undefined {
@@ -84,14 +79,14 @@ function pricingOf(route: Route, seller: Seller, listing: Listing, time: number 
   // The catalog keeps the maker's prices on its `deepseek` route when that is pointed at a gateway.
   const listed = route.provider === 'deepseek' ? undefined : listedPrice(route, listing)
   const withoutMoney = (unpriced: Unpriced): Pricing => ({
-    ...UNPRICED[unpriced],
+    basis: { kind: unpriced },
     price: listed ?? guessedPrice(route, seller),
     unpriced,
   })
   if (seller === 'local' || seller === 'subscription') return withoutMoney(seller)
-  if (listed) return { name: 'catalog', source: "DSH's model catalog", price: listed }
+  if (listed) return { basis: { kind: 'catalog' }, price: listed }
   if (seller === 'anthropic' && /sonnet/i.test(route.model)) {
-    return { name: 'Anthropic', source: "the plugin's own prices for Claude Sonnet", price: SONNET }
+    return { basis: { kind: 'sonnet' }, price: SONNET }
   }
   return withoutMoney(/[:-]free$/.test(route.model) ? 'free' : 'unknown')
 }
@@ -108,7 +103,7 @@ function usualLifetimeMs(route: Route, seller: Seller, { longCache }: Listing): 
  * @param time - when the request is made. Without it, the price is that of peak hours.
  */
 export function tariffOf(route: Route | undefined, config: Pick<Config, 'prices' | 'catalog'>, time?: number): Tariff {
-  if (!route) return { name: 'generic', source: 'a guess, until the first request', price: GENERIC, lifetimeMs: HOUR }
+  if (!route) return { basis: { kind: 'no-request' }, price: GENERIC, lifetimeMs: HOUR }
   const { prices, catalog } = config
   const listing = catalog?.(route) ?? {}
   const seller = sellerOf(route, listing.endpoint)
@@ -116,7 +111,7 @@ export function tariffOf(route: Route | undefined, config: Pick<Config, 'prices'
   const configured = prices === 'auto' ? {} : prices
   const key = [routeKey(route), route.model, route.provider].find(name => Object.hasOwn(configured, name))
   if (key === undefined) return { ...pricingOf(route, seller, listing, time), lifetimeMs }
-  return { name: 'configured', source: `"${key}" under \`prices\` in the config`, price: configured[key]!, lifetimeMs }
+  return { basis: { kind: 'configured', key }, price: configured[key]!, lifetimeMs }
 }
 
 export function costOf(usage: Usage, price: Price): number {

@@ -1,5 +1,5 @@
 import type { Config } from '../config.ts'
-import { isRecallNote, routeKey } from '../conversation/message.ts'
+import { isOwnNote, routeKey } from '../conversation/message.ts'
 import type { Fact, Message, Route, Usage } from '../conversation/message.ts'
 import { HOST_CHARS_PER_TOKEN, NATIVE_KEEP_SHARE, NATIVE_SUMMARY_TOKENS, nativeStart } from '../conversation/native.ts'
 import { isStubText } from '../stub/text.ts'
@@ -45,7 +45,7 @@ export interface Saving {
   readonly foreignRewrites: number
   /** Since the previous request: estimated tokens appended, and what rewrote the surface. */
   readonly grown: number
-  /** The part of `grown` that is our own recall notes. */
+  /** The part of `grown` that is our own notes. */
   readonly recalled: number
   readonly rewrite: Mark | 'foreign' | null
   readonly shadowPrice: number
@@ -290,7 +290,7 @@ function afterAppend(saving: Saving, fact: Extract<Fact, { type: 'append' }>, st
   return {
     ...next,
     grown: next.grown + message.tokens,
-    recalled: next.recalled + (isRecallNote(message) ? message.tokens : 0),
+    recalled: next.recalled + (isOwnNote(message) ? message.tokens : 0),
     system: next.system + (message.kind === 'fixed' && step === 0 ? message.tokens : 0),
     leastCost: next.leastCost + whenNew,
   }

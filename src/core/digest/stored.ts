@@ -27,7 +27,17 @@ export type StoredSpan = z.output<typeof StoredSpan>
 
 const Stored = z.object({ version: z.literal([1, RECORD_VERSION]), spans: z.array(StoredSpan), usage: SideUsage })
 
-export const PacketRecord = Stored.extend({ checkpoint: z.object({ spans: amount, through: z.string().nullable() }) })
+/**
+ * Why a fold was made: the user asked, the request was near the ceiling, or re-sending had cost as much as it would.
+ */
+const FoldReason = z.enum(['asked', 'ceiling', 'pays'])
+export type FoldReason = z.output<typeof FoldReason>
+
+export const PacketRecord = Stored.extend({
+  checkpoint: z.object({ spans: amount, through: z.string().nullable() }),
+  // It is only shown, so one that we do not know must not cost the record.
+  reason: FoldReason.optional().catch(undefined),
+})
 export type PacketRecord = z.output<typeof PacketRecord>
 
 export const SidecarRow = Stored.extend({ error: z.string().optional() })

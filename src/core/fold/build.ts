@@ -10,6 +10,7 @@ import { buildPacket } from '../packet/build.ts'
 import { knownFiles } from '../packet/files/known.ts'
 import { workOf } from '../packet/work.ts'
 import type { DiskText } from '../packet/work.ts'
+import { tokensOfPins } from '../pin/text.ts'
 import type { Runs } from './region.ts'
 
 export const MARKER_PREFIX = '[context-steady:'
@@ -21,6 +22,9 @@ const RAW_SHARE = 0.5
 const SMALLER_SHARE = 0.9
 /** A packet that comes out too large is built again, each time in this share of the room that should have fitted. */
 const RETRY_SHARES = [0.95, 0.75, 0.55]
+
+/** A packet may always take this many times its pins. */
+const PINS_FACTOR = 2
 
 /** The host is asked about this many files at a fold, which is more than a packet has room to quote. */
 const MAX_CHECKED_FILES = 100
@@ -61,10 +65,13 @@ export function buildFold(
   const removed = new Set(runs.flat())
   const kept = history.surface.filter(node => !removed.has(node))
   const markers = MARKER.repeat(runs.length - 1)
-  const maxTokens = Math.min(budget, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
+  // Pins that were made under a larger budget must neither be cut nor stop all folds.
+  const pinned = tokensOfPins(history.pins.all, history.log)
+  const allowed = Math.max(budget, PINS_FACTOR * pinned + MIN_PACKET_TOKENS)
+  const maxTokens = Math.min(allowed, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
   // The host meters by characters, and its gauge must fall too.
   const maxChars = sum(removed, node => node.chars) - markers.length - 1
-  let room = packetRoom([...removed], budget)
+  let room = Math.min(allowed, packetRoom([...removed], budget) + pinned)
   for (let attempt = 0; ; attempt++) {
     const { text, checkpoint } = buildPacket(history, ledger, config, kept, room, disk)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)

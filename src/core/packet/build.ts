@@ -4,6 +4,8 @@ import { sum } from '../conversation/message.ts'
 import { cite, turnRef } from '../conversation/refs.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import type { PacketRecord } from '../digest/stored.ts'
+import { correctionsOf } from '../pin/corrections.ts'
+import { pinLines, PINS_TITLE } from '../pin/text.ts'
 import { lineCost } from '../text/estimate.ts'
 import { share } from './budget.ts'
 import { Closings } from './closings.ts'
@@ -40,7 +42,8 @@ interface Part {
 
 const sizeOf = (part: Part): number => sum(part.lines, lineCost)
 
-function materialOf(
+/** What the layers are made from, for a surface of which only `kept` remains. */
+export function materialOf(
   history: History,
   ledger: Ledger,
   config: Config,
@@ -56,7 +59,14 @@ function materialOf(
   const [older, recent] = [spans.slice(0, split), spans.slice(split)]
   const work = workOf(history, kept, disk)
   const closings = new Closings(ledger.spans)
-  return { history, ledger, config, kept, gone, older, recent, closings, work, uses: namesInUse(work) }
+  const corrections = correctionsOf(ledger, history.pins.all)
+  return { history, ledger, config, kept, gone, older, recent, closings, corrections, work, uses: namesInUse(work) }
+}
+
+/** They stand first among the user's words, and outside the budget that the layers share, so nothing cuts them. */
+function pinsOf({ pins, log }: History): string[] {
+  if (pins.all.length === 0) return []
+  return [PINS_TITLE, ...pins.all.flatMap(pin => pinLines(pin, log)), '(End of pins.)']
 }
 
 function recallLines(gone: readonly Node[]): string[] {
@@ -118,12 +128,13 @@ export function buildPacket(
 ): Packet {
   const material = materialOf(history, ledger, config, kept, budget, disk)
   const recall = recallLines(material.gone)
-  const parts = fill(material, budget - sum([INTRO, ...recall], lineCost) - TAG_TOKENS)
+  const pins = pinsOf(history)
+  const parts = fill(material, budget - sum([INTRO, ...pins, ...recall], lineCost) - TAG_TOKENS)
   const cut = parts.filter(part => part.cut).map(part => part.layer.name)
   if (cut.length > 0) recall.unshift(`Cut for lack of room: ${cut.join(', ')}.`)
   const body = [...Map.groupBy(parts, part => part.layer.tag)].flatMap(([tag, own]) => {
     const lines = own.flatMap(part => part.lines)
-    return tagged(tag, lines)
+    return tagged(tag, tag === 'user_words' ? [...pins, ...lines] : lines)
   })
   const text = tagged('context_packet', [INTRO, ...body, ...tagged('recall', recall)]).join('\n')
   const { older } = material

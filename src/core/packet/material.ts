@@ -1,6 +1,7 @@
 import type { Config } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
 import type { Ledger, Span } from '../digest/ledger.ts'
+import type { Pin } from '../pin/pins.ts'
 import { lineCost, within } from '../text/estimate.ts'
 import type { Closings } from './closings.ts'
 import type { Use } from './names.ts'
@@ -18,6 +19,8 @@ export interface Material {
   readonly older: readonly Span[]
   readonly recent: readonly Span[]
   readonly closings: Closings
+  /** By the text of each digest line that the user has corrected, the pin that takes its place. */
+  readonly corrections: ReadonlyMap<string, Pin>
   readonly work: Work
   readonly uses: ReadonlyMap<string, Use>
 }

@@ -23,11 +23,12 @@ export interface Note {
 }
 
 /** What was done stays done. The rest can be closed. */
-const CLOSABLE: ReadonlySet<Field> = new Set(['decisions', 'toolEvidence', 'risks', 'nextSteps'])
+export const CLOSABLE: ReadonlySet<Field> = new Set(['decisions', 'toolEvidence', 'risks', 'nextSteps'])
 
-/** The lines of one field that no later digest has closed. One that is closed in part says so. */
-export function openNotes({ ledger, closings }: Material, span: Span, field: Field): Note[] {
+/** The lines of one field that no later digest has closed, and no pin corrected. One that is closed in part says so. */
+export function openNotes({ ledger, closings, corrections }: Material, span: Span, field: Field): Note[] {
   return [ledger.digest(span)[field]].flat().flatMap(text => {
+    if (corrections.has(text)) return []
     const closed = CLOSABLE.has(field) ? closings.of(text, span.to - 1) : []
     if (closed.some(closing => closing.whole)) return []
     const parts = closed.map(closing => ` (no longer so since turn ${closing.span.turn}: "${closing.quote.text}")`)

@@ -1,8 +1,10 @@
 import type { History, Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
 import type { Image } from '../conversation/message.ts'
-import { parseRef, resultRef, turnRef } from '../conversation/refs.ts'
+import { resultRef } from '../conversation/refs.ts'
 import type { Ref } from '../conversation/refs.ts'
+import { Refusal } from '../conversation/refusal.ts'
+import { readRef } from '../conversation/typed-ref.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { boundary } from '../text/text.ts'
 import { talkOf } from './talk.ts'
@@ -30,7 +32,12 @@ interface Original {
 }
 
 export interface Page {
+  /** Without a trailer. */
   readonly text: string
+  /** Its place in the whole, and the length of that. */
+  readonly from: number
+  readonly to: number
+  readonly length: number
   /** The images that the text names. */
   readonly images: readonly Image[]
 }
@@ -54,15 +61,19 @@ function nodesOf(history: History, ledger: Ledger, ref: Ref): Node[] {
   return ledger.spans.filter(span => span.ref === ref.text).flatMap(span => ledger.nodesOf(span))
 }
 
+/** The tool result, or the carried summary, that a `dshcs:result:` ref names. */
+export function resultNamed({ log, summaries }: Pick<History, 'log' | 'summaries'>, ref: string): Node | undefined {
+  const result = log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref)
+  return result ?? summaries.find(({ id }) => resultRef(id) === ref)
+}
+
 /** @param talkPage - the size of a page, if only the talk is wanted. */
 function originalOf(history: History, ledger: Ledger, ref: Ref, talkPage: number | undefined): Original {
   if (ref.kind !== 'result') {
     const nodes = nodesOf(history, ledger, ref)
     return talkPage && nodes.length > 0 ? { segments: talkOf(nodes, talkPage), images: [] } : transcriptOf(nodes)
   }
-  const node =
-    history.log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref.text) ??
-    history.summaries.find(({ id }) => resultRef(id) === ref.text)
+  const node = resultNamed(history, ref.text)
   return { segments: node ? [node.text] : [], images: node?.images ?? [] }
 }
 
@@ -76,29 +87,22 @@ function slice(segments: readonly string[], from: number, to: number): string {
   return text
 }
 
-function validRefs({ log }: History): string {
-  if (log.length === 0) return 'This conversation has no messages yet.'
-  const turns = `${turnRef(log[0]!.turn)} to ${turnRef(log.at(-1)!.turn)}`
-  return `Valid refs are ${turns}, ranges of them, and the part and result refs that a packet, stub or search gives.`
+export function unknownRef(log: readonly Node[], given: string): Refusal {
+  const turns = log.length > 0 ? ([log[0]!.turn, log.at(-1)!.turn] as const) : undefined
+  return new Refusal({ kind: 'unknown-ref', given, turns })
 }
 
 function pageOf(history: History, ledger: Ledger, request: ExpandRequest, cap: number, maxImages: number): Page {
-  const parsed = parseRef(request.ref)
+  const parsed = readRef(request.ref)
   const onlyTalk = request.only === 'talk' && parsed?.ref.kind !== 'result'
   const { segments, images } = parsed
     ? originalOf(history, ledger, parsed.ref, onlyTalk ? cap : undefined)
     : transcriptOf([])
-  if (segments.length === 0) {
-    throw new Error(
-      `expand: unknown ref ${JSON.stringify(request.ref.slice(0, 80).toWellFormed())}. ${validRefs(history)}`,
-    )
-  }
+  if (segments.length === 0) throw unknownRef(history.log, request.ref)
   const length = sum(segments, segment => segment.length)
   // An offset that was copied with the ref counts the whole text.
   const offset = request.offset ?? (onlyTalk ? undefined : parsed?.offset) ?? 0
-  if (offset > 0 && offset >= length) {
-    throw new Error(`expand: offset ${offset} is past the end. Valid offsets are 0 to ${Math.max(0, length - 1)}.`)
-  }
+  if (offset > 0 && offset >= length) throw new Refusal({ kind: 'past-the-end', offset, length })
 
   const whole = (at: number): number => (at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0)
   const from = whole(offset)
@@ -106,21 +110,26 @@ function pageOf(history: History, ledger: Ledger, request: ExpandRequest, cap: n
   const ahead = images.filter(image => image.at >= from)
   const textEnd = from + size >= length ? length : whole(from + Math.min(size, cap - TRAILER_CHARS))
   const to = Math.min(textEnd, ahead[maxImages]?.at ?? length)
-  const trailer = to < length ? `\n[more: offset ${to}]` : ''
-  return { text: slice(segments, from, to).toWellFormed() + trailer, images: ahead.filter(image => image.at < to) }
+  const text = slice(segments, from, to).toWellFormed()
+  return { text, from, to, length, images: ahead.filter(image => image.at < to) }
+}
+
+export function withTrailer({ text, to, length }: Page): string {
+  return to < length ? `${text}\n[more: offset ${to}]` : text
 }
 
 /**
- * One page of the original text behind a ref. The pages, less their closing `[more: offset N]`, add up to all of it.
- * @param cap - the most characters in a page, trailer included.
- * @throws if the ref is unknown or the offset is past the end, saying what is valid.
+ * One page of the original text behind a ref. The pages add up to all of it.
+ * @param cap - the most characters in a page, with room for a trailer.
+ * @throws a `Refusal` if the ref is unknown or the offset is past the end.
  */
-export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): string {
-  return pageOf(history, ledger, request, cap, Infinity).text
+export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): Page {
+  return pageOf(history, ledger, request, cap, Infinity)
 }
 
 /**
- * Like `expand`, with the images that the page names. For a model that takes none, a first line says so instead.
+ * The page as the model gets it: with a closing `[more: offset N]` if there is more, and with the images that it
+ * names. For a model that takes none, a first line says so instead.
  * @param takesImages - asked only if the page names an image.
  */
 export async function expandWithImages(
@@ -129,11 +138,11 @@ export async function expandWithImages(
   request: ExpandRequest,
   cap: number,
   takesImages: () => Promise<boolean>,
-): Promise<Page> {
+): Promise<Pick<Page, 'text' | 'images'>> {
   const page = pageOf(history, ledger, request, cap, MAX_PAGE_IMAGES)
-  if (page.images.length === 0 || (await takesImages())) return page
+  if (page.images.length === 0 || (await takesImages())) return { text: withTrailer(page), images: page.images }
   // The note takes its room from the text, but a very small cap must still leave a page that moves on.
   const room = Math.max(cap - NO_VISION.length, Math.min(cap, 2 * TRAILER_CHARS))
   const shorter = pageOf(history, ledger, request, room, Infinity)
-  return { text: shorter.images.length > 0 ? NO_VISION + shorter.text : shorter.text, images: [] }
+  return { text: (shorter.images.length > 0 ? NO_VISION : '') + withTrailer(shorter), images: [] }
 }

@@ -24,11 +24,16 @@ export function render(node: Node): string[] {
   return tag ? [...segments, `--- end${tag} ---\n`] : segments
 }
 
+/** Where the message's own text starts in `render(node)`, after its speaker and its thinking. */
+export function textStart(node: Node): number {
+  const segments = render(node)
+  return segments.slice(0, segments.lastIndexOf(node.text)).join('').length
+}
+
 /** Where `render(node)` names each of the node's images. */
 export function imageOffsets(node: Node): number[] {
   if (node.images.length === 0) return []
-  const segments = render(node)
-  const start = segments.slice(0, segments.lastIndexOf(node.text)).join('').length
+  const start = textStart(node)
   return node.images.map(image => start + image.at)
 }
 
@@ -44,4 +49,11 @@ export function offsetInTurn(log: readonly Node[], node: Node): number {
 /** The ref and offset at which the text of `node` starts. */
 export function citeNode(log: readonly Node[], node: Node): string {
   return node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))
+}
+
+/** The ref and offset of the character `at` in the text of `node`. */
+export function citeText(log: readonly Node[], node: Node, at: number): string {
+  if (node.kind === 'result' || node.kind === 'summary') return cite(resultRef(node.id), at)
+  const thinking = textStart(node) - render(node)[0]!.length
+  return cite(turnRef(node.turn), offsetInTurn(log, node) + thinking + at)
 }

@@ -2,7 +2,8 @@ import type { Config } from '../config.ts'
 import { argumentsOf, callKey, pick } from '../conversation/actions.ts'
 import { sum, TOOL_PREFIX } from '../conversation/message.ts'
 import type { Call, Fact } from '../conversation/message.ts'
-import { formatRef, parseRef, resultRef } from '../conversation/refs.ts'
+import { formatRef, resultRef } from '../conversation/refs.ts'
+import { readRef } from '../conversation/typed-ref.ts'
 import { resultOf } from './gates.ts'
 import type { Result } from './gates.ts'
 import { isStubText } from './text.ts'
@@ -55,7 +56,7 @@ function counted(
 function called(state: Refetches, call: Call, config: Config): Refetches {
   const args = argumentsOf(call)
   const key = callKey(call.tool, args)
-  const parsed = call.tool === `${TOOL_PREFIX}expand` ? parseRef(pick(args, ['ref']) ?? '') : undefined
+  const parsed = call.tool === `${TOOL_PREFIX}expand` ? readRef(pick(args, ['ref']) ?? '') : undefined
   const ref = parsed && formatRef(parsed.ref)
   const calls = [...state.calls, { id: call.id, tool: call.tool, key }]
   const stub = state.watched.findLast(entry => entry.key === key || entry.ref === ref)

@@ -1,9 +1,10 @@
 import type { Config } from '../config.ts'
-import { describeCall, errorLines } from '../conversation/actions.ts'
+import { actionsOf, describeCall, errorLines, pick } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
 import type { Message } from '../conversation/message.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
-import { boundary, count, inline } from '../text/text.ts'
+import { commandsOf } from '../packet/files/shell.ts'
+import { anyOf, boundary, count, inline } from '../text/text.ts'
 
 const STUB_PREFIX = '[context-steady stub:'
 
@@ -11,6 +12,11 @@ const STUB_PREFIX = '[context-steady stub:'
 export const STUB_TOKENS = 110
 
 const LINE_CHARS = 160
+
+const SHOWS_FILES = anyOf(
+  /^(?:cd|ls|echo|cat|head|tail|sed|awk|nl|e?grep|rg|find|type|get-content|select-string)(?: |$)/,
+  /^git (?:diff|show|grep|log|blame)(?: |$)/,
+)
 
 function lineCount(text: string): number {
   let lines = text.endsWith('\n') ? 0 : 1
@@ -27,6 +33,18 @@ export function isStub(node: Node): boolean {
   return node.rewritten && isStubText(node)
 }
 
+/**
+ * Whether a line that looks like an error may be one. In a file, a page or a search result it is just text.
+ * A command that succeeded may still have reported one, unless it only showed files.
+ */
+function mayReportErrors(node: Node): boolean {
+  return actionsOf([node]).some(({ failed, effect, args }) => {
+    const script = effect ? undefined : pick(args, ['command', 'cmd'])
+    if (failed || script === undefined) return failed
+    return commandsOf(script).some(({ words, piped }) => !piped && !SHOWS_FILES.test(words.join(' ')))
+  })
+}
+
 /** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
 export function stubOf(node: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
   const { id, text, call } = node.credentials.redactNode(node)
@@ -35,7 +53,8 @@ export function stubOf(node: Node, config: Pick<Config, 'stubErrorLines' | 'stub
     .split('\n')
     .filter(line => line.trim() !== '')
   const last = config.stubTailLines > 0 ? ending.slice(-config.stubTailLines) : []
-  const errors = errorLines(text, config.stubErrorLines).filter(line => !last.includes(line))
+  const maxErrors = mayReportErrors(node) ? config.stubErrorLines : 0
+  const errors = errorLines(text, maxErrors).filter(line => !last.includes(line))
   const quoted = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map(line => `| ${inline(line, LINE_CHARS)}`)] : []
   const size = `${count(node.text.length, 'character')} in ${count(lineCount(text), 'line')}`

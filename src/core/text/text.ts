@@ -32,12 +32,17 @@ export function head(text: string, chars: number): string {
   return text.length <= chars ? text : `${text.slice(0, boundary(text, chars - 1))}…`
 }
 
-/** Untrusted text as one short line that can pose as nothing. */
-export function inline(text: string, chars: number): string {
+/** The start of `text` as one line. It is for a person: what a model reads goes through `inline`. */
+export function preview(text: string, chars: number): string {
   const flat = stripVTControlCharacters(text.slice(0, chars * 4))
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()
-  return defang(head(flat, chars)).toWellFormed()
+  return head(flat, chars).toWellFormed()
+}
+
+/** Untrusted text as one short line that can pose as nothing. */
+export function inline(text: string, chars: number): string {
+  return defang(preview(text, chars))
 }
 
 export function quote(text: string, chars: number): string {

@@ -20,6 +20,7 @@ const FEATURES: Readonly<Partial<Record<keyof AllEvents, string>>> = {
   'agent/turn-stopping': 'starting digests as a turn ends',
   'agent/request-finish': 'recovery after an overflow',
   'session/created': "seeing another process's digests",
+  'settings/document-updated': 'following a change of language',
   'session/disposed': 'freeing the memory of closed conversations',
 }
 /** The events that every answered step brings. */
@@ -30,7 +31,7 @@ const EACH_STEP: readonly (keyof AllEvents)[] = [
   'session/event',
 ]
 /** The others go on only when a listener calls its last argument. */
-const ANNOUNCEMENT = /^session\/|turn-stopping$/
+const ANNOUNCEMENT = /^session\/|^settings\/|turn-stopping$/
 
 /** Our listeners have to run before native compaction's, and be able to wrap them. */
 export function checkOrder(ctx: Context): void {

@@ -1,5 +1,13 @@
 import { COMMAND } from '../../core/conversation/command.ts'
-import { LATE_ANSWER_SOURCE, RECALL_SOURCE, sum, SYSTEM_SOURCE, TOOL_PREFIX } from '../../core/conversation/message.ts'
+import {
+  LATE_ANSWER_SOURCE,
+  PIN_NOTE_PREFIX,
+  PIN_SOURCE,
+  RECALL_SOURCE,
+  sum,
+  SYSTEM_SOURCE,
+  TOOL_PREFIX,
+} from '../../core/conversation/message.ts'
 import type { Call, Fact, Image, Kind, Message, Usage } from '../../core/conversation/message.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
@@ -24,6 +32,12 @@ function producerOf(source: Source): string {
   const name = source.kind === 'plugin' ? (source.plugin ?? 'plugin') : source.kind.replace(/^plugin:/, '')
   if (name === PLUGIN && source.form === 'notice') return RECALL_SOURCE
   return RENAMED.get(name) ?? name
+}
+
+function sourceOf(type: string, { source }: HostMessage, text: string): string {
+  if (type === 'system/message') return SYSTEM_SOURCE
+  const producer = producerOf(source)
+  return producer === RECALL_SOURCE && text.startsWith(PIN_NOTE_PREFIX) ? PIN_SOURCE : producer
 }
 
 function recordOf(source: Source): string | undefined {
@@ -100,7 +114,7 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
     handle,
     id: host.id,
     kind,
-    source: type === 'system/message' ? SYSTEM_SOURCE : producerOf(host.source),
+    source: sourceOf(type, host, text),
     text,
     reasoning,
     calls: calls.length > 0 ? calls : NONE,
@@ -154,6 +168,7 @@ function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfac
     end: op.endSeq ?? op.end ?? -1,
     shadowed: event.sourceEventSeqs ?? NONE,
     record: recordOf(host.source),
+    time,
   }
 }
 

@@ -2,7 +2,8 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { tokensOf } from '../../core/conversation/message.ts'
 import { pressure } from '../../core/conversation/situation.ts'
 import { recallNote } from '../../core/recall/note/note.ts'
-import { count, describeError } from '../../core/text/text.ts'
+import { describeError } from '../../core/text/text.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Events, HostMessage, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
@@ -30,7 +31,7 @@ export async function indexInSlices({ index }: Conversation, isWanted: () => boo
 
 const hasFolded = ({ history }: Conversation): boolean => history.foldStep > 0
 
-function noteFor(conversation: Conversation, messages: readonly HostMessage[]): HostMessage | undefined {
+function noteFor(conversation: Conversation, messages: readonly HostMessage[], t: Phrases): HostMessage | undefined {
   const prompts = messages.map(message => decodeMessage('user/message', message, -1, false))
   const prompt = prompts.findLast(message => message.source === 'user')
   if (!prompt) return undefined
@@ -41,8 +42,7 @@ function noteFor(conversation: Conversation, messages: readonly HostMessage[]): 
   index.log.grow(CATCH_UP_CHARS)
   const note = index.log.isComplete ? recallNote(conversation, prompt.text, budget) : undefined
   if (!note) return undefined
-  const summary = `Recalled ${count(note.passages, 'passage')} from folded history`
-  return noteMessage(dialectOf(header.version)!, note.text, summary)
+  return noteMessage(dialectOf(header.version)!, note.text, t.recall.noteSummary(note.passages))
 }
 
 /** Appends a recall note to a step's messages, and keeps the index growing once a conversation has folded. */
@@ -64,7 +64,9 @@ export function installRecall(plugin: Plugin): void {
     if (!hasFolded(conversation) || haltOf(plugin, conversation)) return decision
     try {
       const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
-      const note = conversation.config.recall.auto ? noteFor(conversation, messages) : undefined
+      const note = conversation.config.recall.auto
+        ? noteFor(conversation, messages, plugin.language.phrases)
+        : undefined
       keepUp(session, conversation)
       return note ? { ...decision, messages: [...messages, note] } : decision
     } catch (error) {

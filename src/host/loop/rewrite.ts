@@ -1,9 +1,9 @@
 import { nativeIsDue, pressure } from '../../core/conversation/situation.ts'
 import type { Situation } from '../../core/conversation/situation.ts'
 import { buildFold, filesToCheck } from '../../core/fold/build.ts'
-import type { Runs } from '../../core/fold/region.ts'
 import type { DiskText } from '../../core/packet/work.ts'
 import { planFold, planStubs } from '../../core/planner.ts'
+import type { FoldPlan } from '../../core/planner.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { FileService, Session } from '../dsh.ts'
@@ -47,7 +47,13 @@ export function startBatch(conversation: Conversation, settling: boolean, forFol
 }
 
 /** @returns whether a packet that fits could be made. */
-function fold(conversation: Conversation, target: Target, situation: Situation, runs: Runs, disk?: DiskText): boolean {
+function fold(
+  conversation: Conversation,
+  target: Target,
+  situation: Situation,
+  { runs, reason }: Extract<FoldPlan, { action: 'fold' }>,
+  disk?: DiskText,
+): boolean {
   const { history, ledger, config, limits } = situation
   if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
   const digester = conversation.digester!
@@ -55,7 +61,8 @@ function fold(conversation: Conversation, target: Target, situation: Situation, 
   if (!digester.running) digester.foldWanted = false
   const built = buildFold(history, ledger, config, runs, limits.packet, countTokens, disk)
   if (!built) return false
-  writeFold(target, built)
+  writeFold(target, { ...built, record: { ...built.record, reason } })
+  conversation.asked = undefined
   conversation.error = undefined
   conversation.save(true)
   return true
@@ -82,7 +89,7 @@ async function foldOrDigest(
       continue
     }
     if (plan.action === 'fold') {
-      const folded = fold(conversation, target, situation, plan.runs, disk)
+      const folded = fold(conversation, target, situation, plan, disk)
       if (!folded || pressure(conversation.situation(step.incoming)) < 1) return false
       continue
     }
@@ -124,10 +131,12 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   )
   await contained(conversation, () => {
     const situation = current()
-    if (!situation || plugin.olderPlugins.diet) return
+    if (!situation) return
+    if (!conversation.digester!.running) conversation.asked = undefined
+    else conversation.asked &&= 'fold'
+    if (plugin.olderPlugins.diet) return
     // The fold that is waited for makes stubs needless, unless native compaction would get there first.
     if (waitsLater && !nativeIsDue({ ...situation, incoming: 0 })) return
-    conversation.forced = false
     const stubs = planStubs(situation)
     if (stubs.length > 0) writeStubs(target, stubs)
   })

@@ -3,6 +3,9 @@ import type { SessionHeader } from '../dsh.ts'
 /** The key of the id of the conversation that last began a turn. */
 export const LATEST = '#latest'
 
+/** The key of each conversation's tally, as last counted for the saving over all of them. */
+export const TOTALS = '#totals'
+
 /** An id can be used again, so a conversation's key holds its creation time too. */
 export function keyOf({ id, createdAt }: Pick<SessionHeader, 'id' | 'createdAt'>): string {
   return `${id}@${createdAt}`

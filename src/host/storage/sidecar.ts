@@ -3,7 +3,7 @@ import { SidecarRow } from '../../core/digest/stored.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
-import { keyOf, LATEST } from './keys.ts'
+import { keyOf, LATEST, TOTALS } from './keys.ts'
 import { SharedTable } from './shared-table.ts'
 import { Sweeper } from './sweeper.ts'
 
@@ -62,6 +62,14 @@ export class Sidecar {
   set latest(id: string) {
     if (id !== this.active) this.table?.write(LATEST, id, () => this.storeLog(id))
     this.active = id
+  }
+
+  get totals(): unknown {
+    return this.table?.rows?.get(TOTALS)
+  }
+
+  set totals(row: unknown) {
+    this.table?.write(TOTALS, row, async () => {})
   }
 
   /** Reads a conversation's row afresh. It settles when that has ended, or has taken too long. */

@@ -1,67 +1,109 @@
 import { COMMAND, parseCommand } from '../../core/conversation/command.ts'
-import type { Command } from '../../core/conversation/command.ts'
-import { expand } from '../../core/recall/expand.ts'
+import type { Command, Mistake } from '../../core/conversation/command.ts'
+import { foldBlocker } from '../../core/conversation/limits.ts'
+import { Refusal } from '../../core/conversation/refusal.ts'
+import { checkPin } from '../../core/pin/check.ts'
 import { describeError } from '../../core/text/text.ts'
-import { describeBadInput, describeNoPass, describeSetting, REPLIES } from '../../report/replies.ts'
+import { pinsView } from '../../core/view/pins.ts'
+import { describeNext } from '../../report/next.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import { describePinned, describePins, describeUnpinned } from '../../report/pins.ts'
+import { describeBlocker } from '../../report/problems.ts'
+import { describeHits, describeOriginal } from '../../report/recall.ts'
+import { describeRefusal } from '../../report/refusals.ts'
+import { describeMistake, describeSetting } from '../../report/replies.ts'
 import { describeShow } from '../../report/show.ts'
 import { describeStatus } from '../../report/status.ts'
-import type { Agent, CommandResult } from '../dsh.ts'
+import type { CommandResult, Invocation } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { statsOf } from '../web/stats.ts'
 import { doctor } from './doctor.ts'
-import { ownerOf, searchFrom } from './reach.ts'
+import { shrinkNow } from './now.ts'
+import { originalFor, searchFor } from './reach.ts'
 import { statusOf } from './status.ts'
 
-/** A setting takes effect through the log: the figures read this command's own events, now and after a restart. */
-async function run(plugin: Plugin, { session }: Agent, command: Command): Promise<string> {
+const done = (text: string): CommandResult => ({ kind: 'success', text })
+const refused = (text: string): CommandResult => ({ kind: 'error', text })
+
+/** Settings and pins take effect through the log: a command that succeeds is read from there, now and at a resume. */
+async function run(
+  plugin: Plugin,
+  t: Phrases,
+  command: Command | Mistake,
+  invocation: Invocation,
+): Promise<CommandResult> {
+  const { session } = invocation.agent
   const conversation = plugin.conversations.of(session)
-  const { lifetimeMs } = conversation
+  const { history, config, lifetimeMs } = conversation
   const halt = haltOf(plugin, conversation)
   switch (command.verb) {
-    case 'status':
-      return describeStatus(statusOf(plugin, conversation), statsOf(plugin, conversation), lifetimeMs)
-    case 'show':
-      return describeShow(conversation.situation(), halt, lifetimeMs)
-    case 'set':
-      if (command.settings.off === false && !plugin.config.enabled) throw new Error(REPLIES.disabled)
-      return describeSetting(command.settings)
-    case 'now':
-      if (halt || conversation.config.mode === 'off') throw new Error(describeNoPass(halt))
-      conversation.forced = true
-      return REPLIES.now
-    case 'doctor':
-      return doctor(plugin, conversation, session)
-    case 'args':
-      return REPLIES.args
-    case 'search':
-      return searchFrom(plugin, conversation, { query: command.text })
-    case 'expand': {
-      const { history, ledger } = await ownerOf(plugin, conversation, command.text)
-      return expand(history, ledger, { ref: command.text }, plugin.config.toolExpandMaxChars)
+    case 'status': {
+      const key = foldBlocker(config)
+      const stats = statsOf(plugin, conversation, t)
+      return done(describeStatus(t, statusOf(plugin, conversation), stats, lifetimeMs, key && describeBlocker(t, key)))
     }
+    case 'show':
+      return done(describeShow(t, history, describeNext(t, conversation.situation(), halt, lifetimeMs)))
+    case 'set':
+      if (command.settings.off === false && !plugin.config.enabled) return refused(t.replies.cannotOverride)
+      return done(describeSetting(t, command.settings, halt))
+    case 'now':
+      return shrinkNow(t, conversation, halt, invocation.signal)
+    case 'pin':
+    case 'correct': {
+      const pin = history.pins.draft(command)
+      checkPin(conversation.situation(), pin)
+      return done(describePinned(t, pin, halt))
+    }
+    case 'unpin': {
+      const pin = history.pins.all.find(each => each.number === command.number)
+      if (!pin) throw new Refusal({ kind: 'no-such-pin', number: command.number })
+      return done(describeUnpinned(t, pin, halt))
+    }
+    case 'pins':
+      return done(describePins(t, pinsView(history, conversation.situation().limits)))
+    case 'search':
+      return done(describeHits(t, await searchFor(plugin, conversation, command.text, t)))
+    case 'expand':
+      return done(describeOriginal(t, await originalFor(plugin, conversation, command.text)))
+    case 'doctor':
+      return done(doctor(plugin, conversation, session, t))
+    case 'args':
+    case 'help':
+      return done(t.replies[command.verb])
+    default:
+      return refused(describeMistake(t, command))
   }
 }
 
+function describeFailure(t: Phrases, error: unknown): string {
+  if (!(error instanceof Refusal)) return `${t.problems.error(describeError(error))}\n${t.replies.seeDoctor}`
+  const text = describeRefusal(t, error.reason)
+  // Those of search and expand are one line, as the model gets them too.
+  return text.includes('\n') ? text : `${text}\n${t.recall.howToFind}`
+}
+
 export function installCommand(plugin: Plugin): void {
-  const handler = async ({
-    agent,
-    rawInput,
-  }: {
-    readonly agent: Agent
-    readonly rawInput: string
-  }): Promise<CommandResult> => {
-    const command = parseCommand(rawInput)
-    if (!command) return { kind: 'error', text: describeBadInput(rawInput) }
-    try {
-      return { kind: 'success', text: await run(plugin, agent, command) }
-    } catch (error) {
-      return { kind: 'error', text: error instanceof Error ? error.message : describeError(error) }
-    }
+  const { language } = plugin
+  const handler = async (invocation: Invocation): Promise<CommandResult> => {
+    const t = language.phrases
+    const result = await run(plugin, t, parseCommand(invocation.rawInput), invocation).catch((error: unknown) => {
+      return refused(describeFailure(t, error))
+    })
+    return { ...result, text: result.text.toWellFormed() }
   }
-  const definition = { name: COMMAND, description: REPLIES.description, input: { hint: REPLIES.hint }, handler }
-  plugin.ctx.inject(['commands'], ({ commands }) => {
-    afterOlderPlugins(plugin.ctx, () => plugin.offer(`/${COMMAND}`, () => commands.register(definition)))
+  plugin.ctx.inject(['commands'], scope => {
+    let withdraw: (() => unknown) | undefined
+    // The host keeps the description that it was given, so a new language needs a new registration.
+    const register = (): void => {
+      const { description, hint } = language.phrases.replies
+      withdraw?.()
+      withdraw = scope.commands.register({ name: COMMAND, description, input: { hint }, handler })
+    }
+    const offer = (): void => plugin.offer(`/${COMMAND}`, register)
+    scope.effect(() => language.watch(() => withdraw && offer()))
+    afterOlderPlugins(plugin.ctx, offer)
   })
 }

@@ -4,8 +4,8 @@ import { z } from 'zod'
 import type { Finding } from '../../core/conversation/problems.ts'
 import { tariffOf } from '../../core/cost/prices.ts'
 import { describeDoctor } from '../../report/doctor.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
 import type { Conversation } from '../conversation.ts'
-import { PLUGIN } from '../dsh.ts'
 import type { Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { loadedPlugins } from '../older-plugins.ts'
@@ -25,7 +25,7 @@ function manifestOf(file: string | undefined): z.output<typeof Manifest> | undef
 }
 
 /** Checks the host afresh, and reports. */
-export function doctor(plugin: Plugin, conversation: Conversation, session: Session): string {
+export function doctor(plugin: Plugin, conversation: Conversation, session: Session, t: Phrases): string {
   const { check, ctx } = plugin
   const { history, config, header } = conversation
   check.run(session)
@@ -34,8 +34,8 @@ export function doctor(plugin: Plugin, conversation: Conversation, session: Sess
   const refusals = [...plugin.refused].map(([name, { why }]): Finding => {
     return { name: `registering ${name}`, difference: why, feature: name.endsWith('_expand') ? undefined : name }
   })
-  return describeDoctor({
-    plugin: `${PLUGIN} ${manifestOf(import.meta.filename)?.version ?? '(version unknown)'}`,
+  return describeDoctor(t, {
+    plugin: manifestOf(import.meta.filename)?.version,
     host: program?.name.startsWith('@deepseek-ai/') ? program.version : undefined,
     runtime: `Node ${process.versions.node} on ${process.platform}`,
     format: header.version,

@@ -1,8 +1,15 @@
 /** Search and expand reach a conversation, and those that the person has mentioned in it. Nothing else. */
-import { conversationTag, parseRef } from '../../core/conversation/refs.ts'
-import { search } from '../../core/recall/search/search.ts'
-import type { SearchRequest } from '../../core/recall/search/search.ts'
+import { conversationTag } from '../../core/conversation/refs.ts'
+import { Refusal } from '../../core/conversation/refusal.ts'
+import { readRef } from '../../core/conversation/typed-ref.ts'
+import { findHits, search } from '../../core/recall/search/search.ts'
+import type { Searched, SearchRequest } from '../../core/recall/search/search.ts'
 import { count } from '../../core/text/text.ts'
+import { originalView } from '../../core/view/original.ts'
+import type { OriginalView } from '../../core/view/original.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import { searchView } from '../../report/recall.ts'
+import type { SearchView } from '../../report/shapes.ts'
 import type { Conversation } from '../conversation.ts'
 import { indexInSlices } from '../loop/recall.ts'
 import type { Plugin } from '../plugin.ts'
@@ -16,22 +23,39 @@ async function findMentioned(plugin: Plugin, from: Conversation, id: string): Pr
 
 /** The conversation that `ref` belongs to. */
 export async function ownerOf(plugin: Plugin, from: Conversation, ref: string): Promise<Conversation> {
-  const tag = parseRef(ref)?.tag
+  const tag = readRef(ref)?.tag
   if (!tag || tag === conversationTag(from.header.id)) return from
   const id = [...from.history.mentioned].find(each => conversationTag(each) === tag)
-  if (id === undefined) throw new Error('expand: that ref belongs to a conversation that was not mentioned here.')
+  if (id === undefined) throw new Refusal({ kind: 'not-mentioned' })
   const owner = await findMentioned(plugin, from, id)
-  if (!owner) throw new Error('expand: the conversation that this ref belongs to can no longer be read.')
+  if (!owner) throw new Refusal({ kind: 'mentioned-is-gone' })
   return owner
 }
 
-export async function searchFrom(plugin: Plugin, from: Conversation, request: SearchRequest): Promise<string> {
+/** The conversations to search, indexed, and how many of the mentioned ones could not be read. */
+async function reachOf(plugin: Plugin, from: Conversation): Promise<{ searched: Searched[]; unread: number }> {
   const ids = [...from.history.mentioned].filter(id => id !== from.header.id)
   const found = await Promise.all(ids.map(id => findMentioned(plugin, from, id)))
   const others = found.filter(each => each !== undefined)
   for (const each of [from, ...others]) await indexInSlices(each, () => true, true)
   const tagged = others.map(({ history, index, header }) => ({ history, index, tag: conversationTag(header.id) }))
-  const hits = search([from, ...tagged], request)
-  const unread = ids.length - others.length
+  return { searched: [from, ...tagged], unread: ids.length - others.length }
+}
+
+/** A search for the model. */
+export async function searchFrom(plugin: Plugin, from: Conversation, request: SearchRequest): Promise<string> {
+  const { searched, unread } = await reachOf(plugin, from)
+  const hits = search(searched, request)
   return unread === 0 ? hits : `${hits}\n${count(unread, 'mentioned conversation')} could not be read.`
+}
+
+/** A search for a person. */
+export async function searchFor(plugin: Plugin, from: Conversation, query: string, t: Phrases): Promise<SearchView> {
+  const { searched, unread } = await reachOf(plugin, from)
+  return searchView(t, findHits(searched, { query }), unread)
+}
+
+export async function originalFor(plugin: Plugin, from: Conversation, ref: string): Promise<OriginalView> {
+  const { history, ledger } = await ownerOf(plugin, from, ref)
+  return originalView(history, ledger, ref, plugin.config.toolExpandMaxChars)
 }

@@ -3,6 +3,7 @@ import { sum } from '../../core/conversation/message.ts'
 import { isActive, requestSize } from '../../core/conversation/situation.ts'
 import { systemUpdatesOf } from '../../core/conversation/system-updates.ts'
 import { isStub } from '../../core/stub/text.ts'
+import { PHRASES } from '../../report/phrases/catalog.ts'
 import { describeBlocker, describeProblem } from '../../report/problems.ts'
 import type { Status } from '../../report/shapes.ts'
 import type { Conversation } from '../conversation.ts'
@@ -10,11 +11,14 @@ import { haltOf, problemsOf } from '../health.ts'
 import { countTokens } from '../loop/tokenizer.ts'
 import type { Plugin } from '../plugin.ts'
 
+/** The model reads this, so it is in English whatever the person's language. */
+const t = PHRASES.en
+
 function whyNoFold(plugin: Plugin, conversation: Conversation): string | null {
   const halt = haltOf(plugin, conversation)
-  if (halt) return describeProblem(halt)
+  if (halt) return describeProblem(t, halt)
   const blocker = foldBlocker(conversation.config)
-  return blocker ? describeBlocker(blocker) : null
+  return blocker ? describeBlocker(t, blocker) : null
 }
 
 export function statusOf(plugin: Plugin, conversation: Conversation): Status {
@@ -43,6 +47,9 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
     observedWindow: conversation.outlook.observedWindow ?? null,
     coveredSurfaceNodes: history.log.length - sum(history.surface, node => Number(node.index >= 0)),
     stubs: sum(history.surface, node => Number(isStub(node))),
-    problems: [...(difference ? [difference] : []), ...problemsOf(plugin, conversation).map(describeProblem)],
+    problems: [
+      ...(difference ? [difference] : []),
+      ...problemsOf(plugin, conversation).map(problem => describeProblem(t, problem)),
+    ],
   }
 }

@@ -1,7 +1,10 @@
 import { z } from 'zod'
 import { TOOL_PREFIX } from '../../core/conversation/message.ts'
+import { Refusal } from '../../core/conversation/refusal.ts'
 import { expandWithImages } from '../../core/recall/expand.ts'
 import type { Page } from '../../core/recall/expand.ts'
+import { PHRASES } from '../../report/phrases/catalog.ts'
+import { describeRefusal } from '../../report/refusals.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Agent, Block } from '../dsh.ts'
 import type { Plugin } from '../plugin.ts'
@@ -23,15 +26,22 @@ const word: z.ZodType<string | undefined> = z.preprocess(
 
 interface Tool<Input> {
   readonly name: string
+  /** The phrase that people see on its card. */
+  readonly title: 'checked' | 'expanded' | 'searched'
   readonly description: string
   readonly required: Readonly<Record<string, 'string'>>
   readonly optional: Readonly<Record<string, 'integer' | 'string'>>
   readonly input: z.ZodType<Input>
-  run(conversation: Conversation, input: Input): string | Promise<string | Page>
+  run(conversation: Conversation, input: Input): Promise<string | Pick<Page, 'text' | 'images'>>
 }
 
 function describeIssue({ path, message }: z.core.$ZodIssue): string {
   return `${path.join('.') || 'arguments'}: ${message}`
+}
+
+/** The model gets English, whatever the person's language. */
+function explain(error: unknown): never {
+  throw error instanceof Refusal ? new Error(describeRefusal(PHRASES.en, error.reason)) : error
 }
 
 function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
@@ -56,12 +66,13 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
         ],
       },
       isConcurrencySafe: () => true,
+      presentCall: () => ({ card: 'generic', title: plugin.language.phrases.chat[tool.title] }),
       async execute(args: unknown, { agent }: { readonly agent?: Agent }): Promise<string> {
         const input = tool.input.safeParse(args ?? {})
         if (!input.success) throw new Error(`${name}: ${input.error.issues.map(describeIssue).join('; ')}`)
         if (!agent) throw new Error(`${name}: it reads the calling conversation, and this call has none`)
         await plugin.conversations.sidecar.ready
-        const output = await tool.run(plugin.conversations.of(agent.session), input.data)
+        const output = await tool.run(plugin.conversations.of(agent.session), input.data).catch(explain)
         if (typeof output === 'string') return output
         imagesOfCall.set(
           args as object,
@@ -77,14 +88,16 @@ function offerTool<Input>(plugin: Plugin, tool: Tool<Input>): void {
 export function installTools(plugin: Plugin): void {
   offerTool(plugin, {
     name: 'status',
+    title: 'checked',
     description: 'Report context size and what was folded.',
     required: {},
     optional: {},
     input: z.unknown(),
-    run: conversation => JSON.stringify(statusOf(plugin, conversation)),
+    run: async conversation => JSON.stringify(statusOf(plugin, conversation)),
   })
   offerTool(plugin, {
     name: 'expand',
+    title: 'expanded',
     description:
       'Return the exact earlier text behind a dshcs: ref. ' +
       'If a page ends in [more: offset N], call again with that offset. only="talk" gives just prompts and answers.',
@@ -104,6 +117,7 @@ export function installTools(plugin: Plugin): void {
   })
   offerTool(plugin, {
     name: 'search',
+    title: 'searched',
     description:
       'Search this conversation, even text out of view, and any it mentions, by question or keywords. ' +
       'Filters: turn ("3-9"), speaker (user|assistant|tool), file.',

@@ -4,6 +4,9 @@ import { figuresAfter, noFigures } from '../../core/conversation/figures.ts'
 import type { Figures } from '../../core/conversation/figures.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { footerOf } from '../../report/footer.ts'
+import { PHRASES } from '../../report/phrases/catalog.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import type { Pushed } from '../../report/shapes.ts'
 import type { SessionEvent, SessionHeader } from '../dsh.ts'
 import { decode } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
@@ -11,18 +14,21 @@ import type { Plugin } from '../plugin.ts'
 const KEY = 'contextSteady'
 
 /** Raise it when `Figures` or the way that it is computed changes, so that the host drops the states it has cached. */
-const FIGURES_VERSION = 5
+const FIGURES_VERSION = 6
 
-const Pushed = z.object({ footer: z.string(), revision: z.number() })
+const Text = z.object({ footer: z.string(), title: z.string(), notLoaded: z.string() })
+const PushedSchema = z.object({ revision: z.number(), text: z.object({ en: Text, zh: Text }) })
 
 /** Has the host compute the figures for each session and push the footer to the browser. */
 export function installProjection(plugin: Plugin): void {
   // The host stores these figures, so they must follow from the log and the keys alone. The footer shows no money.
-  const config = { ...plugin.config, catalog: undefined }
-  const view = (figures: Figures): z.output<typeof Pushed> => ({
-    footer: footerOf(figures, config),
-    revision: figures.revision,
-  })
+  const config = { ...plugin.profile, catalog: undefined }
+  const view = (figures: Figures): Pushed => {
+    const textIn = (t: Phrases): Pushed['text']['en'] => {
+      return { footer: footerOf(t, figures, plugin.config), title: t.footer.title, notLoaded: t.common.notLoaded }
+    }
+    return { revision: figures.revision, text: { en: textIn(PHRASES.en), zh: textIn(PHRASES.zh) } }
+  }
   const definition = {
     key: KEY,
     // The figures depend on the config, so cached ones are good only for the config that made them.
@@ -39,10 +45,10 @@ export function installProjection(plugin: Plugin): void {
       }
     },
     // DSH 0.1.0 reads these two, and later hosts the two after.
-    schema: Pushed,
+    schema: PushedSchema,
     view,
     stateSchema: z.looseObject({ revision: z.number() }),
-    wire: { viewSchema: Pushed, view, summary: false },
+    wire: { viewSchema: PushedSchema, view, summary: false },
   }
   plugin.ctx.inject(['sessionProjections'], ({ sessionProjections }) => {
     plugin.offer('the footer', () => sessionProjections.register(definition))

@@ -1,13 +1,15 @@
 import { waitingTokens } from '../../core/conversation/figures.ts'
 import { sum, tokensOf } from '../../core/conversation/message.ts'
 import type { Halt, Problem } from '../../core/conversation/problems.ts'
-import { tariffOf } from '../../core/cost/prices.ts'
+import { digestRoute, tariffOf } from '../../core/cost/prices.ts'
 import { hasNoCache, whyNoCost } from '../../core/cost/saving.ts'
 import { countRefetches } from '../../core/stub/refetches.ts'
+import { isStub } from '../../core/stub/text.ts'
 import { footerOf, noticeOf } from '../../report/footer.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import { describeBasis, describePrices } from '../../report/prices.ts'
 import { describeProblem } from '../../report/problems.ts'
 import type { Stats } from '../../report/shapes.ts'
-import { NO_COST_REASONS } from '../../report/status.ts'
 import type { Conversation } from '../conversation.ts'
 import { haltOf, problemsOf } from '../health.ts'
 import type { Plugin } from '../plugin.ts'
@@ -18,43 +20,71 @@ export function activityOf({ digester, history }: Conversation): string {
   return digester && history.turnOpen ? 'working' : ''
 }
 
-export function statsOf(plugin: Plugin, conversation: Conversation): Stats {
+function pricesUsed(t: Phrases, { history, config, ledger }: Conversation): string {
+  const answered = [...history.traffic.visits.values()].map(visit => visit.route)
+  const digested = ledger.usage.calls > 0 ? answered.map(route => digestRoute(route, config)) : []
+  const routes = answered.length > 0 ? [...answered, ...digested] : [history.route]
+  return describePrices(
+    t,
+    routes.map(route => tariffOf(route, config).basis),
+  )
+}
+
+/** What is left of our rewrites in the request, since a summary undoes the folds before it and a fold takes stubs. */
+function inForce({
+  history,
+  rewrites,
+}: Conversation): Pick<Stats['stats'], 'foldsInForce' | 'stubsInView' | 'compactedInTurn'> {
+  const sinceSummary = rewrites.all.slice(rewrites.all.findLastIndex(({ kind }) => kind === 'summary') + 1)
+  return {
+    foldsInForce: sinceSummary.filter(({ kind }) => kind === 'fold').length,
+    stubsInView: history.surface.filter(isStub).length,
+    compactedInTurn: history.surface.findLast(node => node.kind === 'summary')?.turn ?? null,
+  }
+}
+
+export function statsOf(plugin: Plugin, conversation: Conversation, t: Phrases): Stats {
   const { config, digestError, digester, header, history, ledger, figures } = conversation
   const { saving } = figures
-  const { name, source, price } = tariffOf(history.route, config)
+  const { basis, price } = tariffOf(history.route, config)
   const noCost = whyNoCost(saving, figures.steps)
   const cost = saving.cost + ledger.usage.cost
   const money = { cost, nativeCost: saving.nativeCost, netSaving: saving.nativeCost - cost }
-  const logged = footerOf(figures, plugin.config)
+  const logged = footerOf(t, figures, plugin.config)
   const halt = haltOf(plugin, conversation)
   const problems: (Halt | Problem)[] = halt ? [halt] : []
   if (digestError) problems.push({ kind: 'digests', message: digestError })
   problems.push(...problemsOf(plugin, conversation))
-  const notice = logged === '' ? '' : noticeOf(problems, digester?.holding === true)
+  const notice = logged === '' || !config.enabled ? '' : noticeOf(t, problems, digester?.holding === true)
   const tokens = tokensOf(history.surface) * history.scale
+  const { ceiling, activation } = conversation.situation().limits
   return {
     session: header.id,
     config,
     stats: {
+      requestTokens: history.size,
       removedPerRequest: saving.removed,
       savedTokens: saving.saved,
       waitingTokens: waitingTokens(figures, plugin.config),
       folds: saving.folds,
       passes: saving.passes,
       stubs: saving.stubs,
+      ...inForce(conversation),
       ...(noCost ? { cost: null, nativeCost: null, netSaving: null } : money),
-      noCostBecause: noCost && NO_COST_REASONS[noCost],
+      noCostBecause: noCost && t.money.noCostReasons[noCost],
       side: saving.unpriced ? { ...ledger.usage, cost: 0, wasted: 0 } : ledger.usage,
-      prices: { name, source, ...price },
+      prices: { ...describeBasis(t, basis), ...price },
+      pricedAt: pricesUsed(t, conversation),
       noCache: hasNoCache(saving, history.route, config),
-      ceiling: conversation.situation().limits.ceiling,
+      ceiling,
+      activation,
       points: saving.points,
     },
     recovery: { refetches: countRefetches(figures.refetches), tools: figures.refetches.tools },
     charsPerToken: tokens > 0 ? Math.round((100 * sum(history.surface, node => node.chars)) / tokens) / 100 : 4,
     footer: logged + notice,
     notice,
-    problems: problems.map(describeProblem),
+    problems: problems.map(problem => describeProblem(t, problem)),
     digesting: digester?.running !== undefined,
     activity: activityOf(conversation),
   }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { expand } from '../../../src/core/recall/expand.ts'
-import { layerOf, Script } from '../../support/script.ts'
+import { expand, layerOf, Script } from '../../support/script.ts'
 import { prose } from '../../support/text.ts'
 
 const setOf = (script, budget) => layerOf(script.packet(budget), 'working_set')

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
-import { expand } from '../../../src/core/recall/expand.ts'
-import { layerOf, Script } from '../../support/script.ts'
+import { expand, layerOf, Script } from '../../support/script.ts'
 
 function numbered(lines, from = 1) {
   const body = lines.map((line, at) => `${from + at}: ${line}`).join('\n')

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
 import { resultRef } from '../../../src/core/conversation/refs.ts'
-import { expand } from '../../../src/core/recall/expand.ts'
-import { Script } from '../../support/script.ts'
+import { expand, Script } from '../../support/script.ts'
 
 test('pages are well formed, within the cap, and add up to the original', async () => {
   await fc.assert(

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { expand } from '../../../src/core/recall/expand.ts'
-import { Script } from '../../support/script.ts'
+import { expand, Script } from '../../support/script.ts'
 import { chinese, prose } from '../../support/text.ts'
 
 const script = new Script()

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { globSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { BlockAssembler, createUserMessage } from '@deepseek-ai/dsh-llm'
 import { Agent } from './agent.ts'
@@ -156,6 +156,10 @@ export function mountDouble({ ctx, root, options: hostOptions }, version) {
       start(stored(options.resumeSessionId).header, stored(options.resumeSessionId).events, options),
   })
   ctx.provide('sessionPersistence', {
+    async list() {
+      const logs = globSync(join(root, `*.v${version}.json`)).map(file => JSON.parse(readFileSync(file, 'utf8')))
+      return logs.map(({ header, events }) => ({ header, revision: String(events.length) }))
+    },
     async open(id, access) {
       assert.equal(access, 'read')
       const { header, events } = stored(id)

@@ -58,17 +58,22 @@ function stillOpen(actions: readonly Action[]): Action[] {
   return [...open.values()]
 }
 
-export function openFailures({ work, closings }: Material): Offer {
+/** Latest first. */
+export function failuresLeft({ work, closings }: Material): Action[] {
   const recent = work.actions.filter(({ node }) => work.steps - node.step <= FAILURE_STEPS)
   const isClosed = (action: Action): boolean => {
     const names = [commandOf(action) ?? '', describeAction(action), ...errorLines(action.output, 1)]
     return names.some(name => closings.isClosed(name, action.node.index))
   }
   const open = stillOpen(recent).filter(action => !work.stays(action.node) && !isClosed(action))
-  const lines = open.slice(-MAX_FAILURES).map(action => {
+  return open.slice(-MAX_FAILURES).reverse()
+}
+
+export function openFailures(material: Material): Offer {
+  const lines = failuresLeft(material).map(action => {
     const { turn, id, index } = action.node
-    const edited = recent.some(later => later.node.index > index && changesFile(later))
+    const edited = material.work.actions.some(later => later.node.index > index && changesFile(later))
     return `- ${describeFailure(action)} in turn ${turn}${edited ? ', before later edits' : ''} ${cite(resultRef(id))}`
   })
-  return listOffer('Calls that failed when they were last made:', lines.reverse())
+  return listOffer('Calls that failed when they were last made:', lines)
 }

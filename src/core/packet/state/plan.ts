@@ -30,7 +30,7 @@ function todosOf({ args }: Action): Todo[] {
   }))
 }
 
-const isDone = (todo: Todo): boolean => todo.status === 'completed'
+export const isDone = (todo: Todo): boolean => todo.status === 'completed'
 const planTitle = ({ node }: Action): string => `Plan, approved in turn ${node.turn}`
 const todoTitle = ({ node }: Action): string => `Todo list as of turn ${node.turn}`
 
@@ -50,30 +50,41 @@ function planIsTickedOff({ work }: Material, plan: Action): boolean {
   return later.map(todosOf).some(todos => todos.length >= steps && todos.every(isDone))
 }
 
-/** The latest approved plan, whole, unless it has been finished or called off. */
+/** The latest approved plan, unless it has been finished or called off, or stays in view. */
+export function openPlan(material: Material): { readonly action: Action; readonly text: string } | undefined {
+  const action = lastUse(material, PLAN_TOOL)
+  const text = action && pick(action.args, ['plan'])
+  if (!text || material.work.stays(action.node)) return undefined
+  const ended = planClosedAt(material, action) !== undefined || planIsTickedOff(material, action)
+  return ended ? undefined : { action, text }
+}
+
 export function planInForce(material: Material): Offer {
-  const { work } = material
-  const plan = lastUse(material, PLAN_TOOL)
-  const text = plan && pick(plan.args, ['plan'])
-  if (!text || work.stays(plan.node)) return NOTHING
-  if (planClosedAt(material, plan) !== undefined || planIsTickedOff(material, plan)) return NOTHING
-  const title = `${planTitle(plan)} ${citeCall(work, plan)}. Later turns may have finished or changed it.`
+  const plan = openPlan(material)
+  if (!plan) return NOTHING
+  const { action, text } = plan
+  const title = `${planTitle(action)} ${citeCall(material.work, action)}. Later turns may have finished or changed it.`
   return { lines: budget => passageLines({ title, text }, budget), essential: budget => budget }
 }
 
 /** The latest todo list, while it has an open item. It goes with the plan that it was made for. */
-export function todoList(material: Material): Offer {
+export function openTodos(material: Material): { readonly action: Action; readonly todos: Todo[] } | undefined {
   const { work, closings } = material
-  const list = lastUse(material, TODO_TOOL)
-  if (!list || work.stays(list.node)) return NOTHING
-  const since = list.node.index
+  const action = lastUse(material, TODO_TOOL)
+  if (!action || work.stays(action.node)) return undefined
+  const since = action.node.index
   const plan = lastUse(material, PLAN_TOOL)
   const forClosedPlan = plan !== undefined && since > plan.node.index && since < (planClosedAt(material, plan) ?? 0)
-  if (forClosedPlan || closings.isClosed(todoTitle(list), since)) return NOTHING
+  if (forClosedPlan || closings.isClosed(todoTitle(action), since)) return undefined
 
-  const todos = todosOf(list).filter(todo => isDone(todo) || !closings.isClosed(todo.content, since))
-  if (todos.every(isDone)) return NOTHING
-  const openFirst = todos.toSorted((a, b) => Number(isDone(a)) - Number(isDone(b)))
+  const todos = todosOf(action).filter(todo => isDone(todo) || !closings.isClosed(todo.content, since))
+  return todos.every(isDone) ? undefined : { action, todos }
+}
+
+export function todoList(material: Material): Offer {
+  const list = openTodos(material)
+  if (!list) return NOTHING
+  const openFirst = list.todos.toSorted((a, b) => Number(isDone(a)) - Number(isDone(b)))
   const lines = openFirst.map(({ status, content }) => `- (${status}) ${content}`)
-  return listOffer(`${todoTitle(list)} ${citeCall(work, list)}`, lines)
+  return listOffer(`${todoTitle(list.action)} ${citeCall(material.work, list.action)}`, lines)
 }

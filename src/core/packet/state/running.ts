@@ -40,12 +40,18 @@ function stillRunning(log: readonly Node[]): Map<string, Action> {
   return running
 }
 
-export function runningWork({ history, work, closings }: Material): Offer {
-  const lines = [...stillRunning(history.log)].flatMap(([id, action]) => {
-    const { node } = action
-    const closed = [id, describeAction(action)].some(name => closings.isClosed(name, node.index))
-    const line = `- ${id}: ${describeAction(action)} in turn ${node.turn} ${cite(resultRef(node.id))}`
-    return closed || work.stays(node) ? [] : [line]
+/** Each with its id, latest first. */
+export function jobsLeft({ history, work, closings }: Material): [string, Action][] {
+  const left = [...stillRunning(history.log)].filter(([id, action]) => {
+    const closed = [id, describeAction(action)].some(name => closings.isClosed(name, action.node.index))
+    return !closed && !work.stays(action.node)
   })
-  return listOffer('Jobs and subagents that were started in the background, and not seen to end:', lines.reverse())
+  return left.reverse()
+}
+
+export function runningWork(material: Material): Offer {
+  const lines = jobsLeft(material).map(([id, action]) => {
+    return `- ${id}: ${describeAction(action)} in turn ${action.node.turn} ${cite(resultRef(action.node.id))}`
+  })
+  return listOffer('Jobs and subagents that were started in the background, and not seen to end:', lines)
 }

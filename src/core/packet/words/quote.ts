@@ -10,7 +10,7 @@ const START_SHARE = 2 / 3
 const QUESTION_CHARS = 1000
 
 /** Only the person's own text may hold our tags, and then inside a fence. An agent wrote the rest. */
-function verbatim({ speaker }: Said, text: string): string {
+export function verbatim({ speaker }: Pick<Said, 'speaker'>, text: string): string {
   if (!imitates(text)) return text
   return speaker === 'user' ? fence(text) : defang(text)
 }

@@ -1,8 +1,9 @@
 import { argumentsOf, callsOf, locationOf } from '../../conversation/actions.ts'
 import type { Call } from '../../conversation/message.ts'
+import { Refusal } from '../../conversation/refusal.ts'
 import type { Passage } from './passages.ts'
 
-export const SPEAKERS = ['user', 'assistant', 'tool'] as const
+const SPEAKERS = ['user', 'assistant', 'tool'] as const
 
 /** As a model or a person gives them. */
 export interface Filters {
@@ -32,13 +33,13 @@ export function splitFilters(input: string): { readonly text: string; readonly f
 
 function inTurns(turn: string): Test {
   const [, first, last = first] = TURNS.exec(turn.normalize('NFKC').trim()) ?? []
-  if (!first || Number(last) < Number(first)) throw new Error('search: turn must be a number, or a range such as 3-9.')
+  if (!first || Number(last) < Number(first)) throw new Refusal({ kind: 'bad-turns' })
   return ({ node }) => node.turn >= Number(first) && node.turn <= Number(last)
 }
 
 function bySpeaker(given: string): Test {
   const speaker = SPEAKERS.find(each => each === given.trim().toLowerCase())
-  if (!speaker) throw new Error(`search: speaker must be one of ${SPEAKERS.join(', ')}.`)
+  if (!speaker) throw new Refusal({ kind: 'bad-speaker' })
   const wanted = { user: 'words', assistant: 'assistant', tool: 'result' }[speaker]
   return ({ node, kind }) => kind !== 'digest' && node.kind === wanted
 }
@@ -61,7 +62,7 @@ function aboutFile(file: string): Test {
   }
 }
 
-/** @throws if one of them makes no sense, saying what would. */
+/** @throws a `Refusal` if one of them makes no sense. */
 export function testOf({ turn, speaker, file }: Filters): Test {
   const tests = [turn && inTurns(turn), speaker && bySpeaker(speaker), file && aboutFile(file)]
   const given = tests.filter(test => typeof test === 'function')

@@ -1,6 +1,7 @@
 import type { History, Node } from '../../conversation/history.ts'
 import { sum } from '../../conversation/message.ts'
 import { inConversation } from '../../conversation/refs.ts'
+import { Refusal } from '../../conversation/refusal.ts'
 import { count } from '../../text/text.ts'
 import { splitFilters, testOf } from './filters.ts'
 import type { Filters } from './filters.ts'
@@ -41,8 +42,10 @@ export interface Hit {
   readonly passage: Passage
   /** The ref and offset at which `snippet` starts. */
   readonly citation: string
-  readonly origin: string
   readonly snippet: string
+  readonly inView: boolean
+  /** Whether it is from a conversation that the one searched from has mentioned. */
+  readonly mentioned: boolean
 }
 
 export interface Hits {
@@ -54,7 +57,7 @@ export interface Hits {
 
 function textOf(query: string): string {
   const text = query.trim().replace(/^["'`“「](.+)["'`”」]$/su, '$1')
-  if (text.trim() === '') throw new Error('search: the query is empty. A filter needs words to look for as well.')
+  if (text.trim() === '') throw new Refusal({ kind: 'empty-query' })
   return text.trim()
 }
 
@@ -107,11 +110,11 @@ function countMore(ranking: Ranking, covered: readonly Ranked[]): number {
 
 /**
  * The passages that best answer a question or match keywords. It reads whatever the indexes still lack.
- * @throws if the query is empty or too long, or a filter makes no sense.
+ * @throws a `Refusal` if the query is empty or too long, or a filter makes no sense.
  */
 export function findHits(conversations: readonly Searched[], { query, limit, ...given }: SearchRequest): Hits {
   if (query.length > MAX_QUERY_CHARS) {
-    throw new Error(`search: the query has ${query.length} characters, and the limit is ${MAX_QUERY_CHARS}.`)
+    throw new Refusal({ kind: 'long-query', chars: query.length, limit: MAX_QUERY_CHARS })
   }
   const { text: rest, filters } = splitFilters(query)
   const text = textOf(rest)
@@ -144,8 +147,8 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     const exact = exactAt(ranked.passage)
     const isOutput = ranked.passage.node.kind === 'result'
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
-    const origin = originOf(passage) + (tag ? ', in a mentioned conversation' : '')
-    return { passage, origin, citation: inConversation(citationOf(own, passage), tag), snippet: snippetOf(passage) }
+    const citation = inConversation(citationOf(own, passage), tag)
+    return { passage, citation, snippet: snippetOf(passage), inView: inView.has(passage.node), mentioned: Boolean(tag) }
   })
   return { hits, more: countMore(ranking, covered), loose: isLoose(ranking, shown) }
 }
@@ -156,7 +159,9 @@ export function search(conversations: readonly Searched[], request: SearchReques
   if (hits.length === 0) {
     return `No match in this conversation${conversations.length > 1 ? ' or those it mentions' : ''}.`
   }
-  const lines = hits.map(({ citation, origin, snippet }) => `${citation} ${origin}\n| ${snippet}`)
+  const lines = hits.map(({ citation, passage, mentioned, snippet }) => {
+    return `${citation} ${originOf(passage)}${mentioned ? ', in a mentioned conversation' : ''}\n| ${snippet}`
+  })
   if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
   if (more > 0) {
     lines.push(

@@ -1,5 +1,5 @@
 import type { History, Node } from '../../conversation/history.ts'
-import { isRecallNote, TOOL_PREFIX } from '../../conversation/message.ts'
+import { isOwnNote, TOOL_PREFIX } from '../../conversation/message.ts'
 import type { Ledger, Span } from '../../digest/ledger.ts'
 import { endOfPassage, isTalk, readable } from './passages.ts'
 import type { Passage } from './passages.ts'
@@ -17,7 +17,7 @@ const isOwn = (tool: string): boolean => tool.startsWith(TOOL_PREFIX)
 
 /** A message's texts in the order of its expansion. What only repeats history is left empty. */
 function textsOf(node: Node): string[] {
-  const repeats = isRecallNote(node) || isOwn(node.call?.tool ?? '') || node.inner?.every(each => isOwn(each.call.tool))
+  const repeats = isOwnNote(node) || isOwn(node.call?.tool ?? '') || node.inner?.every(each => isOwn(each.call.tool))
   const calls = node.calls.map(call => (isOwn(call.tool) ? '' : call.arguments))
   return [node.reasoning, repeats ? '' : node.text, ...calls]
 }

@@ -1,0 +1,42 @@
+/** Where in the Context tab the person is. It outlives the tab, so that Chat and the panel can send them there. */
+import { PHRASES } from '../report/phrases/catalog.ts'
+import type { Phrases } from '../report/phrases/catalog.ts'
+import { kit, react } from './kit.ts'
+
+export type Section = keyof Phrases['tab']['sections']
+
+export interface Place {
+  readonly section: Section
+  /** The id of the fold to open. */
+  readonly fold?: string | undefined
+  /** The citation of the original that is being read. */
+  readonly original?: string | undefined
+}
+
+let place: Place = { section: 'request' }
+const watchers = new Set<() => void>()
+
+function watch(changed: () => void): () => void {
+  watchers.add(changed)
+  return () => watchers.delete(changed)
+}
+
+export function usePlace(): Place {
+  return react.useSyncExternalStore(watch, () => place)
+}
+
+export function moveTo(change: Partial<Place>): void {
+  place = { ...place, ...change }
+  for (const changed of watchers) changed()
+}
+
+export function tabLabel(): string {
+  return PHRASES[kit.language()].tab.title
+}
+
+/** DSH has no call by which a plugin can select a tab, so this clicks it as the person would. */
+export function openTab(change: Partial<Place>): void {
+  moveTo(change)
+  const tabs = [...document.querySelectorAll<HTMLElement>('[role=tab]')]
+  tabs.findLast(tab => tab.textContent === tabLabel())?.click()
+}

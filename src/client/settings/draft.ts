@@ -1,0 +1,93 @@
+/** The settings as the page shows them, and how a change is written to the config's keys. */
+import type { Form } from '../../host/settings.ts'
+import type { SettingsSection } from '../dsh.ts'
+
+/**
+ * Under this, DSH's own system prompt and tools leave no room for a conversation. It is more likely a slip for
+ * thousands.
+ */
+export const MIN_CEILING = 16_000
+
+export interface Draft {
+  readonly enabled: boolean
+  /** As typed. */
+  readonly ceiling: string
+  readonly recall: boolean
+  readonly model: string
+  readonly provider: string
+  readonly footer: boolean
+}
+
+const PATHS: Readonly<Record<keyof Draft, readonly [string, ...string[]]>> = {
+  enabled: ['enabled'],
+  ceiling: ['qualityWindowTokens'],
+  recall: ['recall', 'auto'],
+  model: ['digest', 'llm', 'model'],
+  provider: ['digest', 'llm', 'provider'],
+  footer: ['showStatus'],
+}
+
+const FACTORS: Readonly<Record<string, number>> = { '': 1, k: 1e3, 千: 1e3, w: 1e4, 万: 1e4, m: 1e6 }
+
+export function draftOf({ enabled, qualityWindowTokens, reserveRatio, recall, digest, showStatus }: Form): Draft {
+  const ceiling = String(Math.floor(qualityWindowTokens * (1 - reserveRatio)))
+  const { model, provider } = digest.llm
+  return { enabled, ceiling, recall: recall.auto, model, provider, footer: showStatus }
+}
+
+/** The tokens in `180000`, `180,000`, `180k` or `18万`, if they can be a ceiling. */
+export function ceilingOf(typed: string): number | undefined {
+  const plain = typed
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s,_]|tokens?/g, '')
+  const [, amount, unit = ''] = /^(\d{1,9}(?:\.\d+)?)(.?)$/.exec(plain) ?? []
+  const tokens = Math.round(Number(amount) * (FACTORS[unit] ?? NaN))
+  return tokens >= MIN_CEILING ? tokens : undefined
+}
+
+function storedValue(name: keyof Draft, draft: Draft, form: Form): unknown {
+  if (name === 'ceiling') return Math.ceil(ceilingOf(draft.ceiling)! / (1 - form.reserveRatio))
+  const value = draft[name]
+  return typeof value === 'string' ? value.trim() : value
+}
+
+function valueAt(data: unknown, path: readonly string[]): unknown {
+  return path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], data)
+}
+
+function withValueAt(data: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+  return key === undefined ? value : { ...(data as object), [key]: withValueAt(valueAt(data, [key]), rest, value) }
+}
+
+/**
+ * Writes the fields that `changes` names, so that the others go on following the profile.
+ * @returns whether DSH took them all. It reports a refusal in no other way than by keeping the old value.
+ */
+export async function save(section: SettingsSection<Form>, changes: Partial<Draft>): Promise<boolean> {
+  const form = section.getSnapshot().value!
+  const draft = { ...draftOf(form), ...changes }
+  const edits = (Object.keys(changes) as (keyof Draft)[]).map(name => {
+    return { op: 'set' as const, path: PATHS[name], value: storedValue(name, draft, form) }
+  })
+  if (section.mutate) {
+    await section.mutate(edits)
+  } else {
+    for (const {
+      path: [key, ...rest],
+      value,
+    } of edits) {
+      await section.set(key, withValueAt(valueAt(section.getSnapshot().user, [key]), rest, value))
+    }
+  }
+  return edits.every(({ path, value }) => valueAt(section.getSnapshot().value, path) === value)
+}
+
+/** Takes back all that was set on this page, and says whether DSH did. */
+export async function reset(section: SettingsSection<Form>): Promise<boolean> {
+  const paths = Object.values(PATHS)
+  if (section.mutate) await section.mutate(paths.map(path => ({ op: 'unset', path })))
+  else for (const key of new Set(paths.map(([top]) => top))) await section.unset(key)
+  const { value, base } = section.getSnapshot()
+  return paths.every(path => valueAt(value, path) === valueAt(base, path))
+}

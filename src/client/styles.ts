@@ -1,0 +1,177 @@
+/** All colours come from DSH's theme. Its own for links and warnings are too pale for small text, so they are mixed. */
+const SHARED = `
+.dshcs {
+  --text: var(--dsw-alias-label-primary); --dim: var(--dsw-alias-label-secondary); --line: var(--dsw-alias-border-l2);
+  --hover: var(--dsw-alias-interactive-bg-hover); --accent: var(--dsw-alias-state-business-primary);
+  --link: color-mix(in srgb, var(--accent) 75%, var(--text));
+  --warning: color-mix(in srgb, var(--dsw-alias-state-warn-label) 60%, var(--text));
+  --good: color-mix(in srgb, var(--dsw-alias-state-success-primary) 55%, var(--text));
+  color: var(--text); font-size: 13px; line-height: 20px; text-align: start; overflow-wrap: anywhere;
+}
+.dshcs, .dshcs * { box-sizing: border-box }
+:where(.dshcs) :where(p, h3, ul, dl, dd, pre, figure, fieldset) { margin: 0; padding: 0; border: 0; min-width: 0 }
+.dshcs ul { list-style: none }
+.dshcs h3 { font-size: 14px; font-weight: 500 }
+.dshcs strong { font-weight: 500 }
+.dshcs small { color: var(--dim); font-size: 12px }
+.dshcs :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px }
+.dshcs[tabindex="-1"], .dshcs [tabindex="-1"] { outline: none }
+.dshcs-hint { color: var(--dim) }
+.dshcs-warning, .dshcs.dshcs-warning { color: var(--warning) }
+.dshcs-title { flex: 1; min-width: 0 }
+.dshcs-size { flex: none; min-width: 44px; text-align: end; font-variant-numeric: tabular-nums }
+
+.dshcs-button {
+  flex: none; max-width: 100%; padding: 3px 12px; border: 1px solid var(--line); border-radius: 14px;
+  background: none; color: var(--text); font: inherit; cursor: pointer;
+}
+.dshcs-button:hover { background: var(--hover) }
+.dshcs-button:is(.dshcs-primary, [aria-pressed=true]) {
+  border-color: transparent; background: var(--text); color: var(--dsw-alias-bg-base);
+}
+.dshcs-button[aria-disabled] { cursor: progress }
+.dshcs-link {
+  padding: 0; border: 0; background: none; color: var(--link); font: inherit; text-align: start; cursor: pointer;
+}
+button.dshcs-link { text-decoration: underline }
+.dshcs-choices { display: flex; flex-wrap: wrap; gap: 6px }
+.dshcs-badge {
+  flex: none; padding: 1px 8px; border-radius: 10px; background: var(--hover); color: var(--dim); font-size: 12px;
+}
+.dshcs-badge[data-tone=good] { color: var(--good) }
+.dshcs-badge[data-tone=warning] { color: var(--warning) }
+.dshcs-fact { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 12px }
+.dshcs-fact dt { color: var(--dim) }
+.dshcs-reply { width: 100%; white-space: pre-wrap }
+.dshcs-reply:empty { position: absolute; width: 0 }
+.dshcs-reply:not(:empty) { margin-top: 4px; padding: 8px 12px; border-radius: 8px; background: var(--hover) }
+.dshcs-reply[data-failed] { color: var(--warning) }
+.dshcs-box {
+  max-height: min(420px, 60vh); padding: 10px 12px; overflow: auto; border-radius: 8px; white-space: pre-wrap;
+  background: var(--dsw-alias-markdown-code-block); font: var(--dsw-font-markdown-code-block-small);
+}
+.dshcs label { display: grid; gap: 4px; font-weight: 500 }
+.dshcs input:not([type=checkbox]) {
+  width: 100%; height: 32px; padding: 0 12px; border: 1px solid var(--dsw-alias-border-l3); border-radius: 8px;
+  background: none; color: var(--text); font: inherit; font-weight: 400;
+}
+.dshcs input::placeholder { color: var(--dim) }
+
+.dshcs-disclosure > summary, .dshcs-plain {
+  display: flex; align-items: center; gap: 8px; padding: 6px 4px; border-radius: 6px;
+}
+.dshcs-disclosure > summary { cursor: pointer }
+.dshcs-disclosure > summary:hover { background: var(--hover) }
+.dshcs-disclosure > summary::-webkit-details-marker { display: none }
+.dshcs-disclosure > summary::before, .dshcs-plain::before {
+  content: ''; flex: none; width: 6px; height: 6px; margin: 0 3px;
+}
+.dshcs-disclosure > summary::before { border: solid var(--dim); border-width: 0 1.5px 1.5px 0; rotate: -45deg }
+.dshcs-disclosure[open] > summary::before { rotate: 45deg }
+.dshcs-disclosed { display: grid; grid-template-columns: 100%; gap: 8px; padding: 4px 0 12px }
+.dshcs-disclosed > .dshcs-button { justify-self: start }`
+
+const CHAT = `
+.dshcs-mark { display: flex; align-items: center; gap: 12px }
+.dshcs-mark::before, .dshcs-mark::after { content: ''; flex: 1; border-top: 1px solid var(--line) }
+.dshcs-mark button {
+  padding: 2px 8px; border: 0; border-radius: 12px; background: none; color: var(--dim); font: inherit; cursor:
+  pointer;
+}
+.dshcs-mark button:hover { background: var(--hover) }
+.dshcs-card summary { padding: 2px 0; color: var(--dim); font-size: 14px }
+.dshcs-card .dshcs-disclosed { padding-bottom: 0 }
+.dshcs-subject { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }`
+
+const PANEL = `
+.dshcs-panel {
+  position: fixed; inset: auto; display: flex; flex-direction: column; gap: 8px; width: min(380px, 100vw - 16px);
+  margin: 0; padding: 12px; overflow: auto; overscroll-behavior: contain; font-size: 12px; line-height: 18px;
+  border: 1px solid var(--dsw-alias-border-inverted); border-radius: 12px; box-shadow: var(--dsw-shadow-lv3);
+  background: var(--dsw-specific-menu); font-variant-numeric: tabular-nums; outline: none;
+  /* From DSH 0.2 that background is translucent, and the conversation would show through unblurred. */
+  backdrop-filter: var(--dsw-menu-backdrop-filter, none);
+}
+.dshcs-panel:focus-visible { border-color: var(--accent) }
+.dshcs-panel :is(h3, figcaption) { font-size: 12px; font-weight: 500 }
+.dshcs-totals { padding-top: 8px; border-top: 1px solid var(--line) }
+.dshcs-chart {
+  display: grid; grid-template: 96px auto / auto 1fr; gap: 2px 6px; margin: 10px 4px 4px 0; color: var(--dim);
+}
+.dshcs-sizes { display: flex; flex-direction: column; justify-content: space-between; margin: -9px 0; text-align: end }
+.dshcs-steps { grid-column: 2; display: flex; justify-content: space-between }
+.dshcs-plot {
+  position: relative; border-block: 1px solid var(--line);
+  background: linear-gradient(var(--line), var(--line)) center / 100% 1px no-repeat;
+}
+.dshcs-plot svg { position: absolute; width: 100%; height: 100%; overflow: visible }
+.dshcs-plot path { fill: none; stroke: currentColor; stroke-width: 1.5; vector-effect: non-scaling-stroke }
+.dshcs-plot path.dshcs-native { stroke-dasharray: 4 3 }
+.dshcs-plot .dshcs-key { position: absolute; margin: 0; translate: -50% -50% }
+.dshcs-legend { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--dim) }
+.dshcs-key { display: inline-block; margin-right: 6px; vertical-align: middle }
+.dshcs-sent { color: var(--accent) }
+.dshcs-key.dshcs-sent { width: 14px; border-top: 2px solid }
+.dshcs-key.dshcs-native { width: 14px; border-top: 2px dashed }
+.dshcs-fold { width: 7px; height: 7px; border-radius: 50%; background: var(--dsw-alias-state-success-primary) }
+.dshcs-stubs { width: 6px; height: 6px; background: var(--dsw-alias-state-warn-primary) }`
+
+const TAB = `
+.dshcs-tab {
+  display: flex; flex-direction: column; gap: 20px; container-type: inline-size;
+  width: 100%; max-width: calc(var(--dsh-chat-content-width, 748px) + 32px); margin: 0 auto; padding: 16px 16px 40px;
+}
+/* The message box floats over the end of the tab, and must not hide what the keyboard has reached. */
+.dshcs-tab * { scroll-margin: 8px 0 calc(var(--dsh-composer-height, 152px) + 8px) }
+.dshcs-tab section { display: grid; grid-template-columns: 100%; gap: 8px }
+.dshcs-tab section > .dshcs-button { justify-self: start }
+.dshcs-bar { flex: none; width: 25%; height: 6px; border-radius: 3px; background: var(--hover) }
+.dshcs-bar span {
+  display: block; min-width: 2px; max-width: 100%; height: 100%; border-radius: 3px; background: var(--accent);
+}
+.dshcs-list > li { padding: 8px 0; border-top: 1px solid var(--line) }
+.dshcs-list > .dshcs-rewrite { padding: 2px 0 }
+.dshcs-about { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; color: var(--dim); font-size: 12px }
+.dshcs-about :is(h3, strong) { color: var(--text) }
+.dshcs-actions { display: flex; gap: 4px; margin-left: auto }
+:is(.dshcs-actions, .dshcs-line) > .dshcs-button { padding: 1px 10px; font-size: 12px }
+.dshcs-said { max-width: 100%; white-space: pre-wrap }
+.dshcs-form { display: flex; flex-wrap: wrap; align-items: end; gap: 6px; width: 100% }
+.dshcs-form label { flex: 1 1 200px }
+.dshcs-form .dshcs-button { min-height: 32px; border-radius: 16px }
+.dshcs-details .dshcs-fact { justify-content: start; flex-wrap: nowrap }
+.dshcs-details dt, .dshcs-field { flex: none; width: 84px; color: var(--dim) }
+.dshcs-line { display: flex; flex-wrap: wrap; align-items: baseline; gap: 2px 12px; padding: 2px 0 }
+.dshcs-line > .dshcs-button { border-color: transparent; color: var(--link) }
+.dshcs-original {
+  width: min(820px, 100vw - 16px); max-width: none; max-height: calc(100dvh - 16px); padding: 16px;
+  border: 1px solid var(--line); border-radius: 16px; box-shadow: var(--dsw-shadow-lv3);
+  background: var(--dsw-alias-bg-base); color: inherit;
+}
+.dshcs-original[open] { display: flex; flex-direction: column; gap: 8px }
+.dshcs-original::backdrop { background: rgb(0 0 0 / 35%) }
+.dshcs-original .dshcs-box { min-height: 60px; max-height: none }
+@container (width < 420px) {
+  .dshcs-bar { display: none }
+  .dshcs-details .dshcs-fact { flex-direction: column }
+  .dshcs-field { width: 100% }
+  .dshcs-line .dshcs-title { min-width: 60% }
+}`
+
+const SETTINGS = `
+.dshcs-settings {
+  border: 1px solid var(--line); border-radius: 12px; background: var(--dsw-alias-bg-layer-3);
+}
+.dshcs-settings > details > summary { flex-direction: row-reverse; padding: 14px 16px; border-radius: 12px }
+.dshcs-settings > details > summary:hover { background: none }
+.dshcs-settings > details > summary::before { rotate: 45deg }
+.dshcs-settings > details[open] > summary::before { rotate: 225deg }
+.dshcs-settings summary strong { display: block; margin-bottom: 4px; font-size: 15px; font-weight: 600 }
+.dshcs-settings summary small { font-size: 13px }
+.dshcs-settings .dshcs-disclosed { margin: 0 16px }
+.dshcs-setting { display: grid; gap: 4px; padding: 12px 0; border-top: 1px solid var(--line) }
+.dshcs-setting .dshcs-hint { font-size: 12px }
+.dshcs label.dshcs-check { display: flex; align-items: center; gap: 8px }
+.dshcs-check input { flex: none; width: 16px; height: 16px; margin: 0; accent-color: var(--accent) }`
+
+export const STYLES = [SHARED, CHAT, PANEL, TAB, SETTINGS].join('\n')

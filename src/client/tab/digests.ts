@@ -1,0 +1,71 @@
+/** What stands in for the history that one fold or stub pass took out. A line of a digest can be corrected here. */
+import type { ReactElement } from 'react'
+import type { DigestView, LineView } from '../../core/view/rewrites.ts'
+import { useCommand } from '../commands.ts'
+import { h, react, usePhrases } from '../kit.ts'
+import { Badge, Button, hint, loaded } from '../parts/controls.ts'
+import { moveTo } from '../place.ts'
+import { LineForm } from './line-form.ts'
+import { List, Reply, Row } from './rows.ts'
+import { useSessionId, useView } from './session.ts'
+
+function Line({ field, text, closed, correctedBy }: LineView): ReactElement {
+  const { rewrites, common } = usePhrases()
+  const command = useCommand(useSessionId())
+  const [editing, setEditing] = react.useState(false)
+  const line = react.useRef<HTMLLIElement>(null)
+  const stopEditing = (): void => {
+    setEditing(false)
+    line.current?.focus()
+  }
+  const submit = async (right: string): Promise<void> => {
+    // A line is matched by its letters, so an arrow of its own can go.
+    if (await command.run(`correct ${text.replace(/[=＝][>＞]/g, ' ')} => ${right}`)) stopEditing()
+  }
+  const form = { label: rewrites.whatIsTrue, action: rewrites.saveCorrection, initial: text, autoFocus: true, submit }
+  const ended = correctedBy === null ? closed && rewrites.closed : rewrites.correctedBy(correctedBy)
+  return h(
+    'li',
+    { ref: line, tabIndex: -1, className: 'dshcs-line' },
+    h('span', { className: 'dshcs-field' }, rewrites.fields[field]),
+    h(ended ? 's' : 'span', { className: 'dshcs-title' }, text),
+    ended ? h(Badge, null, ended) : !editing && h(Button, { onClick: () => setEditing(true) }, rewrites.correct),
+    editing && h(LineForm, { ...form, busy: command.busy }, h(Button, { onClick: stopEditing }, common.cancel)),
+    h(Reply, { command }),
+  )
+}
+
+function Digest({ turn, citation, byModel, lines }: DigestView): ReactElement {
+  const { rewrites, common, tab } = usePhrases()
+  const original = h(Button, { onClick: () => moveTo({ original: citation }) }, tab.original)
+  return h(
+    'li',
+    null,
+    h(
+      'div',
+      { className: 'dshcs-about' },
+      h('strong', null, common.turns(turn)),
+      !byModel && h(Badge, null, rewrites.byPlugin),
+      h('span', { className: 'dshcs-actions' }, original),
+    ),
+    h(
+      'ul',
+      null,
+      lines.map((line, key) => h(Line, { ...line, key })),
+    ),
+  )
+}
+
+export function StandIns({ id }: { readonly id: string }): ReactElement {
+  const { rewrites, common } = usePhrases()
+  return loaded(useView('stand-ins', { id }), ({ digests, results }) => {
+    if (digests.length > 0) {
+      const rows = digests.map(digest => h(Digest, { ...digest, key: digest.citation }))
+      return h(react.Fragment, null, h('h3', null, rewrites.digests), hint(rewrites.digestsIntro), h(List, { rows }))
+    }
+    const rows = results.map(({ turn, call, citation }) =>
+      h(Row, { key: citation, about: [common.turns(turn)], text: call, citation }),
+    )
+    return rows.length > 0 && h(react.Fragment, null, h('h3', null, rewrites.results), h(List, { rows }))
+  })
+}

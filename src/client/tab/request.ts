@@ -1,0 +1,71 @@
+/** What the model sees now, by part, and the packet by layer. */
+import type { ReactElement, ReactNode } from 'react'
+import type { Part } from '../../core/view/request.ts'
+import { short } from '../../report/phrases/both.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import type { Views } from '../../report/shapes.ts'
+import { useCommand } from '../commands.ts'
+import { h, react, usePhrases } from '../kit.ts'
+import { Button, Disclosure, hint, loaded } from '../parts/controls.ts'
+import { TextBox } from '../parts/text.ts'
+import { List, Reply, Row } from './rows.ts'
+import { useSessionId, useView } from './session.ts'
+
+function sized(title: string, tokens: number, all: number): ReactNode {
+  const bar = h('span', { className: 'dshcs-bar' }, h('span', { style: { width: `${(100 * tokens) / all}%` } }))
+  return h(
+    react.Fragment,
+    null,
+    h('span', { className: 'dshcs-title' }, title),
+    bar,
+    h('span', { className: 'dshcs-size' }, short(tokens)),
+  )
+}
+
+function part(t: Phrases, { name, tokens, items }: Part, all: number): ReactElement {
+  const summary = sized(t.tab.parts[name], tokens, all)
+  // The packet has a section of its own.
+  if (items.length === 0 || name === 'packet') return h('div', { key: name, className: 'dshcs-plain' }, summary)
+  const rows = items.map(({ position, turn, tokens: size, preview, citation }) => {
+    return h(Row, { key: position, about: [t.common.turns(turn), t.common.tokens(size)], text: preview, citation })
+  })
+  return h(Disclosure, { key: name, summary }, hint(t.tab.messages(items.length)), h(List, { rows }))
+}
+
+function packet({ tab }: Phrases, { layers, tokens: all }: Views['request']): ReactElement {
+  const disclosures = layers.map(({ name, text, tokens }, at) => {
+    const label = tab.layers[name]
+    return h(Disclosure, { key: `${at} ${name}`, summary: sized(label, tokens, all) }, h(TextBox, { text, label }))
+  })
+  return h('section', null, h('h3', null, tab.packet), hint(tab.packetIntro), h('div', null, disclosures))
+}
+
+export function RequestSection(): ReactElement {
+  const t = usePhrases()
+  const command = useCommand(useSessionId())
+  return loaded(useView('request'), view =>
+    h(
+      react.Fragment,
+      null,
+      h(
+        'section',
+        null,
+        h('h3', null, t.tab.size(view.tokens, view.ceiling)),
+        h(
+          'div',
+          null,
+          view.parts.map(each => part(t, each, view.tokens)),
+        ),
+      ),
+      view.layers.length > 0 && packet(t, view),
+      h(
+        'section',
+        null,
+        h('h3', null, t.show.next),
+        ...view.next.map(hint),
+        h(Button, { onClick: () => command.run('now'), busy: command.busy }, t.tab.shrink),
+        h(Reply, { command }),
+      ),
+    ),
+  )
+}

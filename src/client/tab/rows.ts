@@ -1,0 +1,73 @@
+/** The lists of the tab, and the actions on their rows. */
+import type { ReactElement, ReactNode } from 'react'
+import { useCommand } from '../commands.ts'
+import type { Commanding } from '../commands.ts'
+import { h, react, usePhrases } from '../kit.ts'
+import { Button } from '../parts/controls.ts'
+import { moveTo } from '../place.ts'
+import { useSessionId } from './session.ts'
+
+/** Rows that are shown at first, and that each click adds. */
+const PAGE_ROWS = 50
+
+interface ListProps {
+  /** Each has a key. An element costs next to nothing until it is rendered. */
+  readonly rows: readonly ReactElement[]
+  /** The position of a row that must be shown. */
+  readonly reach?: number
+}
+
+export function List({ rows, reach = 0 }: ListProps): ReactElement {
+  const { common } = usePhrases()
+  const [wanted, setWanted] = react.useState(PAGE_ROWS)
+  const shown = Math.max(wanted, reach + 1)
+  const more = h(Button, { onClick: () => setWanted(shown + PAGE_ROWS) }, common.showMore(rows.length - shown))
+  return h(
+    react.Fragment,
+    null,
+    h('ul', { className: 'dshcs-list' }, rows.slice(0, shown)),
+    rows.length > shown && more,
+  )
+}
+
+/** What a command answered. The region is there from the start, or a screen reader would not announce it. */
+export function Reply({ command: { busy, reply } }: { readonly command: Commanding }): ReactElement {
+  const { chat } = usePhrases()
+  const failed = !busy && reply?.kind === 'error'
+  return h(
+    'div',
+    { className: 'dshcs-reply', role: 'status', 'data-failed': failed || undefined },
+    busy ? chat.running : reply?.text,
+  )
+}
+
+interface RowProps {
+  /** What stands above the text: the turn, and any badges. */
+  readonly about: readonly ReactNode[]
+  readonly text: string
+  readonly citation: string | null
+  /** The characters to pin from the citation on, if the row can be pinned. */
+  readonly pinLength?: number | null
+  /** Further buttons. */
+  readonly children?: ReactNode
+}
+
+export function Row({ about, text, citation, pinLength, children }: RowProps): ReactElement {
+  const { tab } = usePhrases()
+  const command = useCommand(useSessionId())
+  const pin = (): unknown => command.run(`pin ${citation} length ${pinLength}`)
+  const actions = h(
+    'span',
+    { className: 'dshcs-actions' },
+    citation && h(Button, { onClick: () => moveTo({ original: citation }) }, tab.original),
+    pinLength ? h(Button, { onClick: pin, busy: command.busy }, tab.pin) : null,
+    children,
+  )
+  return h(
+    'li',
+    null,
+    h('div', { className: 'dshcs-about' }, ...about.map(part => part && h('span', null, part)), actions),
+    h('p', { className: 'dshcs-said' }, text),
+    pinLength ? h(Reply, { command }) : null,
+  )
+}

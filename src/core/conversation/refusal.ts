@@ -1,0 +1,21 @@
+/** Why a search, an expand or a pin cannot be done. `src/report` puts it into words, for a person or the model. */
+export type Reason =
+  | { readonly kind: 'empty-query' | 'bad-turns' | 'bad-speaker' | 'not-mentioned' | 'mentioned-is-gone' }
+  | { readonly kind: 'long-query'; readonly chars: number; readonly limit: number }
+  /** `turns` are the first and the last that there are. */
+  | { readonly kind: 'unknown-ref'; readonly given: string; readonly turns: readonly [number, number] | undefined }
+  | { readonly kind: 'past-the-end'; readonly offset: number; readonly length: number }
+  | { readonly kind: 'pin-elsewhere' | 'pin-of-part' | 'pin-without-text' | 'no-such-line' }
+  | { readonly kind: 'several-lines'; readonly lines: readonly string[] }
+  | { readonly kind: 'pinned-already' | 'no-such-pin'; readonly number: number }
+  | { readonly kind: 'too-many-pins'; readonly limit: number }
+  | { readonly kind: 'pin-too-large'; readonly tokens: number; readonly free: number; readonly limit: number }
+
+export class Refusal extends Error {
+  readonly reason: Reason
+
+  constructor(reason: Reason) {
+    super(reason.kind)
+    this.reason = reason
+  }
+}

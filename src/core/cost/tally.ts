@@ -1,0 +1,29 @@
+import { z } from 'zod'
+import type { Figures } from '../conversation/figures.ts'
+import type { SideUsage } from '../digest/stored.ts'
+import { whyNoCost } from './saving.ts'
+
+/** What one conversation adds to the saving over all of them. Its dollars count only if it is `priced`. */
+export const Tally = z.object({
+  steps: z.number(),
+  savedTokens: z.number(),
+  cost: z.number(),
+  nativeCost: z.number(),
+  priced: z.boolean(),
+})
+export type Tally = z.output<typeof Tally>
+
+export function tallyOf({ steps, saving }: Figures, side: SideUsage): Tally {
+  const { saved: savedTokens, cost, nativeCost } = saving
+  return { steps, savedTokens, cost: cost + side.cost, nativeCost, priced: whyNoCost(saving, steps) === null }
+}
+
+export function tallySince(start: Tally, now: Tally): Tally {
+  return {
+    steps: now.steps - start.steps,
+    savedTokens: now.savedTokens - start.savedTokens,
+    cost: now.cost - start.cost,
+    nativeCost: now.nativeCost - start.nativeCost,
+    priced: now.priced,
+  }
+}

@@ -1,0 +1,40 @@
+import type { Limits } from '../conversation/limits.ts'
+import { Refusal } from '../conversation/refusal.ts'
+import type { Situation } from '../conversation/situation.ts'
+import { lettersOf } from '../digest/quotes.ts'
+import { linesNamed } from './corrections.ts'
+import type { Pin } from './pins.ts'
+import { textOfPassage, tokensOfPins } from './text.ts'
+
+export const MAX_PINS = 30
+/** Nothing cuts a pin, so together they may take only so many tokens, and on a small window only this share. */
+const MAX_PIN_TOKENS = 4000
+const PACKET_SHARE = 1 / 3
+
+export function pinTokenLimit(limits: Limits): number {
+  return Math.min(MAX_PIN_TOKENS, Math.floor(PACKET_SHARE * limits.packet))
+}
+
+export function textOfPin(pin: Pin): string {
+  return pin.note ?? pin.passages.map(textOfPassage).join('\n')
+}
+
+function checkCorrection({ ledger }: Situation, wrong: string, turn: number): void {
+  const lines = linesNamed(ledger, wrong, turn)
+  if (lines.length === 0) throw new Refusal({ kind: 'no-such-line' })
+  if (new Set(lines.map(lettersOf)).size > 1) throw new Refusal({ kind: 'several-lines', lines })
+}
+
+/** @throws a `Refusal` if `pin` may not be added. */
+export function checkPin(situation: Situation, pin: Pin): void {
+  const { pins, log } = situation.history
+  if (pin.corrects !== undefined) checkCorrection(situation, pin.corrects, pin.turn)
+  const text = textOfPin(pin)
+  const twin = pins.all.find(other => other.corrects === pin.corrects && textOfPin(other) === text)
+  if (twin) throw new Refusal({ kind: 'pinned-already', number: twin.number })
+  if (pins.all.length >= MAX_PINS) throw new Refusal({ kind: 'too-many-pins', limit: MAX_PINS })
+  const limit = pinTokenLimit(situation.limits)
+  const free = Math.max(0, limit - tokensOfPins(pins.all, log))
+  const tokens = tokensOfPins([pin], log)
+  if (tokens > free) throw new Refusal({ kind: 'pin-too-large', tokens, free, limit })
+}

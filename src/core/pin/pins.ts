@@ -1,0 +1,77 @@
+import { parseCommand } from '../conversation/command.ts'
+import type { PinCommand } from '../conversation/command.ts'
+import type { History } from '../conversation/history.ts'
+import type { Fact } from '../conversation/message.ts'
+import { Refusal } from '../conversation/refusal.ts'
+import { pinnedBy } from './passages.ts'
+import type { Pinned } from './passages.ts'
+
+/** What the user wants the model to keep in view: a note of their own, or passages of the conversation. */
+export interface Pin {
+  /** It is never used again, so `unpin` cannot hit another pin than the one that was listed. */
+  readonly number: number
+  /** The latest turn when it was made. */
+  readonly turn: number
+  readonly note: string | undefined
+  readonly passages: readonly Pinned[]
+  /** Words of the digest line that the note takes the place of. */
+  readonly corrects: string | undefined
+}
+
+/** The pins of one conversation. They are stored nowhere but in the host's record of the commands that made them. */
+export class Pins {
+  /** Those in force, oldest first. */
+  all: readonly Pin[] = []
+  /** How many there have ever been. */
+  made = 0
+  /** By a packet's id, the pins that it holds. */
+  private readonly packed = new Map<string, readonly Pin[]>()
+  /** By id, the input of each command that has yet to end. */
+  private readonly running = new Map<string, string>()
+  private readonly history: History
+
+  constructor(history: History) {
+    this.history = history
+  }
+
+  /**
+   * The pin that `command` would make now.
+   * @throws a `Refusal` if it cites no text.
+   */
+  draft(command: PinCommand): Pin {
+    const citation = command.verb === 'pin' ? command.citation : undefined
+    return {
+      number: this.made + 1,
+      turn: this.history.turn,
+      note: citation ? undefined : command.text,
+      passages: citation ? pinnedBy(this.history, citation) : [],
+      corrects: command.verb === 'correct' ? command.wrong : undefined,
+    }
+  }
+
+  heldBy(packetId: string): readonly Pin[] {
+    return this.packed.get(packetId) ?? []
+  }
+
+  add(fact: Fact): void {
+    if (fact.type === 'command') this.running.set(fact.id, fact.input)
+    if (fact.type === 'replace' && fact.message.kind === 'packet') this.packed.set(fact.message.id, this.all)
+    if (fact.type !== 'command-done') return
+    const input = this.running.get(fact.id)
+    this.running.delete(fact.id)
+    if (input !== undefined && fact.ok) this.apply(input)
+  }
+
+  private apply(input: string): void {
+    const command = parseCommand(input)
+    if (command.verb === 'unpin') this.all = this.all.filter(pin => pin.number !== command.number)
+    if (command.verb !== 'pin' && command.verb !== 'correct') return
+    try {
+      this.all = [...this.all, this.draft(command)]
+    } catch (error) {
+      // A log that has lost the cited message must still open, and later pins keep their numbers.
+      if (!(error instanceof Refusal)) throw error
+    }
+    this.made++
+  }
+}

@@ -1,0 +1,85 @@
+/** The coming request, by part. Sizes are in the provider's tokens. */
+import { describeCall } from '../conversation/actions.ts'
+import type { History, Node } from '../conversation/history.ts'
+import { isOwnNote, SYSTEM_SOURCE, tokensOf } from '../conversation/message.ts'
+import { citeText } from '../recall/transcript.ts'
+import { isStub } from '../stub/text.ts'
+import { estimate } from '../text/estimate.ts'
+import { preview } from '../text/text.ts'
+import { layersOf } from './layers.ts'
+import type { PacketLayer } from './layers.ts'
+
+/** In the order shown. */
+const PARTS = ['preamble', 'packet', 'summary', 'words', 'assistant', 'result', 'stub', 'note', 'context'] as const
+export type PartName = (typeof PARTS)[number]
+
+const PREVIEW_CHARS = 160
+
+export interface Item {
+  /** Its place among the messages of the request. */
+  readonly position: number
+  readonly turn: number
+  readonly tokens: number
+  /** Of its text, without thinking or calls. */
+  readonly chars: number
+  readonly preview: string
+  /** Of its original, if it has one. */
+  readonly citation: string | null
+}
+
+export interface Part {
+  readonly name: PartName
+  readonly tokens: number
+  readonly items: readonly Item[]
+}
+
+export interface RequestView {
+  readonly tokens: number
+  readonly parts: readonly Part[]
+  /** One after the other, their texts are the packet. */
+  readonly layers: readonly (PacketLayer & { readonly tokens: number })[]
+}
+
+function partOf(node: Node): PartName {
+  if (isStub(node)) return 'stub'
+  if (isOwnNote(node)) return 'note'
+  if (node.kind === 'marker') return 'packet'
+  if (node.kind === 'fixed') return node.source === SYSTEM_SOURCE ? 'preamble' : 'context'
+  return node.kind
+}
+
+function previewOf({ call, calls, text }: Node): string {
+  const named = call ? [call] : calls
+  return preview(
+    [...named.map(describeCall), text.slice(0, 4 * PREVIEW_CHARS)].join(' · ').replace(/ · $/, ''),
+    PREVIEW_CHARS,
+  )
+}
+
+function itemOf({ log, scale }: History, node: Node, position: number): Item {
+  const hasOriginal = node.index >= 0 || node.kind === 'summary'
+  return {
+    position,
+    turn: node.turn,
+    tokens: Math.round(node.tokens * scale),
+    chars: node.text.length,
+    preview: previewOf(node),
+    citation: hasOriginal ? citeText(log, node, 0) : null,
+  }
+}
+
+export function requestView(history: History): RequestView {
+  const { surface, header, scale } = history
+  const placed = Map.groupBy(surface.entries(), ([, node]) => partOf(node))
+  const parts = PARTS.map((name): Part => {
+    const own = placed.get(name) ?? []
+    const estimated = tokensOf(own.map(([, node]) => node)) + (name === 'preamble' ? header.tokens : 0)
+    return { name, tokens: Math.round(estimated * scale), items: own.map(([at, node]) => itemOf(history, node, at)) }
+  })
+  const layers = surface.filter(node => node.kind === 'packet').flatMap(packet => layersOf(packet.text))
+  return {
+    tokens: history.size,
+    parts: parts.filter(part => part.tokens > 0),
+    layers: layers.map(layer => ({ ...layer, tokens: Math.round(estimate(layer.text) * scale) })),
+  }
+}

@@ -1,0 +1,40 @@
+import type { Halt } from '../../core/conversation/problems.ts'
+import type { Situation } from '../../core/conversation/situation.ts'
+import { planFold } from '../../core/planner.ts'
+import { describeNow } from '../../report/next.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import { describeProblem } from '../../report/problems.ts'
+import type { Conversation } from '../conversation.ts'
+import type { CommandResult } from '../dsh.ts'
+import { waitFor } from '../loop/deadline.ts'
+import { startBatch } from '../loop/rewrite.ts'
+
+/** The reply waits this long for digests, so that it can say for sure. No step waits for them. */
+const DIGEST_WAIT_MS = 10_000
+
+/** Has the next step shrink the request, and gets the digests that a fold needs. Only a step may write to the log. */
+export async function shrinkNow(
+  t: Phrases,
+  conversation: Conversation,
+  halt: Halt | undefined,
+  signal: AbortSignal,
+): Promise<CommandResult> {
+  if (halt) return { kind: 'error', text: `${t.replies.nothingCanGo}\n${t.show.halted(describeProblem(t, halt))}` }
+  const digester = conversation.digester!
+  const asked = (): Situation => ({ ...conversation.situation(), asked: 'shrink' })
+  // Digests that came for an earlier fold may not cover all that can go by now.
+  const { digester: status, ...situation } = asked()
+  if (planFold({ ...situation, digester: { ...status, prepared: false } }).action === 'digest') {
+    digester.foldWanted = digester.running !== undefined
+    // In the middle of a turn, only a step knows when a batch may start.
+    if (!conversation.history.turnOpen) {
+      startBatch(conversation, false, true)
+      if (digester.running) await waitFor(digester.running, DIGEST_WAIT_MS, { signal })
+    }
+  }
+  const { shrinks, text } = describeNow(t, asked(), conversation.lifetimeMs)
+  if (shrinks) conversation.asked = 'shrink'
+  const { digestError } = conversation
+  const failure = digestError ? `\n${t.status.note(t.problems.digests(digestError))}` : ''
+  return { kind: shrinks ? 'success' : 'error', text: text + failure }
+}

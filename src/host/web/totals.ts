@@ -1,0 +1,92 @@
+import { setImmediate as tick } from 'node:timers/promises'
+import { z } from 'zod'
+import { sum } from '../../core/conversation/message.ts'
+import { shortHash } from '../../core/conversation/refs.ts'
+import { Tally } from '../../core/cost/tally.ts'
+import type { Totals } from '../../report/shapes.ts'
+import { waitFor } from '../loop/deadline.ts'
+import type { Plugin } from '../plugin.ts'
+import { installRoute } from './routes.ts'
+
+/** A listing reads the head of every stored log, so it is made at most this often. */
+const LISTING_MS = 5 * 60_000
+/** An answer waits this long for the count, and otherwise gives what there is so far. */
+const PATIENCE_MS = 1000
+
+const Listing = z.array(z.object({ header: z.object({ id: z.string() }), revision: z.unknown().optional() }))
+
+/** `stamp` stands for the log and the prices that the tally was made from. A tally of null could not be read. */
+const Entry = z.object({ stamp: z.string(), tally: Tally.nullable() })
+const Stored = z.object({ version: z.literal(1), entries: z.record(z.string(), Entry) })
+
+/** The saving over all conversations. A stored one is read once, in the background, and again only if it changes. */
+class Counter {
+  private entries = new Map<string, z.output<typeof Entry>>()
+  private counting: Promise<void> | undefined
+  private listedAt = -Infinity
+  private unsaved = false
+  private readonly plugin: Plugin
+
+  constructor(plugin: Plugin) {
+    this.plugin = plugin
+    const { ctx, check, conversations } = plugin
+    conversations.onClose = ({ header, tally }) => this.entries.set(header.id, { stamp: '', tally })
+    // A route must not write, so what it has counted is stored as the next turn ends.
+    check.listeners.on(ctx, 'session/event', (_session, { type }) => {
+      if (type !== 'turn/end' || !this.unsaved) return
+      this.unsaved = false
+      conversations.sidecar.totals = { version: 1, entries: Object.fromEntries(this.entries) }
+    })
+  }
+
+  async totals(): Promise<Totals> {
+    if (Date.now() - this.listedAt >= LISTING_MS) {
+      this.counting ??= this.count().finally(() => (this.counting = undefined))
+      // The failure of a count that outlasts this answer shows in the next, which tries again.
+      this.counting.catch(() => {})
+    }
+    if (this.counting) await waitFor(this.counting, PATIENCE_MS)
+    const tallies = new Map([...this.entries].map(([id, { tally }]) => [id, tally]))
+    for (const { header, tally } of this.plugin.conversations.open) tallies.set(header.id, tally)
+    const read = [...tallies.values()].filter(tally => tally !== null)
+    const used = read.filter(tally => tally.steps > 0)
+    const priced = used.filter(tally => tally.priced)
+    return {
+      conversations: used.length,
+      savedTokens: sum(used, tally => tally.savedTokens),
+      cost: sum(priced, tally => tally.cost),
+      nativeCost: sum(priced, tally => tally.nativeCost),
+      unpriced: used.length - priced.length,
+      unread: tallies.size - read.length,
+      activity: this.counting ? 'counting' : '',
+    }
+  }
+
+  private async count(): Promise<void> {
+    const { ctx, conversations, profile } = this.plugin
+    await conversations.sidecar.ready
+    const persistence = ctx.get('sessionPersistence')
+    const listing = Listing.parse((await (persistence?.listSnapshots?.() ?? persistence?.list())) ?? [])
+    const stored = Stored.safeParse(conversations.sidecar.totals).data?.entries ?? {}
+    const known = new Map([...Object.entries(stored), ...this.entries])
+    this.entries = new Map(listing.flatMap(({ header: { id } }) => (known.has(id) ? [[id, known.get(id)!]] : [])))
+    this.unsaved ||= this.entries.size !== known.size
+    for (const { header, revision = Date.now() } of listing) {
+      if (conversations.disposed) return
+      const stamp = shortHash(JSON.stringify([revision, profile.prices, profile.cacheTtlMinutes]))
+      if (this.entries.get(header.id)?.stamp === stamp) continue
+      // Reading a log holds the process, so others get a turn between two.
+      await tick()
+      const conversation = await conversations.find(header.id)
+      const tally = conversation && !conversation.broken ? conversation.tally : null
+      this.entries.set(header.id, { stamp: tally ? stamp : '', tally })
+      this.unsaved = true
+    }
+    this.listedAt = Date.now()
+  }
+}
+
+export function installTotals(plugin: Plugin): void {
+  const counter = new Counter(plugin)
+  installRoute(plugin, { name: 'totals', kind: 'exact', answer: () => counter.totals() })
+}

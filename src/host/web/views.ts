@@ -1,0 +1,55 @@
+/** The data of the Context tab, a section at a time. */
+import { Refusal } from '../../core/conversation/refusal.ts'
+import { pinChanges } from '../../core/pin/note.ts'
+import { pinsView } from '../../core/view/pins.ts'
+import { requestView } from '../../core/view/request.ts'
+import { rewritesView, standInsOf } from '../../core/view/rewrites.ts'
+import { messagesView, rulesView } from '../../core/view/words.ts'
+import { workView } from '../../core/view/work.ts'
+import { describeNext } from '../../report/next.ts'
+import { describeRefusal } from '../../report/refusals.ts'
+import type { Views } from '../../report/shapes.ts'
+import type { Conversation } from '../conversation.ts'
+import { haltOf } from '../health.ts'
+import type { Plugin } from '../plugin.ts'
+import { originalFor, searchFor } from '../tools/reach.ts'
+import { conversationAsked } from './endpoint.ts'
+import { installRoute, NotFound } from './routes.ts'
+import type { Asked } from './routes.ts'
+
+type View<Data> = (conversation: Conversation, asked: Asked, plugin: Plugin) => Data | Promise<Data>
+
+const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
+  request(conversation, { t }, plugin) {
+    const situation = conversation.situation()
+    const halt = haltOf(plugin, conversation)
+    const { added, removed } = pinChanges(situation.history)
+    const pins = !halt && added.length + removed.length > 0 ? [t.tab.pinsComing] : []
+    const next = [...describeNext(t, situation, halt, conversation.lifetimeMs), ...pins]
+    return { ...requestView(situation.history), ceiling: situation.limits.ceiling, next }
+  },
+  words: ({ history, ledger }) => ({ messages: messagesView(history), rules: rulesView(history, ledger) }),
+  work: ({ history, ledger, config }) => ({ items: workView(history, ledger, config) }),
+  pins: conversation => pinsView(conversation.history, conversation.situation().limits),
+  rewrites: conversation => ({ rewrites: rewritesView(conversation) }),
+  'stand-ins': (conversation, { query }) => standInsOf(conversation, query.get('id') ?? ''),
+  search: (conversation, { query, t }, plugin) => searchFor(plugin, conversation, query.get('query') ?? '', t),
+  original: (conversation, { query }, plugin) => originalFor(plugin, conversation, query.get('ref') ?? ''),
+}
+
+export function installViews(plugin: Plugin): void {
+  installRoute(plugin, {
+    name: 'view',
+    kind: 'prefix',
+    async answer(asked) {
+      if (!Object.hasOwn(VIEWS, asked.rest)) throw new NotFound('there is no such view')
+      const conversation = await conversationAsked(plugin, asked.query)
+      try {
+        return await VIEWS[asked.rest as keyof Views](conversation, asked, plugin)
+      } catch (error) {
+        if (error instanceof Refusal) return { refused: describeRefusal(asked.t, error.reason) }
+        throw error
+      }
+    },
+  })
+}

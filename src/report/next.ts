@@ -1,0 +1,81 @@
+/** What goes out of view next, and why not yet. */
+import { foldBlocker } from '../core/conversation/limits.ts'
+import { sum } from '../core/conversation/message.ts'
+import type { Halt } from '../core/conversation/problems.ts'
+import { requestSize } from '../core/conversation/situation.ts'
+import type { Situation } from '../core/conversation/situation.ts'
+import { planFold, stubsAreDue } from '../core/planner.ts'
+import { heldBack, ordinaryStubs } from '../core/stub/choose.ts'
+import type { Phrases } from './phrases/catalog.ts'
+import { describeBlocker, describeProblem } from './problems.ts'
+
+function nextFold(t: Phrases, situation: Situation): string {
+  const plan = planFold(situation)
+  const { activation, ceiling } = situation.limits
+  if (plan.action === 'fold') return t.show.foldsNext
+  if (plan.action === 'digest') return t.show.foldsAfterDigests
+  switch (plan.reason) {
+    case 'blocked':
+      return t.show.blocked(describeBlocker(t, foldBlocker(situation.config)!))
+    case 'inactive':
+      return t.show.inactive(requestSize(situation), activation)
+    case 'nothing':
+      return t.show.tooLittle
+    case 'digests':
+      return t.show.digestsFailed
+    case 'cache':
+      return t.show.cacheFirst
+    case 'locked':
+      return t.show.locked
+    case 'price':
+      return t.show.doesNotPay(plan.gain, Math.floor(100 * plan.progress), ceiling)
+  }
+}
+
+function resultsThatStay({ show }: Phrases, { history, rules }: Situation): string[] {
+  const reasons = { recent: show.recentResults(rules.keepTurns), ...show.gates }
+  const held: ReadonlyMap<string, number> = heldBack(history, rules)
+  return Object.entries(reasons).flatMap(([gate, reason]) =>
+    held.has(gate) ? [show.heldBack(reason, held.get(gate)!)] : [],
+  )
+}
+
+function nextStubs(t: Phrases, situation: Situation, lifetimeMs: number): string[] {
+  if (situation.config.mode === 'off') return [t.show.modeOff]
+  const ready = ordinaryStubs(situation.history, situation.config, situation.rules)
+  const staying = resultsThatStay(t, situation)
+  if (ready.length === 0) return [t.show.noStubs, ...staying]
+  const tokens = sum(ready, stub => stub.gain)
+  if (stubsAreDue(situation, ready)) return [t.show.stubsNext(ready.length, tokens), ...staying]
+  return [t.show.stubsAfterPause(ready.length, tokens, t.common.duration(lifetimeMs)), ...staying]
+}
+
+export function describeNext(t: Phrases, situation: Situation, halt: Halt | undefined, lifetimeMs: number): string[] {
+  if (halt) return [t.show.halted(describeProblem(t, halt))]
+  return [nextFold(t, situation), ...nextStubs(t, situation, lifetimeMs)]
+}
+
+/** The reply to `now`, for a situation in which it has been asked. `shrinks` is false if nothing can go. */
+export function describeNow(t: Phrases, situation: Situation, lifetimeMs: number): { shrinks: boolean; text: string } {
+  const { history, config, rules } = situation
+  const plan = planFold(situation)
+  if (plan.action === 'fold') return { shrinks: true, text: `${t.replies.nowFolds}\n${t.replies.goOn}` }
+  const mayStub = config.mode !== 'off' && !history.locked
+  const stubs = mayStub ? ordinaryStubs(history, config, rules) : []
+  const coming = [
+    ...(stubs.length > 0
+      ? [
+          t.replies.nowStubs(
+            stubs.length,
+            sum(stubs, stub => stub.gain),
+          ),
+        ]
+      : []),
+    ...(plan.action === 'digest' ? [t.replies.nowDigests] : []),
+  ]
+  if (coming.length > 0) return { shrinks: true, text: [...coming, t.replies.goOn].join('\n') }
+  const isHindered = plan.action === 'wait' && ['blocked', 'locked', 'digests'].includes(plan.reason)
+  const whyNoFold = isHindered ? nextFold(t, situation) : t.replies.tooLittleToFold
+  const lines = [t.replies.nothingCanGo, whyNoFold, ...(history.locked ? [] : nextStubs(t, situation, lifetimeMs))]
+  return { shrinks: false, text: [...lines, t.replies.seeShow].join('\n') }
+}

@@ -1,0 +1,69 @@
+import { both, short, some, text } from './both.ts'
+
+export const panel = {
+  requestNow: text('Request now', '当前请求'),
+  ofCeiling: both(
+    (size: number, ceiling: number) => `${short(size)} tokens, of ${short(ceiling)} at most`,
+    (size, ceiling) => `${short(size)} token，上限 ${short(ceiling)}`,
+  ),
+  nothingYet: text('Nothing to do yet', '暂时无需处理'),
+  whenItStarts: both(
+    (start: number) =>
+      `The model sees the whole conversation. From ${short(start)} tokens on, ` +
+      `older history is folded away when that pays.`,
+    start => `模型能看到整个对话。达到 ${short(start)} token 之后，较早的历史会在划算时被折叠。`,
+  ),
+  chartTitle: text('Tokens in each request', '每次请求的 token 数'),
+  chartSummary: both(
+    (steps: number, sent: number, native: number) =>
+      `Request size over ${some(steps, 'step')}: the last was ${short(sent)} tokens, ` +
+      `against ${short(native)} without the plugin`,
+    (steps, sent, native) => `${steps} 步中的请求大小：最近一次 ${short(sent)} token，不用插件则是 ${short(native)}`,
+  ),
+  step: both(
+    (step: number) => `step ${step}`,
+    step => `第 ${step} 步`,
+  ),
+  sent: text('Sent', '实际发送'),
+  withoutPlugin: text('Without the plugin', '不用插件时'),
+  fold: both(
+    (amount: number) => `${some(amount, 'fold')}: older history became notes`,
+    amount => `${amount} 次折叠：较早的历史变成了笔记`,
+  ),
+  stubs: both(
+    (amount: number) => `${some(amount, 'stub pass', 'stub passes')}: old tool output was cut to a few lines`,
+    amount => `${amount} 次缩略：旧的工具输出缩成了几行`,
+  ),
+  keptOut: text('Tokens out of each request', '每次请求少发的 token'),
+  costWithout: text('Cost without the plugin', '不用插件的费用'),
+  costWith: text('Cost with it, digests included', '使用插件的费用（含摘要）'),
+  netSaving: text('Net saving', '净节省'),
+  share: both(
+    (percent: number) => (percent < 0 ? `(${-percent}% more)` : `(${percent}%)`),
+    percent => (percent < 0 ? `（多花 ${-percent}%）` : `（${percent}%）`),
+  ),
+  dearer: text(
+    'So far this conversation has cost more with the plugin than it would have without. ' +
+      'Shrinking is paid for at once, and saves on each later request.',
+    '到目前为止，此对话使用插件反而更贵。缩小的成本是一次付清的，之后的每次请求才会省回来。',
+  ),
+  estimate: both(
+    (prices: string) => `An estimate, after digests and cache misses, ${prices}.`,
+    prices => `这是估计值，已计入摘要和缓存未命中。${prices}。`,
+  ),
+  allConversations: both(
+    (amount: number) => (amount === 1 ? 'Your one conversation' : `All ${amount} conversations`),
+    amount => `全部 ${amount} 个对话`,
+  ),
+  totalTokens: text('Tokens not sent', '少发的 token'),
+  unpriced: both(
+    (amount: number) => `The money leaves out ${some(amount, 'conversation')} with no known cost.`,
+    amount => `金额不含 ${amount} 个费用未知的对话。`,
+  ),
+  unread: both(
+    (amount: number) => `${some(amount, 'conversation')} could not be read.`,
+    amount => `有 ${amount} 个对话无法读取。`,
+  ),
+  counting: text('Still counting older conversations…', '仍在统计较早的对话…'),
+  openTab: text('See what the model sees', '查看模型能看到什么'),
+}

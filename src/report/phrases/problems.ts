@@ -1,0 +1,72 @@
+import { both, text } from './both.ts'
+
+/** What the codes of our own failures mean. The English message says it already. */
+const FAILURE_CODES: Readonly<Record<string, string>> = {
+  TIMEOUT: '模型长时间没有响应',
+  CUT_OFF: '回复超出了长度限制',
+  BROKE_OFF: '回复中途断开',
+  TOO_LONG: '回复过长',
+  NO_DIGEST: '模型没有写出摘要',
+  BAD_REPLY: '回复里没有可用的摘要',
+}
+
+/** Each is a clause, which can follow "because". */
+export const problems = {
+  unknownFormat: both(
+    (version: number) => `log format ${version} is unknown to this version, so nothing is written`,
+    version => `此版本无法识别日志格式 ${version}，因此不写入任何内容`,
+  ),
+  hostDiffers: both(
+    (check: string, difference: string) => `the self-check failed on ${check} (${difference}), so nothing is written`,
+    (check, difference) => `自检未通过（${check}：${difference}），因此不写入任何内容`,
+  ),
+  unreadableLog: text('the log could not be read, so nothing is written', '无法读取日志，因此不写入任何内容'),
+  steadyLoaded: text(
+    'dsh-context-steady 0.1 is still loaded, so nothing is written: remove it',
+    'dsh-context-steady 0.1 仍在运行，因此不写入任何内容，请移除它',
+  ),
+  disabled: text(
+    "enabled is false, in DSH's settings or in the profile",
+    '插件已在 DSH 的设置或 profile 中关闭（enabled 为 false）',
+  ),
+  off: text('/context-diet off is set for this conversation', '此对话已用 /context-diet off 关闭'),
+  error: both(
+    (message: string) => message,
+    message => `插件出错：${message}`,
+  ),
+  sidecar: both(
+    (message: string) => `sidecar: ${message}`,
+    message => `插件的存储文件（sidecar）出错：${message}`,
+  ),
+  digests: both(
+    (message: string) => `digests are failing: ${message}`,
+    message => {
+      const meaning = FAILURE_CODES[message.split(':', 1)[0]!]
+      return meaning ? `摘要生成失败：${meaning}（${message}）` : `摘要生成失败：${message}`
+    },
+  ),
+  unreadableRecords: both(
+    (amount: number) => `packet records that are damaged or from a newer version: ${amount}`,
+    amount => `有 ${amount} 条上下文包记录已损坏，或来自更新的版本`,
+  ),
+  dietLoaded: text(
+    'dsh-context-diet is still loaded, so stubs are left to it: remove it',
+    'dsh-context-diet 仍在运行，缩略交由它处理，请移除它',
+  ),
+  notOffered: both(
+    (name: string, why: string) => `${name} is not offered: ${why}`,
+    (name, why) => `${name} 不可用：${why}`,
+  ),
+  keyIsFalse: both(
+    (key: string) => `${key} is false`,
+    key => `${key} 为 false`,
+  ),
+  packetTooSmall: both(
+    (least: number) => `packet.maxTokens is under ${least}`,
+    least => `packet.maxTokens 小于 ${least}`,
+  ),
+  noModelDigests: text(
+    'digest.llm.enabled is false while prune.requireAuthoritativeDigest is true',
+    'digest.llm.enabled 为 false，而 prune.requireAuthoritativeDigest 为 true',
+  ),
+}

@@ -1,0 +1,96 @@
+import { both, cases, some, text, whole } from './both.ts'
+
+/** The model gets the English errors too, so a change to one of them changes what it reads. */
+export const recall = {
+  emptyQuery: text(
+    'search: the query is empty. A filter needs words to look for as well.',
+    '搜索内容为空。除了筛选条件，还需要给出要找的词。',
+  ),
+  longQuery: both(
+    (chars: number, limit: number) => `search: the query has ${chars} characters, and the limit is ${limit}.`,
+    (chars, limit) => `搜索内容有 ${chars} 个字符，最多 ${limit} 个。`,
+  ),
+  badTurns: text('search: turn must be a number, or a range such as 3-9.', 'turn 应是一个数字，或 3-9 这样的范围。'),
+  badSpeaker: text('search: speaker must be one of user, assistant, tool.', 'speaker 应是 user、assistant 或 tool。'),
+  unknownRef: both(
+    (given: string) => `expand: unknown ref ${given}.`,
+    given => `找不到引用 ${given}。`,
+  ),
+  validRefs: both(
+    (first: string, last: string) =>
+      `Valid refs are ${first} to ${last}, ranges of them, and the part and result refs that a packet, ` +
+      `stub or search gives.`,
+    (first, last) => `可用的引用是 ${first} 到 ${last}、它们的范围，以及上下文包、缩略或搜索结果给出的引用。`,
+  ),
+  noMessages: text('This conversation has no messages yet.', '此对话还没有消息。'),
+  pastTheEnd: both(
+    (offset: number, last: number) => `expand: offset ${offset} is past the end. Valid offsets are 0 to ${last}.`,
+    (offset, last) => `offset ${offset} 超出了末尾，可用范围是 0 到 ${last}。`,
+  ),
+  notMentioned: text(
+    'expand: that ref belongs to a conversation that was not mentioned here.',
+    '这个引用属于另一个对话，而此对话没有提及过它。',
+  ),
+  mentionedIsGone: text(
+    'expand: the conversation that this ref belongs to can no longer be read.',
+    '这个引用所属的对话已无法读取。',
+  ),
+
+  howToFind: text(
+    'Find text with "/context-diet search <words>", or read a turn with "/context-diet expand 2".',
+    '可用 “/context-diet search <关键词>” 查找，或用 “/context-diet expand 2” 阅读某一轮。',
+  ),
+  noMatch: text(
+    'No match. Try other words: a name, a path, or a phrase that was used then.',
+    '没有找到。请换些词试试，例如当时用过的名称、路径或说法。',
+  ),
+  loose: text('Only loose matches: none holds much of the query.', '只有不太相关的结果：每一条都只含少数搜索词。'),
+  moreHits: both(
+    (amount: number) =>
+      `${some(amount, 'other passage')} matched. Add words, or narrow by turn:3-9, speaker:user or file:app.ts.`,
+    amount => `另有 ${amount} 段也符合。可以多加些词，或用 turn:3-9、speaker:user、file:app.ts 缩小范围。`,
+  ),
+  unread: both(
+    (amount: number) => `${some(amount, 'mentioned conversation')} could not be read.`,
+    amount => `有 ${amount} 个被提及的对话无法读取。`,
+  ),
+  speakers: cases({
+    user: ['you', '你'],
+    goal: ['a goal', '目标'],
+    coordinator: ['a coordinator', '协调者'],
+    assistant: ['the assistant', '助手'],
+    reasoning: ["the assistant's thinking", '助手的思考'],
+    call: ['a tool call', '工具调用'],
+    result: ['a tool result', '工具结果'],
+    context: ['added context', '附加的上下文'],
+    digest: ['a digest', '摘要'],
+  }),
+  /** `typed-ref.ts` knows a pasted hit by this start. */
+  origin: both(
+    (turn: number, speaker: string, mentioned: boolean) =>
+      `turn ${turn}, ${speaker}${mentioned ? ', in a mentioned conversation' : ''}`,
+    (turn, speaker, mentioned) => `第 ${turn} 轮，${speaker}${mentioned ? '，来自被提及的对话' : ''}`,
+  ),
+  howToRead: both(
+    (citation: string) => `To read a hit, give its ref: /context-diet expand ${citation}`,
+    citation => `要阅读某条结果，请给出它的引用：/context-diet expand ${citation}`,
+  ),
+  position: both(
+    (from: number, to: number, length: number) => `Characters ${whole(from + 1)} to ${whole(to)} of ${whole(length)}.`,
+    (from, to, length) => `第 ${whole(from + 1)} 到 ${whole(to)} 个字符，共 ${whole(length)} 个。`,
+  ),
+  nextPage: both(
+    (ref: string, offset: number) => `Next page: /context-diet expand ${ref} offset ${offset}`,
+    (ref, offset) => `下一页：/context-diet expand ${ref} offset ${offset}`,
+  ),
+  lastPage: text(
+    'That is the end. Only you see this: to show the model something, use "/context-diet pin <text or ref>".',
+    '已到末尾。这些内容只有你能看到；要让模型看到，请用 “/context-diet pin <文字或引用>”。',
+  ),
+
+  /** What Chat shows beside our note. */
+  noteSummary: both(
+    (passages: number) => `Recalled ${some(passages, 'passage')} from folded history`,
+    passages => `从已折叠的历史中找回了 ${passages} 段内容`,
+  ),
+}

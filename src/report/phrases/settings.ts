@@ -1,0 +1,50 @@
+import { both, text, whole } from './both.ts'
+
+export const settings = {
+  title: text('Context Steady', 'Context Steady'),
+  description: text(
+    'Keeps long conversations small. Changes apply from the next step.',
+    '让长对话的请求保持精简。更改从下一步起生效。',
+  ),
+  enabled: text('Shrink long conversations', '缩小长对话'),
+  enabledHint: text(
+    'When it is off, what is already folded stays so, and can still be searched.',
+    '关闭后，已折叠的内容保持不变，仍然可以搜索。',
+  ),
+  ceiling: text('Ceiling, in tokens', '上限（token）'),
+  ceilingHint: text(
+    'Requests are kept under this size. A model with a small window gets a lower one.',
+    '请求会保持在此大小以内。窗口较小的模型，上限会相应降低。',
+  ),
+  badCeiling: both(
+    (least: number) => `Give a number of at least ${whole(least)}, such as 180000 or 180k.`,
+    least => `请填写不小于 ${whole(least)} 的数字，例如 180000、180k 或 18万。`,
+  ),
+  recall: text('Automatic recall', '自动找回'),
+  recallHint: text(
+    'When you ask about something that was folded, the passages go to the model with your message.',
+    '问到已折叠的内容时，相关段落会随你的消息一起发给模型。',
+  ),
+  model: text('Digest model', '摘要模型'),
+  provider: text("Digest model's provider", '摘要模型的服务商'),
+  modelHint: text(
+    "The id of the model that writes digests. The conversation's own is usually the cheapest, " +
+      'as it has the history cached.',
+    '负责写摘要的模型 ID。对话本身的模型通常最便宜，因为它已缓存了历史。',
+  ),
+  providerHint: text('Its id, such as deepseek-official.', '服务商的 ID，例如 deepseek-official。'),
+  same: text('Same as the conversation', '与对话相同'),
+  footer: text('Show the footer', '显示页脚'),
+  footerHint: text('The 🥗 line under the message box.', '输入框下方的 🥗 那一行。'),
+  save: text('Save', '保存'),
+  reset: text("Use the profile's values", '恢复 profile 中的值'),
+  saved: text('Saved.', '已保存。'),
+  notSaved: text(
+    'DSH did not save this. Check that its settings file can be written, and try again.',
+    'DSH 没有保存这些设置。请确认它的设置文件可写，然后重试。',
+  ),
+  readOnly: text(
+    'These settings cannot be changed from here. Set them in the profile.',
+    '无法在此处更改这些设置，请在 profile 中设置。',
+  ),
+}

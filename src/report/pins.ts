@@ -1,0 +1,30 @@
+import type { Halt } from '../core/conversation/problems.ts'
+import { textOfPin } from '../core/pin/check.ts'
+import type { Pin } from '../core/pin/pins.ts'
+import type { PinsView } from '../core/view/pins.ts'
+import type { Phrases } from './phrases/catalog.ts'
+import { describeProblem } from './problems.ts'
+import { quoted } from './replies.ts'
+
+const SHOWN_CHARS = 200
+
+export function describePinned(t: Phrases, pin: Pin, halt: Halt | undefined): string {
+  const say = pin.corrects === undefined ? t.pins.pinned : t.pins.corrected
+  const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.holds(pin.number)
+  return `${say(pin.number, quoted(textOfPin(pin), SHOWN_CHARS))}\n${next}`
+}
+
+export function describeUnpinned(t: Phrases, pin: Pin, halt: Halt | undefined): string {
+  const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.toldNext
+  return `${t.pins.unpinned(pin.number, quoted(textOfPin(pin), SHOWN_CHARS))}\n${next}`
+}
+
+export function describePins(t: Phrases, { pins, maxPins, tokens, maxTokens }: PinsView): string {
+  if (pins.length === 0) return `${t.pins.none}\n${t.pins.howToPin}`
+  const lines = pins.flatMap(({ number, text, citation, corrects }) => [
+    `${number}. ${text.replaceAll('\n', '\n   ')}`,
+    ...(citation ? [`   ${citation}`] : []),
+    ...(corrects ? [`   ${t.pins.corrects(corrects)}`] : []),
+  ])
+  return [t.pins.usage(pins.length, maxPins, tokens, maxTokens), ...lines, t.pins.howToUnpin].join('\n')
+}

@@ -1,0 +1,49 @@
+/** Search hits and originals, for people. */
+import type { Passage } from '../core/recall/search/passages.ts'
+import type { Hit, Hits } from '../core/recall/search/search.ts'
+import type { OriginalView } from '../core/view/original.ts'
+import type { Phrases } from './phrases/catalog.ts'
+import type { SearchView } from './shapes.ts'
+
+function speakerOf({ kind, node }: Passage): keyof Phrases['recall']['speakers'] {
+  if (kind !== 'text') return kind
+  if (node.kind === 'assistant' || node.kind === 'result') return node.kind
+  if (node.kind !== 'words') return 'context'
+  if (node.source === 'goal') return 'goal'
+  return node.source.startsWith('user') ? 'user' : 'coordinator'
+}
+
+function describeOrigin({ recall }: Phrases, { passage, mentioned }: Hit): string {
+  const speaker = recall.speakers[speakerOf(passage)]
+  const tool = passage.kind === 'text' ? passage.node.call?.tool.slice(0, 60) : undefined
+  return recall.origin(passage.node.turn, tool ? `${speaker} (${tool})` : speaker, mentioned)
+}
+
+/** @param unread - mentioned conversations that could not be searched. */
+export function searchView(t: Phrases, { hits, more, loose }: Hits, unread: number): SearchView {
+  const remarks = [
+    hits.length === 0 && t.recall.noMatch,
+    hits.length > 0 && loose && t.recall.loose,
+    more > 0 && t.recall.moreHits(more),
+    unread > 0 && t.recall.unread(unread),
+  ]
+  return {
+    hits: hits.map(hit => {
+      const { citation, snippet, inView, mentioned, passage } = hit
+      const pinLength = passage.kind === 'text' && !mentioned ? passage.to - passage.from : null
+      return { citation, snippet, inView, pinLength, origin: describeOrigin(t, hit) }
+    }),
+    remarks: remarks.filter(remark => remark !== false),
+  }
+}
+
+export function describeHits(t: Phrases, { hits, remarks }: SearchView): string {
+  const lines = hits.map(({ citation, origin, snippet }) => `${citation} ${origin}\n| ${snippet}`)
+  return [...lines, ...remarks, hits[0] ? t.recall.howToRead(hits[0].citation) : t.recall.howToFind].join('\n')
+}
+
+export function describeOriginal({ recall, common }: Phrases, { ref, text, from, to, length }: OriginalView): string {
+  const next = to < length ? recall.nextPage(ref, to) : recall.lastPage
+  const position = from > 0 || to < length ? [recall.position(from, to, length)] : []
+  return `${text}\n\n${common.sentences([...position, next])}`
+}

@@ -1,0 +1,38 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { ceilingOf, draftOf, save } from '../../src/client/settings/draft.ts'
+import { Config } from '../../src/core/config.ts'
+import { limitsOf } from '../../src/core/conversation/limits.ts'
+
+test('a ceiling is read as people type it, and one that is too small or no number is refused', () => {
+  for (const typed of ['180000', '180,000', ' 180 K ', '18万', '18w', '１８００００', '0.18m', '180k tokens']) {
+    assert.equal(ceilingOf(typed), 180_000, typed)
+  }
+  for (const typed of ['', '180', '-180000', '1e6', 'lots', '180kb']) assert.equal(ceilingOf(typed), undefined, typed)
+})
+
+test('the saved ceiling is in force, whatever the reserve, and a later host gets whole paths', async () => {
+  for (const reserveRatio of [0, 0.1, 0.25, 0.33, 0.9]) {
+    for (const ceiling of [16_000, 99_999, 180_000, 700_001]) {
+      let config = Config.parse({ reserveRatio })
+      const section = {
+        getSnapshot: () => ({ value: config }),
+        async mutate([window, model]) {
+          assert.deepEqual([window.path, model.path], [['qualityWindowTokens'], ['digest', 'llm', 'model']])
+          config = Config.parse({
+            reserveRatio,
+            qualityWindowTokens: window.value,
+            digest: { llm: { model: model.value } },
+          })
+        },
+      }
+      assert.equal(await save(section, { ceiling: String(ceiling), model: ' small ' }), true)
+      assert.deepEqual([limitsOf(config).ceiling, draftOf(config).ceiling], [ceiling, String(ceiling)])
+    }
+  }
+})
+
+test('a write that the host drops in silence is reported as not saved', async () => {
+  const section = { getSnapshot: () => ({ value: Config.parse({}) }), set: async () => {} }
+  assert.equal(await save(section, { recall: false }), false)
+})

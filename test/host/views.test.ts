@@ -1,0 +1,190 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { assertAccounts } from '../support/audit.ts'
+import { clock } from '../support/clock.ts'
+import { emit, realTest, reopen, settle, SMALL } from '../support/host.ts'
+import { Refusal } from '../support/provider.ts'
+import { serving } from '../support/serving.ts'
+import { prose } from '../support/text.ts'
+
+const sum = (items, of) => items.reduce((total, item) => total + of(item), 0)
+
+test("the tab's account is the request that the provider then gets, whatever has rewritten it", async t => {
+  const { chat, provider, json } = await serving(t, { config: { keepTurns: 3 } })
+  const thenGets = async (...parts) => {
+    const view = await json('view/request')
+    await chat.say('Next.')
+    assertAccounts(view, provider.last, 'Next.')
+    assert.deepEqual(
+      parts.filter(name => !view.parts.some(part => part.name === name)),
+      [],
+    )
+  }
+  await chat.work(3)
+  await thenGets('preamble', 'words', 'assistant', 'result')
+  await chat.command('/context-diet now')
+  await chat.command('/context-diet pin Mind the gap.')
+  await chat.say('Go on.')
+  await thenGets('stub', 'note')
+  await chat.fold(30_000)
+  await thenGets('packet')
+  await chat.command('/compact')
+  await chat.say('Go on.')
+  await thenGets('summary')
+})
+
+test('each rewrite has its reason, and their costs and savings add up to the net, also after a restart', async t => {
+  const { chat, json } = await serving(t, { route: 'anthropic', config: { keepTurns: 2 } })
+  await chat.work(3)
+  clock.advance(10)
+  await chat.work(12)
+  await chat.command('/context-diet now')
+  await chat.say('Go on.')
+  await chat.fold(30_000)
+  await chat.say('Go on.', [emit({ chars: 100 }), emit({ chars: 100 })])
+  const { rewrites } = await json('view/rewrites')
+  assert.deepEqual(
+    rewrites.map(({ kind, why }) => `${kind} ${why}`),
+    ['fold pays', 'fold asked', 'stubs pause'],
+  )
+  const { stats } = await json('stats')
+  const net = sum(rewrites, ({ money }) => money.saved - money.digests - money.misses)
+  // The rest is the cost of our tools' descriptions before the first rewrite.
+  assert.ok(Math.abs(net - stats.netSaving) < 0.002, `${net} against ${stats.netSaving}`)
+  assert.ok(Math.abs(sum(rewrites, each => each.savedTokens) / stats.savedTokens - 1) < 0.05)
+
+  const [fold, stubs] = await Promise.all(rewrites.slice(1).map(({ id }) => json('view/stand-ins', { id })))
+  assert.deepEqual([fold.digests[0].turn, fold.digests.at(-1).turn], rewrites[1].turns)
+  assert.equal(stubs.results.length, rewrites[2].messages)
+  await reopen(t, chat)
+  assert.deepEqual(await json('view/rewrites'), { rewrites })
+})
+
+test('a fold at the ceiling, and stubs on a change of model, say so', async t => {
+  const { chat, json } = await serving(t, { config: { ...SMALL, keepTurns: 2 } })
+  await chat.fold(20_000)
+  await chat.command('/context-diet mode always')
+  await chat.work(2, 2000)
+  const { rewrites } = await json('view/rewrites')
+  assert.deepEqual([rewrites.at(-1).why, rewrites[0].why], ['ceiling', 'always'])
+
+  const other = await serving(t, { config: { keepTurns: 2 }, route: 'anthropic' })
+  await other.chat.work(3)
+  await other.chat.command('/context-diet keep 1')
+  clock.advance(4)
+  other.chat.selection.current = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
+  await other.chat.work(1)
+  assert.deepEqual(
+    (await other.json('view/rewrites')).rewrites.map(each => each.why),
+    ['switch'],
+  )
+})
+
+test('every hit and every ref leads to its original, whose pages hold all of it', async t => {
+  const { chat, json } = await serving(t, { config: SMALL })
+  const long = `${prose(12_000)} The zebra is striped. ${prose(9000, 2)}`
+  chat.host.texts.long = long
+  await chat.say('Look.', [emit({ key: 'long' }), { reasoning: 'A zebra, I think.', text: 'It is a zebra.' }])
+  await chat.fold()
+  const { hits } = await json('view/search', { query: 'zebra' })
+  assert.equal(hits.length, 3)
+  for (const { citation, snippet, inView } of hits) {
+    const { text } = await json('view/original', { ref: citation })
+    assert.deepEqual([text.replace(/\s+/g, ' ').startsWith(snippet.slice(0, 12)), inView], [true, false])
+  }
+  const [ref] = /dshcs:result:\w+/.exec(JSON.stringify(hits))
+  let all = ''
+  for (let page = { to: 0, length: 1 }; page.to < page.length; all += page.text) {
+    page = await json('view/original', { ref: `${ref} offset ${page.to}` })
+  }
+  assert.equal(all, long)
+  assert.match((await json('view/original', { ref: 'turn 99', lang: 'zh' })).refused, /^找不到引用/)
+  assert.match((await json('view/search', { query: 'speaker:me x' })).refused, /speaker must be/)
+})
+
+test('after /compact the figures and status say what happened, and digests no longer count as failing', async t => {
+  const { chat, provider, json } = await serving(t, { config: SMALL, storage: true })
+  await chat.fold()
+  const working = provider.digester
+  provider.digester = () => Promise.reject(new Refusal(400, 'No quota'))
+  while (!(await json()).notice) await chat.work(1)
+  const before = (await json()).stats.requestTokens
+  provider.digester = working
+  assert.equal((await chat.command('/compact')).kind, 'success')
+  await settle()
+  const resumed = await reopen(t, chat)
+  const { footer, stats } = await json()
+  assert.deepEqual([footer, stats.foldsInForce, stats.requestTokens < before / 2], ['🥗 on', 0, true])
+  const { text } = await resumed.command('/context-diet')
+  assert.match(text, /DSH's own compaction replaced older history .* keeps nothing out now/)
+  assert.doesNotMatch(text, /failing|keep 0 tokens/)
+})
+
+test('the prices named are those of every model that has answered', async t => {
+  const { chat, json } = await serving(t, { config: SMALL })
+  await chat.fold()
+  chat.selection.current = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
+  await chat.say('One step.')
+  assert.match((await json()).stats.pricedAt, /^at DeepSeek Flash and DeepSeek Pro prices/)
+  assert.match((await chat.command('/context-diet')).text, /at DeepSeek Flash and DeepSeek Pro prices/)
+})
+
+test('the footer speaks of the next pause only where the cache lives an hour or less', async t => {
+  const { chat, json } = await serving(t, { config: { keepTurns: 2 } })
+  await chat.work(3)
+  const footers = []
+  for (const input of ['ttl auto', 'ttl 61', 'ttl 1h', 'off']) {
+    await chat.command(`/context-diet ${input}`)
+    footers.push((await json()).footer.replace(/[\d.]+k/, 'N'))
+  }
+  assert.deepEqual(footers, ['🥗 on', '🥗 on', '🥗 −N at the next pause', '🥗 off'])
+})
+
+realTest('the total counts a fork once, and reads a stored log only until it has been counted', async t => {
+  const read = []
+  const before = ({ ctx }) => {
+    const persistence = Object.getPrototypeOf(ctx.sessionPersistence)
+    const { inspect } = persistence
+    t.mock.method(persistence, 'inspect', function (id, ...rest) {
+      if (!read.includes(id)) read.push(id)
+      return inspect.call(this, id, ...rest)
+    })
+  }
+  const { host, chat, json } = await serving(t, { config: SMALL, storage: true, before })
+  await chat.fold()
+  await chat.work(2)
+  const parent = (await json()).stats
+  clock.advance(1)
+  const fork = await host.fork(chat)
+  await fork.work(2)
+  const { stats: both } = await json('stats', { session: fork.id })
+  assert.ok(both.savedTokens > parent.savedTokens)
+  const expected = { conversations: 2, savedTokens: both.savedTokens, unpriced: 0, unread: 0, activity: '' }
+  const check = async () => {
+    const { cost, nativeCost, ...counts } = await json('totals')
+    assert.deepEqual([counts, (nativeCost - cost).toFixed(8)], [expected, both.netSaving.toFixed(8)])
+  }
+  await check()
+
+  let again = await host.restart()
+  t.after(() => again.stop())
+  await check()
+  assert.equal(read.splice(0).length, 2)
+  await check()
+  const third = await again.chat()
+  await third.say('The counts are stored as this turn ends.')
+  await settle()
+  again = await again.restart()
+  assert.deepEqual([(await json('totals')).conversations, read], [3, [third.id]])
+})
+
+test("only the client's own files are served, and without their types", async t => {
+  const { get } = await serving(t)
+  const script = await get('src/client/place.ts')
+  assert.match(script.headers.get('content-type'), /^text\/javascript/)
+  assert.doesNotMatch(await script.text(), /interface|import type/)
+  for (const path of ['host/dsh.ts', 'client/..%2Fhost%2Fdsh.ts', 'client/nope.ts', 'client', '']) {
+    assert.equal((await get(`src/${path}`)).status, 404, path)
+  }
+  assert.equal((await get('view/constructor')).status, 404)
+})
