@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { FOOTER, launch, skip, visit } from '../support/browser.ts'
+import { FOOTER, launch, shot, skip, visit } from '../support/browser.ts'
 import { Cli } from '../support/cli.ts'
 import { fillerDigester, occurrences, packetOf, Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -37,15 +37,13 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   const composer = page.getByRole('textbox').last()
   const message = page.getByText(PROMPT).first()
   const waiting = page.locator(FOOTER).getByText('waiting for a digest')
-  const shot = name =>
-    process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
 
   await composer.fill(`${prose(48_000).replaceAll('\n', ' ')} ${PROMPT}`)
   await composer.press('Enter')
   await waiting.waitFor()
   await message.waitFor()
   assert.deepEqual([await composer.inputValue(), occurrences(provider.last, PROMPT)], ['', 0])
-  await shot('waiting')
+  await shot(page, 'waiting')
 
   await page.getByRole('button', { name: /^Stop/ }).click()
   await waiting.waitFor({ state: 'detached' })
@@ -59,7 +57,7 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   release()
   await until(() => packetOf(provider.last), 'the fold')
   await page.getByText(provider.last.reply.text).waitFor()
-  await shot('waited')
+  await shot(page, 'waited')
   assert.equal(occurrences(provider.last, 'Go on.'), 1)
   assert.equal(occurrences(provider.last, PROMPT), 1)
   assert.deepEqual([errors, await page.getByText('CONTEXT_REWRITTEN').count()], [[], 0])

@@ -4,6 +4,7 @@ import { after, before, test } from 'node:test'
 import { Cli } from '../support/cli.ts'
 import { Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
+import { ROUTES } from '../support/serving.ts'
 import { Web } from '../support/web.ts'
 
 const FLAGS = ['--trusted-host', 'box.test', '--trusted-host', 'port.test:81']
@@ -39,7 +40,7 @@ test('an unknown id gets a clear 404', async () => {
     assert.equal(response.status, 404)
     assert.match((await response.json()).error, error)
   }
-  assert.equal(await statusOf('/context-diet/stats', {}, 'POST'), 405)
+  for (const route of ROUTES) assert.equal(await statusOf(`/context-diet/${route}`, {}, 'POST'), 405)
 })
 
 test('without an id it answers for the most recently active conversation, also after a restart', async () => {
@@ -57,7 +58,7 @@ test('without an id it answers for the most recently active conversation, also a
   assert.deepEqual(await web.stats(), stats)
 })
 
-test("it admits exactly whom the host's own API admits", async () => {
+test("every route admits exactly whom the host's own API admits", async () => {
   const { host } = new URL(web.url)
   for (const [headers, admitted] of [
     [{}, true],
@@ -75,10 +76,13 @@ test("it admits exactly whom the host's own API admits", async () => {
     [{ origin: '' }, false],
     [{ 'sec-fetch-site': 'cross-site' }, false],
   ]) {
-    const statuses = [
-      await statusOf('/context-diet/stats', headers),
-      (await statusOf('/api/session.list', headers, 'POST')) === 403,
-    ]
-    assert.deepEqual(statuses, [admitted ? 200 : 403, !admitted], JSON.stringify(headers))
+    assert.equal((await statusOf('/api/session.list', headers, 'POST')) === 403, !admitted, JSON.stringify(headers))
+    for (const route of ROUTES) {
+      assert.equal(
+        await statusOf(`/context-diet/${route}`, headers),
+        admitted ? 200 : 403,
+        route + JSON.stringify(headers),
+      )
+    }
   }
 })

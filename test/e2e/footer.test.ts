@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Script } from 'node:vm'
-import { FOOTER, launch, skip, visit } from '../support/browser.ts'
+import { FOOTER, launch, shot, skip, visit } from '../support/browser.ts'
 import { Cli, ROOT, SCRIPTED_PRICES } from '../support/cli.ts'
 import { fillerDigester, Provider, Refusal } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -29,8 +29,6 @@ describe('the footer in a real browser', { skip }, () => {
   }
   const footer = () => ui.page.locator(FOOTER)
   const panel = () => ui.page.getByRole('dialog', { name: 'Context size and savings' })
-  const shot = name =>
-    process.env.SCREENSHOTS && ui.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
 
   /** Waits for the page to show `pattern`, and checks it against the endpoint. */
   async function shows(session, pattern) {
@@ -60,6 +58,7 @@ describe('the footer in a real browser', { skip }, () => {
     cli.configure('web', {
       prices: SCRIPTED_PRICES,
       keepTurns: 2,
+      cacheTtlMinutes: 60,
       qualityWindowTokens: 80_000,
       activationThresholdTokens: 28_000,
       digest: { everyTurns: 1 },
@@ -79,7 +78,15 @@ describe('the footer in a real browser', { skip }, () => {
     server?.close()
   })
 
-  test('with nothing to remove it says on', () => shows(main, /^🥗 on$/))
+  test('with nothing to remove it says on, and the panel has no chart and no money', async () => {
+    await shows(main, /^🥗 on$/)
+    await footer().click()
+    await panel().getByText('Nothing to do yet').waitFor()
+    assert.match(await panel().textContent(), /^Request now[\d.]+k tokens, of 60\.0k at most[^$]+$/)
+    assert.equal(await panel().getByRole('img').count(), 0)
+    await shot(ui.page, 'new')
+    await footer().click()
+  })
 
   test('with old results and a warm cache it says what the next pause removes', async () => {
     await say(main, read(0), read(1), read(2), read(3))
@@ -92,8 +99,8 @@ describe('the footer in a real browser', { skip }, () => {
     await shows(main, /^🥗 −[\d.]+k \/req · [\d.]+k saved$/)
     await footer().click()
     await panel().getByText('has cost more with the plugin').waitFor()
-    assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*configured prices.*Source: /)
-    await shot('dearer')
+    assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*configured prices/)
+    await shot(ui.page, 'dearer')
     await ui.page.mouse.click(600, 100)
     await panel().waitFor({ state: 'detached' })
   })
@@ -106,9 +113,9 @@ describe('the footer in a real browser', { skip }, () => {
     await web.command(main, '/context-diet mode cold')
   })
 
-  test('it hides while the plugin is off', async () => {
+  test('it says off while the plugin is off', async () => {
     await web.command(main, '/context-diet off')
-    await shows(main, /^$/)
+    await shows(main, /^🥗 off$/)
     await web.command(main, '/context-diet on')
     await shows(main, /saved ↺1$/)
   })
@@ -127,7 +134,7 @@ describe('the footer in a real browser', { skip }, () => {
     await footer().click()
     await panel().getByText(MARKUP).waitFor()
     assert.equal(await panel().locator('img, b').count(), 0)
-    await shot('failing')
+    await shot(ui.page, 'failing')
     await footer().click()
   })
 
@@ -168,14 +175,90 @@ describe('the footer in a real browser', { skip }, () => {
     const { stats } = await web.stats(main)
     assert.ok(stats.folds > 0)
     assert.deepEqual(
-      [await panel().locator('circle').count(), await panel().locator('rect').count()],
+      await Promise.all(['fold', 'stubs'].map(mark => panel().locator(`.dshcs-plot .dshcs-${mark}`).count())),
       [stats.folds, stats.passes],
     )
-    assert.ok((await panel().textContent()).includes(`$${Math.abs(stats.netSaving).toFixed(4)}`))
-    await shot('light')
+    await panel().getByText('All 2 conversations').waitFor()
+    const amounts = (await panel().textContent()).match(/−?\$[\d.]+/g)
+    const [without, cost, net] = amounts.map(amount => Number(amount.replace('$', '').replace('−', '-')))
+    assert.deepEqual(
+      [cost, net],
+      [stats.cost, without - cost].map(amount => Number(amount.toFixed(4))),
+    )
+    await shot(ui.page, 'light')
     await ui.page.keyboard.press('Escape')
     await panel().waitFor({ state: 'detached' })
     assert.ok(await footer().evaluate(element => element === document.activeElement))
+  })
+
+  test('after a request fails it tries again by itself', async () => {
+    await footer().click()
+    await ui.page.route('**/context-diet/stats*', route => route.abort(), { times: 2 })
+    await web.command(main, '/context-diet show')
+    await panel().getByText('Trying again').waitFor()
+    await panel().getByText('Trying again').waitFor({ state: 'detached' })
+    ui.errors.splice(0).forEach(error => assert.match(error, /Failed to load resource/))
+  })
+
+  test('the panel keeps up with steps that come faster than its answers', async () => {
+    await ui.page.route('**/context-diet/stats*', route => sleep(400).then(() => route.continue().catch(() => {})))
+    const shownStep = async () =>
+      Number(/(\d+) steps/.exec(await panel().getByRole('img').getAttribute('aria-label'))[1])
+    const start = await shownStep()
+    const { script } = provider
+    // The turn goes on until the panel has shown some of its steps.
+    let steps = 0
+    provider.script = async () => {
+      const goesOn = (await shownStep()) < start + 10 && ++steps < 300
+      return goesOn ? { calls: [{ name: 'glob', args: { pattern: `none${steps}` } }] } : { text: 'Done.' }
+    }
+    await say(main)
+    provider.script = script
+    assert.ok(steps < 300)
+    await ui.page.unrouteAll()
+  })
+
+  test('after /compact the panel gives the new size and says what happened', async () => {
+    const before = (await web.stats(main)).stats.requestTokens
+    await web.command(main, '/compact')
+    await panel().getByText("DSH's own compaction replaced older history").waitFor()
+    const shown = 1000 * /Request now([\d.]+)k/.exec(await panel().textContent())[1]
+    await shot(ui.page, 'compacted')
+    await say(main)
+    assert.ok(shown < before && Math.abs(shown / provider.last.tokens - 1) < 0.1, `${shown}, ${provider.last.tokens}`)
+    await web.command(main, '/context-diet keep 1')
+    await say(main, read(31), read(32))
+    await web.command(main, '/context-diet now')
+    await say(main)
+  })
+
+  test('if the views cannot be loaded, the footer and the conversation work without them', async () => {
+    await ui.page.route('**/context-diet/src/**', route =>
+      route.fulfill({ contentType: 'text/javascript', body: 'let a: 1' }),
+    )
+    await ui.page.reload()
+    await ui.select('Main work')
+    await shows(main, /saved/)
+    await footer().click()
+    await ui.page.getByRole('alert').getByText('could not be loaded').waitFor()
+    assert.deepEqual(await ui.page.getByRole('tab').allTextContents(), ['Chat', 'Trajectory'])
+    await ui.page.getByRole('textbox').last().fill('Still there?')
+    await ui.page.keyboard.press('Enter')
+    await until(() => provider.last.messages.at(-1).content === 'Still there?', 'the message')
+  })
+
+  test('if only the tab cannot be loaded it says so, and the panel and Chat still work', async () => {
+    await openUi('Main work')
+    await ui.page.route('**/src/client/tab/*', route =>
+      route.fulfill({ contentType: 'text/javascript', body: 'throw 1' }),
+    )
+    await ui.page.getByRole('tab', { name: 'Context' }).click()
+    await ui.page.getByRole('alert').getByText('could not be loaded').waitFor()
+    await footer().click()
+    await panel().getByText('Request now').waitFor()
+    await ui.page.getByRole('tab', { name: 'Chat' }).click()
+    await ui.page.getByText('Still there?').waitFor()
+    assert.deepEqual(ui.errors, [])
   })
 
   test("markup in a tool name is text, in the panel and in the command's output", async () => {
@@ -201,7 +284,7 @@ describe('the footer in a real browser', { skip }, () => {
     await panel().getByText(MARKUP).waitFor()
     await web.command(other, '/context-diet show')
     await ui.page.getByText('Out of view now').first().waitFor()
-    await shot('markup')
+    await shot(ui.page, 'markup')
     assert.equal(await ui.page.locator('img[src=x]').count(), 0)
     assert.deepEqual(ui.errors, [])
   })
@@ -216,7 +299,7 @@ describe('the footer in a real browser', { skip }, () => {
       10_000,
     )
     await footer().click()
-    await panel().getByText('Net saving').waitFor()
+    await panel().getByText('Net saving').first().waitFor()
     assert.ok(
       await panel().evaluate(element =>
         element.contains(
@@ -233,7 +316,7 @@ describe('the footer in a real browser', { skip }, () => {
     )
     const [red] = (await panel().evaluate(element => getComputedStyle(element).backgroundColor)).match(/\d+/g)
     assert.ok(red < 80)
-    await shot('dark-narrow')
+    await shot(ui.page, 'dark-narrow')
   })
 
   test('the panel blurs what is behind it where the theme asks for that', async () => {
@@ -259,7 +342,7 @@ describe('the footer in a real browser', { skip }, () => {
     await ui.select('Main work')
     await until(() => asked.includes('/dsh/context-diet/stats'), 'a request under the prefix', 20_000)
     await footer().click()
-    await panel().getByText('Net saving').waitFor()
+    await panel().getByText('Net saving').first().waitFor()
   })
 
   test('showStatus false hides it', async () => {

@@ -15,14 +15,18 @@ const LOCALES = ['locale/en.json', 'locale/zh.json']
 const listing = execFileSync(...npmCommand(['pack', '--dry-run', '--json']), { cwd: ROOT, encoding: 'utf8' })
 const packed = Object.values(JSON.parse(listing))[0].files.map(file => file.path)
 
-/** The files and the packages that the entry imports, directly or not. */
+/** The files and the packages that the entry and the client's views import, directly or not. */
 function imported() {
-  const files = new Set([posix.normalize(manifest.exports['.'])])
+  const files = new Set([posix.normalize(manifest.exports['.']), 'src/client/main.ts'])
   const packages = new Set()
   for (const file of files) {
-    for (const [, specifier] of read(file).matchAll(/(?:^(?:import|export|\})[^'\n]* from |\bimport\()'([^']+)'/gm)) {
+    for (const [line, specifier] of read(file).matchAll(
+      /(?:^(?:import|export|\})[^'\n]* from |\bimport\()'([^']+)'/gm,
+    )) {
       if (specifier.startsWith('.')) files.add(posix.join(posix.dirname(file), specifier))
-      else if (!specifier.startsWith('node:')) packages.add(/^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0])
+      else if (!specifier.startsWith('node:') && !line.startsWith('import type')) {
+        packages.add(/^(?:@[^/]+\/)?[^/]+/.exec(specifier)[0])
+      }
     }
   }
   return { files, packages }

@@ -51,6 +51,7 @@ test('npm start drives a scripted conversation, prints its figures, and leaves n
     run.output,
     new RegExp(`Last request +${native.toLocaleString('en-US')} +${sent.toLocaleString('en-US')}\\n`),
   )
+  assert.match(run.output, /Pin 1, in view: [^]*Rule withdrawn in turn 4: [^]*Automatic recall in turn 29: /)
   const history = await fetch(`${url}/api/session.history`, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },

@@ -1,0 +1,114 @@
+/** The real `dsh web` with conversations in which each view has something to show. */
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { PHRASES } from '../../src/report/phrases/catalog.ts'
+import { launch, visit } from '../support/browser.ts'
+import { Cli, SCRIPTED_PRICES } from '../support/cli.ts'
+import { fillerDigester, Provider } from '../support/provider.ts'
+import { listen } from '../support/server.ts'
+import { prose } from '../support/text.ts'
+import { Web } from '../support/web.ts'
+
+export const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
+export const RULES = { kept: 'Never rename an exported function.', withdrawn: 'Always indent with tabs.' }
+export const WRONG_LINE = `The service listens on port 80 ${MARKUP}`
+
+/** DSH's own words for what the tests have to click. */
+const HOST = {
+  en: { locale: 'en-US', chat: 'Chat', settings: 'Settings', plugins: 'Plugins', sidebar: 'Open sidebar' },
+  zh: { locale: 'zh-CN', chat: '对话', settings: '设置', plugins: '插件', sidebar: '打开侧边栏' },
+}
+
+const call = (name, args) => ({ calls: [{ name, args }] })
+const read = file => call('read', { file_path: `${file}.txt` })
+
+function digestOf(ref) {
+  const notes = {
+    1: { rules: Object.values(RULES), toolEvidence: [WRONG_LINE], nextSteps: ['Ask about the date format'] },
+    3: { closes: [RULES.withdrawn] },
+  }
+  return { ref, intent: 'Work on the importer', rules: [], ...notes[ref.split(':')[2]] }
+}
+
+export class Stage {
+  replies = []
+  provider = new Provider({
+    script: () => this.replies.shift() ?? { text: 'Done.' },
+    digester: request => fillerDigester(request, digestOf),
+  })
+
+  static async start() {
+    const stage = new Stage()
+    stage.server = await listen(stage.provider)
+    const cli = new Cli(stage.server.url)
+    for (let file = 0; file < 9; file++) {
+      writeFileSync(join(cli.workspace, `${file}.txt`), `${prose(12_000, file)}\nThe zebra${file} line. ${MARKUP}\n`)
+    }
+    await cli.add('web')
+    cli.configure('web', {
+      prices: SCRIPTED_PRICES,
+      keepTurns: 4,
+      packet: { maxTokens: 2400 },
+      recall: { auto: false },
+    })
+    stage.web = await Web.start(cli)
+    stage.browser = await launch()
+    return stage
+  }
+
+  say(session, text, ...replies) {
+    this.replies.push(...replies)
+    return this.web.say(session, text)
+  }
+
+  /** Has turn after turn read a file, so that there is something to fold. */
+  async work(session, ...files) {
+    for (const file of files) {
+      await this.say(session, `Read file ${file}.`, read(file), { text: `File ${file} is read.` })
+    }
+  }
+
+  /**
+   * A conversation with a stub pass and a fold, rules, open work, and messages that are kept, clipped and out of view.
+   */
+  async conversation(title) {
+    const { web } = this
+    const session = await web.create(title)
+    const todos = [{ content: `Write the tests ${MARKUP}`, status: 'pending' }]
+    await this.say(
+      session,
+      `Build the importer. ${RULES.kept} ${RULES.withdrawn} ${MARKUP}`,
+      read(0),
+      call('todo_write', { todos }),
+    )
+    await web.command(session, '/context-diet keep 1')
+    await web.command(session, '/context-diet now')
+    await this.say(session, `A long word: ${'x'.repeat(150)}`)
+    await web.command(session, '/context-diet keep 20')
+    await this.say(session, 'Actually, indent with spaces instead of tabs.')
+    for (let paste = 0; paste < 8; paste++) await this.say(session, `Log ${paste}. ${prose(4000, paste)}`)
+    await this.work(session, 1, 2, 3)
+    await web.command(session, '/context-diet now')
+    await this.say(session, 'What was on the zebra line?', call('context_steady_search', { query: 'zebra0', limit: 1 }))
+    return session
+  }
+
+  /** A new window on the conversation with this title. `t` and `host` are the words to expect there. */
+  async open(title, language, options) {
+    const ui = await visit(this.browser, this.web.url, { locale: HOST[language].locale, ...options })
+    ui.page.setDefaultTimeout(5000)
+    await ui.select(title)
+    const t = PHRASES[language]
+    const tab = ui.page.locator('.dshcs-tab')
+    const button = (name, within = tab) => within.getByRole('button', { name, exact: true })
+    const section = name => button(t.tab.sections[name], tab.locator('nav'))
+    const hostTab = name => ui.page.getByRole('tab', { name, exact: true })
+    return { ...ui, t, host: HOST[language], tab, button, section, hostTab }
+  }
+
+  async stop() {
+    await this.browser?.close()
+    await this.web?.stop()
+    this.server?.close()
+  }
+}
