@@ -14,8 +14,8 @@ window.__ModuleLoader__.load({
       }
       .dshcs-footer > button:is(:hover, [aria-expanded=true]) { background: var(--dsw-alias-interactive-bg-hover) }
       .dshcs-footer > button:focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary) }`
-    /** The least time between two requests, and the first and the longest before one that failed is made again. */
-    const WAIT_MS = { between: 200, firstRetry: 500, lastRetry: 30_000 }
+    /** The least time between two requests; the first and the longest before a retry; and the most for an answer. */
+    const WAIT_MS = { between: 200, firstRetry: 500, lastRetry: 30_000, answer: 30_000 }
 
     /** Fires `change` when every answer may be out of date, as after a change of settings. */
     const outdated = new EventTarget()
@@ -39,7 +39,8 @@ window.__ModuleLoader__.load({
             if (moved.current.signal.aborted) [moved.current, activity] = [new AbortController(), '']
             const stale = AbortSignal.any([closed.signal, moved.current.signal])
             // With `activity` the route answers only once that has changed, so such a request does give way.
-            const signal = activity ? stale : closed.signal
+            const unwanted = activity ? stale : closed.signal
+            const signal = activity ? stale : AbortSignal.any([closed.signal, AbortSignal.timeout(WAIT_MS.answer)])
             try {
               const response = await fetch(activity ? `${url}&activity=${activity}` : url, { signal })
               const data = await response.json()
@@ -50,7 +51,7 @@ window.__ModuleLoader__.load({
               if (!activity) await aborted(stale)
             } catch (error) {
               activity = ''
-              if (signal.aborted) continue
+              if (unwanted.aborted) continue
               const message = error instanceof Error ? error.message : String(error)
               setAnswer(last => ({ url, data: last?.url === url ? last.data : undefined, error: message }))
               await aborted(AbortSignal.any([stale, AbortSignal.timeout(retryMs)]))

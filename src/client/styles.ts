@@ -172,6 +172,12 @@ const SETTINGS = `
 .dshcs-setting { display: grid; gap: 4px; padding: 12px 0; border-top: 1px solid var(--line) }
 .dshcs-setting .dshcs-hint { font-size: 12px }
 .dshcs label.dshcs-check { display: flex; align-items: center; gap: 8px }
-.dshcs-check input { flex: none; width: 16px; height: 16px; margin: 0; accent-color: var(--accent) }`
+.dshcs-check input { flex: none; width: 16px; height: 16px; margin: 0; accent-color: var(--accent) }
+/* On a phone DSH's dialog leaves a card a few characters of width, so the open card takes the window. */
+@media (width < 480px) {
+  .dshcs-settings:has(details[open]) { position: fixed; z-index: 1; inset: 8px; overflow: auto }
+  .dshcs-settings details:not([open]) > summary { flex-direction: column-reverse; padding: 8px 2px }
+  .dshcs-settings details:not([open]) small { display: none }
+}`
 
 export const STYLES = [SHARED, CHAT, PANEL, TAB, SETTINGS].join('\n')

@@ -185,9 +185,11 @@ export function planStubs(situation: Situation): Stub[] {
 export function batchAtTurnEnd(situation: Situation): 'for a fold' | 'eager' | undefined {
   const { history, ledger, config, digester } = situation
   const { everyTurns, llm } = config.digest
-  if (!llm.enabled || digester.state !== 'idle' || foldBlocker(config) || !isActive(situation)) return undefined
-  if (history.turn >= everyTurns && planFold(situation).action === 'digest') return 'for a fold'
-  if (everyTurns >= BATCH_TURNS) return undefined
+  if (!llm.enabled || digester.state !== 'idle' || foldBlocker(config)) return undefined
+  const active = isActive(situation)
+  const mayFoldNext = situation.asked !== undefined || (active && history.turn >= everyTurns)
+  if (mayFoldNext && planFold(situation).action === 'digest') return 'for a fold'
+  if (!active || everyTurns >= BATCH_TURNS) return undefined
   const undigested = history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes)
   return new Set(undigested.map(node => node.turn)).size >= everyTurns ? 'eager' : undefined
 }

@@ -1,4 +1,5 @@
 /** Search hits and originals, for people. */
+import type { History } from '../core/conversation/history.ts'
 import type { Passage } from '../core/recall/search/passages.ts'
 import type { Hit, Hits } from '../core/recall/search/search.ts'
 import type { OriginalView } from '../core/view/original.ts'
@@ -19,8 +20,14 @@ function describeOrigin({ recall }: Phrases, { passage, mentioned }: Hit): strin
   return recall.origin(passage.node.turn, tool ? `${speaker} (${tool})` : speaker, mentioned)
 }
 
+/** Whether the request holds the passage word for word: in its own message, or repeated in a packet or a pin. */
+function isInView({ surface }: History, { node, text, from, to }: Passage): boolean {
+  const words = text.slice(from, to).trim()
+  return surface.some(shown => shown === node || (shown.kind !== 'result' && shown.text.includes(words)))
+}
+
 /** @param unread - mentioned conversations that could not be searched. */
-export function searchView(t: Phrases, { hits, more, loose }: Hits, unread: number): SearchView {
+export function searchView(t: Phrases, history: History, { hits, more, loose }: Hits, unread: number): SearchView {
   const remarks = [
     hits.length === 0 && t.recall.noMatch,
     hits.length > 0 && loose && t.recall.loose,
@@ -29,7 +36,8 @@ export function searchView(t: Phrases, { hits, more, loose }: Hits, unread: numb
   ]
   return {
     hits: hits.map(hit => {
-      const { citation, snippet, inView, mentioned, passage } = hit
+      const { citation, snippet, mentioned, passage } = hit
+      const inView = passage.kind === 'digest' ? null : isInView(history, passage)
       const pinLength = passage.kind === 'text' && !mentioned ? passage.to - passage.from : null
       return { citation, snippet, inView, pinLength, origin: describeOrigin(t, hit) }
     }),

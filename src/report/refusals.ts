@@ -32,10 +32,12 @@ export function describeRefusal({ common, recall, pins }: Phrases, reason: Reaso
       return pins.ofPart
     case 'pin-without-text':
       return pins.withoutText
+    case 'pin-of-nothing':
+      return pins.ofNothing
     case 'no-such-line':
       return pins.noSuchLine
     case 'several-lines': {
-      const lines = reason.lines.slice(0, LISTED_LINES).map(line => `  ${line}`)
+      const lines = reason.lines.slice(0, LISTED_LINES).map(({ turn, text }) => `  turn ${turn}: ${text}`)
       return [pins.severalLines(reason.lines.length), ...lines].join('\n')
     }
     case 'pinned-already':

@@ -98,7 +98,8 @@ export interface SearchView {
     readonly citation: string
     readonly origin: string
     readonly snippet: string
-    readonly inView: boolean
+    /** It is null for a digest, of which a packet may hold any part. */
+    readonly inView: boolean | null
     /** Of the passage, if it can be pinned. */
     readonly pinLength: number | null
   }[]

@@ -1,6 +1,7 @@
 import { describeCall } from '../core/conversation/actions.ts'
 import type { History, Node } from '../core/conversation/history.ts'
 import { resultRef, turnRef } from '../core/conversation/refs.ts'
+import { pinChanges } from '../core/pin/note.ts'
 import { isStub } from '../core/stub/text.ts'
 import { messagesView } from '../core/view/words.ts'
 import type { Phrases } from './phrases/catalog.ts'
@@ -35,7 +36,8 @@ function outOfView(t: Phrases, { log, surface }: History): string[] {
     lines.push(say(t.common.turns(first, last), turnRef(first, last)))
   }
   if (stubs.length > 0) lines.push(t.show.stubbed(stubs.length), ...listed(t, stubs))
-  return lines
+  const pruned = surface.filter(node => node.kind === 'result' && node.rewritten).length - stubs.length
+  return pruned > 0 ? [...lines, t.show.pruned(pruned)] : lines
 }
 
 /** The reply to `show`: what the model sees, what it does not, and the `next` lines on what goes next. */
@@ -43,9 +45,10 @@ export function describeShow(t: Phrases, history: History, next: readonly string
   const section = (title: string, lines: readonly string[]): string[] => [title, ...lines.map(indented)]
   const gone = outOfView(t, history)
   const pins = history.pins.all.length
+  const unsent = pinChanges(history).added.length
   const seen = gone.length > 0 ? yourWords(t, history) : [t.show.everything]
   return [
-    ...section(t.show.inView, [...seen, ...(pins > 0 ? [t.show.pins(pins)] : [])]),
+    ...section(t.show.inView, [...seen, ...(pins > 0 ? [t.show.pins(pins - unsent, unsent)] : [])]),
     ...(gone.length > 0 ? section(t.show.outOfView, [...gone, t.show.howToExpand]) : []),
     ...section(t.show.next, next),
     t.show.howToSteer,

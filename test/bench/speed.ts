@@ -9,6 +9,7 @@ import { emit, Host } from '../support/host.ts'
 import { replay } from '../support/replay.ts'
 import { longTranscript } from './generated.ts'
 import { table } from './report.ts'
+import { timeTab } from './tab-speed.ts'
 
 /** A replay puts `performance.now` on its own clock. */
 const realMs = () => Number(process.hrtime.bigint()) / 1e6
@@ -122,7 +123,9 @@ async function onLog(steps, progress) {
     notes.push({ ms: realMs() - start, spoke: note !== undefined })
   }
   if (!notes.some(note => note.spoke)) throw new Error('automatic recall never spoke, so its time says nothing')
+  progress('opening the Context tab')
   return {
+    ...(await timeTab(events)),
     steps: conversation.history.steps,
     events: events.length,
     logBytes: withLog - empty,
@@ -201,6 +204,8 @@ export function formatSpeed({ logs, tokenizerLoadedEarly, heapGrowthBytes }) {
         row('Automatic recall, median', log => `${Math.round(log.recallMedianMs)} ms`),
         row('Automatic recall, slowest', log => `${Math.round(log.recallMostMs)} ms`),
         row('Search, slowest of four', log => `${Math.round(log.searchMs)} ms`),
+        row('Opening the Context tab', log => `${Math.round(log.tabMs)} ms`),
+        row('Opening another of its sections, slowest', log => `${Math.round(log.sectionMs)} ms`),
         row('The log in memory', log => megabytes(log.logBytes)),
         row(
           'Our state, with the index',

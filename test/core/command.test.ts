@@ -9,6 +9,7 @@ test('units, letter case and character width do not matter in a setting', () => 
     [['ttl 10m', 'TTL 10 Minutes', 'ttl 600s', 'ttl 10分钟', 'ｔｔｌ　１０'], { cacheTtlMinutes: 10 }],
     [['ttl 1h', 'ttl 1 hour', 'ttl 1小时'], { cacheTtlMinutes: 60 }],
     [['ttl 1.5h', 'ttl 1h30m', 'ttl 1 hr 30 min'], { cacheTtlMinutes: 90 }],
+    [['ttl 4.1h'], { cacheTtlMinutes: 246 }],
     [['ttl 1d', 'ttl 24h'], { cacheTtlMinutes: 1440 }],
     [['ttl Auto'], { cacheTtlMinutes: 'auto' }],
     [['keep 5 turns', 'keep 5条', 'keep 005'], { keepTurns: 5 }],
@@ -30,6 +31,7 @@ test('a ref is read with whatever stood beside it on the screen', () => {
     ['2-4', 'dshcs:digest:2-4'],
     ['2.1', 'dshcs:digest:2.1'],
     ['2 offset 50', 'dshcs:digest:2', 50],
+    ['turn:2', 'dshcs:digest:2'],
     ['Turn 2', 'dshcs:digest:2'],
     ['turns 2 – 4', 'dshcs:digest:2-4'],
     ['第２轮', 'dshcs:digest:2'],
@@ -46,8 +48,17 @@ test('a ref is read with whatever stood beside it on the screen', () => {
 
 test('a pin is a note unless all of it is a ref', () => {
   const isPassage = text => parseCommand(`pin ${text}`).citation !== undefined
-  assert.deepEqual(['turn 2', 'dshcs:digest:2 offset 5 length 9'].filter(isPassage).length, 2)
-  assert.deepEqual(['8080', 'turn 2 was wrong', 'dshcs:digest:3 is wrong', '第2轮的方案不要了'].filter(isPassage), [])
+  const refs = ['2', '#2', 'turn:2', '"turn 2"', 'dshcs:digest:2 offset 5 length 9']
+  const notes = [
+    'port 8080',
+    '2 spaces',
+    'result: 42',
+    'turn 2 was wrong',
+    'dshcs:digest:3 is wrong',
+    '第2轮的方案不要了',
+  ]
+  assert.deepEqual([...refs, ...notes].filter(isPassage), refs)
+  assert.equal(parseCommand('pin dshcs:result:9zz').verb, 'bad-value')
 })
 
 test('no input makes the parser throw', async () => {

@@ -82,7 +82,7 @@ describe('the footer in a real browser', { skip }, () => {
     await shows(main, /^🥗 on$/)
     await footer().click()
     await panel().getByText('Nothing to do yet').waitFor()
-    assert.match(await panel().textContent(), /^Request now[\d.]+k tokens, of 60\.0k at most[^$]+$/)
+    assert.match(await panel().textContent(), /^Request now[\d.]+k tokens \(ceiling 60\.0k\)[^$]+$/)
     assert.equal(await panel().getByRole('img').count(), 0)
     await shot(ui.page, 'new')
     await footer().click()
@@ -178,7 +178,7 @@ describe('the footer in a real browser', { skip }, () => {
       await Promise.all(['fold', 'stubs'].map(mark => panel().locator(`.dshcs-plot .dshcs-${mark}`).count())),
       [stats.folds, stats.passes],
     )
-    await panel().getByText('All 2 conversations').waitFor()
+    await panel().getByText('All conversations').waitFor()
     const amounts = (await panel().textContent()).match(/−?\$[\d.]+/g)
     const [without, cost, net] = amounts.map(amount => Number(amount.replace('$', '').replace('−', '-')))
     assert.deepEqual(

@@ -69,7 +69,8 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
     await check('original')
     await page.keyboard.press('Escape')
 
-    await page.getByRole('button', { name: host.settings }).press('Enter')
+    // In the narrow sidebar, DSH's button for its settings has no name.
+    await page.locator('button[aria-haspopup=dialog]').first().press('Enter')
     await page.getByRole('button', { name: host.plugins, exact: true }).press('Enter')
     await page.locator('.dshcs-settings summary').press('Enter')
     await page.getByLabel(t.settings.ceiling).focus()

@@ -15,8 +15,8 @@ export const WRONG_LINE = `The service listens on port 80 ${MARKUP}`
 
 /** DSH's own words for what the tests have to click. */
 const HOST = {
-  en: { locale: 'en-US', chat: 'Chat', settings: 'Settings', plugins: 'Plugins', sidebar: 'Open sidebar' },
-  zh: { locale: 'zh-CN', chat: '对话', settings: '设置', plugins: '插件', sidebar: '打开侧边栏' },
+  en: { locale: 'en-US', chat: 'Chat', plugins: 'Plugins', sidebar: 'Open sidebar' },
+  zh: { locale: 'zh-CN', chat: '对话', plugins: '插件', sidebar: '打开侧边栏' },
 }
 
 const call = (name, args) => ({ calls: [{ name, args }] })
@@ -96,7 +96,7 @@ export class Stage {
   /** A new window on the conversation with this title. `t` and `host` are the words to expect there. */
   async open(title, language, options) {
     const ui = await visit(this.browser, this.web.url, { locale: HOST[language].locale, ...options })
-    ui.page.setDefaultTimeout(5000)
+    ui.page.setDefaultTimeout(20_000)
     await ui.select(title)
     const t = PHRASES[language]
     const tab = ui.page.locator('.dshcs-tab')

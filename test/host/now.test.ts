@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import { assertSound } from '../support/audit.ts'
 import { emit, open, reopen, settle } from '../support/host.ts'
 import { fillerDigester, Refusal } from '../support/provider.ts'
+import { prose } from '../support/text.ts'
 
 const now = chat => chat.command('/context-diet now')
 
@@ -68,6 +69,29 @@ test('in the middle of a turn no step waits, and the fold lands at the first ste
       return step
     },
   ])
-  assert.match(reply.text, /^Digests of older history are being written/)
+  assert.match(reply.text, /^Older history needs digests first/)
   assert.deepEqual([packetsWhileWaiting, chat.packets.length], [0, 1])
+})
+
+test("asked in a turn's last step, it gets digests as the turn ends, and the next request is folded", async t => {
+  const { chat } = await open(t)
+  await chat.work(8)
+  await chat.say('Go on.', [() => now(chat).then(() => ({ text: 'Done.' }))])
+  await settle()
+  await chat.say('Next.')
+  assert.equal(chat.packets.length, 1)
+})
+
+test('it promises no fold whose gain the pins would take up, and off calls it off', async t => {
+  const { chat, provider } = await open(t)
+  await chat.work(6, 6000)
+  for (let pin = 0; pin < 8; pin++) await chat.command(`/context-diet pin ${prose(1900, pin)}`)
+  assert.deepEqual([(await now(chat)).kind, provider.side.length], ['error', 0])
+  await chat.work(8)
+  assert.equal((await now(chat)).kind, 'success')
+  await chat.command('/context-diet off')
+  await chat.say('Go on.')
+  await chat.command('/context-diet on')
+  await chat.say('Go on.')
+  assert.equal(chat.packets.length, 0)
 })

@@ -142,7 +142,7 @@ test('a pin that cannot be made says why, and leaves the pins as they were, also
   for (const [input, why] of [
     [`pin ${result}`, /takes [\d,]+ tokens, and [\d,]+ of the 4,000 for pins are free/],
     [`pin ${NOTE}`, /that is pin 1 already/],
-    ['pin turn 9', /unknown ref/],
+    ['pin turn 9', /no such turn or ref/],
     ['pin dshcs:digest:1 offset 999999', /no message's text is there/],
     ['pin dshcs:digest:1.1', /a part of a turn/],
     ['pin dshcs:digest:1@0a1b2c3d', /another conversation/],
@@ -167,4 +167,60 @@ test('while the plugin is off a pin is kept and not sent, and the reply says so'
   await succeeds(chat, 'on')
   await chat.say('Go.')
   assert.equal(occurrences(provider.last, NOTE), 1)
+})
+
+test('a correction spares its twin in another turn, a line that differs by a sign, and later digests', async t => {
+  const findings = { 1: ['Retry if count > 5', 'All tests pass'], 2: ['Retry if count < 5', 'All tests pass'] }
+  const later = ['It is false that retry if count > 5']
+  const entry = ref => ({
+    ref,
+    intent: 'Work',
+    toolEvidence: findings[ref.split(':')[2]] ?? (chat.packets.length > 0 ? later : []),
+  })
+  const { chat, provider } = await open(t, { config: SMALL, digester: request => fillerDigester(request, entry) })
+  await chat.fold()
+  assert.match(
+    (await diet(chat, 'correct all tests pass => Two fail')).text,
+    /\n {2}turn 1: All tests pass\n {2}turn 2: All/,
+  )
+  await succeeds(chat, 'correct turn 1: All tests pass => Two failed in turn 1')
+  await succeeds(chat, 'correct count > 5 => Never retry')
+  assert.doesNotMatch(await chat.tool('search', { query: 'retry count' }), /count > 5/)
+  await chat.fold()
+  const found = packetOf(provider.last)
+    .match(/(?<=found: ).*/g)
+    .join('; ')
+    .split('; ')
+  assert.deepEqual(new Set(found), new Set([...findings[2], ...later]))
+})
+
+test('a correction does not repeat a credential that was recognised only after the digest', async t => {
+  const line = 'The db answers to h7Kq2mZx9LpW4Tt8 on port 80'
+  const entry = ref => ({ ref, intent: 'Work', toolEvidence: ref.endsWith(':1') ? [line] : [] })
+  const { chat, provider } = await open(t, { config: SMALL, digester: request => fillerDigester(request, entry) })
+  await chat.fold()
+  await chat.say('Look.', [emit({ text: 'DB_PASSWORD=h7Kq2mZx9LpW4Tt8' })])
+  await succeeds(chat, `correct ${line} => It is on port 81`)
+  await succeeds(chat, 'correct The db answers to [credential] on port 80 => It is on port 82')
+  await chat.say('Go on.')
+  assert.doesNotMatch(provider.last.messages.at(-1).content, /h7Kq/)
+})
+
+test('the model is told when a pin is removed that a native summary may have repeated', async t => {
+  const { chat, provider } = await open(t)
+  await succeeds(chat, `pin ${NOTE}`)
+  await chat.work(4)
+  await chat.command('/compact')
+  await succeeds(chat, 'unpin 1')
+  await chat.say('Go on.')
+  assert.equal(occurrences(provider.last, 'The user has removed pin 1'), 1)
+})
+
+test('pins that are sent at once each get a number of their own', async t => {
+  const { chat } = await open(t)
+  const replies = await Promise.all(['One', 'Two', 'One'].map(note => diet(chat, `pin ${note}`)))
+  assert.deepEqual(
+    replies.map(({ text }) => /number \d|already/.exec(text)[0]),
+    ['number 1', 'number 2', 'already'],
+  )
 })

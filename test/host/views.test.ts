@@ -62,7 +62,7 @@ test('each rewrite has its reason, and their costs and savings add up to the net
 
 test('a fold at the ceiling, and stubs on a change of model, say so', async t => {
   const { chat, json } = await serving(t, { config: { ...SMALL, keepTurns: 2 } })
-  await chat.fold(20_000)
+  await chat.fold(30_000)
   await chat.command('/context-diet mode always')
   await chat.work(2, 2000)
   const { rewrites } = await json('view/rewrites')
@@ -92,6 +92,8 @@ test('every hit and every ref leads to its original, whose pages hold all of it'
     const { text } = await json('view/original', { ref: citation })
     assert.deepEqual([text.replace(/\s+/g, ' ').startsWith(snippet.slice(0, 12)), inView], [true, false])
   }
+  const [own] = (await json('view/search', { query: 'Look speaker:user' })).hits
+  assert.equal(own.inView, true, 'the packet repeats it')
   const [ref] = /dshcs:result:\w+/.exec(JSON.stringify(hits))
   let all = ''
   for (let page = { to: 0, length: 1 }; page.to < page.length; all += page.text) {

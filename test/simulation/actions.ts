@@ -95,6 +95,7 @@ const action = weighted([
       ),
     }),
   ],
+  [2, fc.record({ do: fc.constantFrom('pin', 'pin', 'unpin') })],
   [1, fc.record({ do: fc.constant('compact') })],
   [2, fc.record({ do: fc.constant('restart'), withoutPlugin: rarely })],
   [1, fc.record({ do: fc.constant('fork') })],

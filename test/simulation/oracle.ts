@@ -69,6 +69,18 @@ export class Oracle {
     }
   }
 
+  /** Each pin in force is in the request, and one that was removed is there only with the note that says so. */
+  assertPinned(chat, request, pins) {
+    // After an overflow the host may compact and retry within one step, where no note can be added.
+    const latest = type => chat.events.findLast(event => event.type === type)?.seq ?? -1
+    if (latest('compaction/summary') > latest('step/start')) return
+    const text = textOf(request)
+    pins.forEach((pin, at) => {
+      const holds = text.includes(`>${pin.text}<`) && !text.includes(`has removed pin ${at + 1},`)
+      assert.equal(holds, pin.inForce, `the request is wrong about pin ${at + 1}`)
+    })
+  }
+
   /** Each anchored message is in the request once, unless native compaction took it. */
   assertAnchored(chat, request) {
     const taken = new Set(chat.replacements.filter(event => !isOurs(event)).flatMap(event => event.sourceEventSeqs))

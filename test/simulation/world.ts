@@ -31,6 +31,9 @@ export class World {
   #oracle = new Oracle()
   #violations = []
   #plugged = true
+  #off = false
+  /** Every pin that was made, in order, and whether it is still in force. */
+  #pins = []
   /** Lets through the digests that arrive two requests after they were asked for. */
   #late = []
   /** The prompts that were sent, each of which must be in the log or still queued. */
@@ -116,6 +119,7 @@ export class World {
       try {
         this.#oracle.assertAnchored(this.chat, request)
         this.#oracle.assertNoteIsNew(this.chat, request)
+        if (this.#plugged && !this.#off) this.#oracle.assertPinned(this.chat, request, this.#pins)
         assertTrueGauge(this.chat)
       } catch (error) {
         this.#violations.push(error)
@@ -214,7 +218,20 @@ export class World {
   }
 
   command({ line }) {
+    if (this.#plugged && ['on', 'off'].includes(line)) this.#off = line === 'off'
     return this.#plugged && this.chat.command(`/context-diet ${line}`)
+  }
+
+  async pin() {
+    const text = `Pinned note ${this.#pins.length + 1}.`
+    const reply = await this.command({ line: `pin ${text}` })
+    if (reply.kind === 'success') this.#pins.push({ text, inForce: true })
+  }
+
+  async unpin() {
+    const at = this.#pins.findIndex(pin => pin.inForce)
+    const reply = await this.command({ line: `unpin ${at + 1}` })
+    if (reply.kind === 'success') this.#pins[at].inForce = false
   }
 
   async compact() {

@@ -16,7 +16,7 @@ export function AllConversations({ revision }: { readonly revision: number }): R
     return h(
       'section',
       { className: 'dshcs-totals' },
-      h('h3', null, panel.allConversations(conversations)),
+      h('h3', null, panel.allConversations),
       h('dl', null, fact(panel.totalTokens, short(savedTokens)), hasMoney && fact(panel.netSaving, net)),
       hasMoney && unpriced > 0 && hint(panel.unpriced(unpriced)),
       unread > 0 && hint(panel.unread(unread)),

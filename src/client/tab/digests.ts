@@ -9,7 +9,7 @@ import { LineForm } from './line-form.ts'
 import { List, Reply, Row } from './rows.ts'
 import { useSessionId, useView } from './session.ts'
 
-function Line({ field, text, closed, correctedBy }: LineView): ReactElement {
+function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly turn: number }): ReactElement {
   const { rewrites, common } = usePhrases()
   const command = useCommand(useSessionId())
   const [editing, setEditing] = react.useState(false)
@@ -19,8 +19,8 @@ function Line({ field, text, closed, correctedBy }: LineView): ReactElement {
     line.current?.focus()
   }
   const submit = async (right: string): Promise<void> => {
-    // A line is matched by its letters, so an arrow of its own can go.
-    if (await command.run(`correct ${text.replace(/[=＝][>＞]/g, ' ')} => ${right}`)) stopEditing()
+    // A line is also found by its letters alone, so an arrow of its own can go.
+    if (await command.run(`correct turn ${turn}: ${text.replace(/[=＝][>＞]/g, ' ')} => ${right}`)) stopEditing()
   }
   const form = { label: rewrites.whatIsTrue, action: rewrites.saveCorrection, initial: text, autoFocus: true, submit }
   const ended = correctedBy === null ? closed && rewrites.closed : rewrites.correctedBy(correctedBy)
@@ -51,7 +51,7 @@ function Digest({ turn, citation, byModel, lines }: DigestView): ReactElement {
     h(
       'ul',
       null,
-      lines.map((line, key) => h(Line, { ...line, key })),
+      lines.map((line, key) => h(Line, { ...line, turn, key })),
     ),
   )
 }

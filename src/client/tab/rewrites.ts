@@ -15,10 +15,12 @@ function facts({ rewrites, common }: Phrases, rewrite: RewriteView): ReactNode[]
   const { kind, why, messages, turns, requests, savedTokens, money } = rewrite
   const took = turns && fact(rewrites.took, rewrites.messagesOf(messages, common.turns(...turns)))
   if (kind === 'summary') return [took]
+  // A fold stores its reason, and a stub pass cannot.
+  const isInferred = kind === 'stubs' && why !== 'asked'
   const misses = dollars(money?.misses ?? 0)
   const cost = kind === 'fold' ? rewrites.costOf(dollars(money?.digests ?? 0), misses) : rewrites.missesOnly(misses)
   return [
-    fact(rewrites.why, rewrites.reasons[why]),
+    fact(isInferred ? rewrites.likelyWhy : rewrites.why, rewrites.reasons[why]),
     took,
     money && fact(rewrites.cost, cost),
     fact(rewrites.saved, rewrites.savedOver(savedTokens, requests, money ? dollars(money.saved) : undefined)),

@@ -13,7 +13,8 @@ function Hits({ query }: { readonly query: string }): ReactElement {
   return loaded(useView('search', { query: query.slice(0, SENT_CHARS) }), found => {
     if ('refused' in found) return h('p', { className: 'dshcs-warning', role: 'alert' }, found.refused)
     const rows = found.hits.map(({ citation, origin, snippet, inView, pinLength }, key) => {
-      const state = h(Badge, inView ? { tone: 'good' } : null, inView ? tab.inView : tab.visibilities.out)
+      const state =
+        inView !== null && h(Badge, inView ? { tone: 'good' } : null, inView ? tab.inView : tab.visibilities.out)
       return h(Row, { key, about: [origin, state], text: snippet, citation, pinLength })
     })
     const summary = h(

@@ -1,5 +1,5 @@
 import type { Config } from '../config.ts'
-import { readCitation } from './typed-ref.ts'
+import { readPinned } from './typed-ref.ts'
 import type { TypedCitation } from './typed-ref.ts'
 
 export const COMMAND = 'context-diet'
@@ -16,7 +16,7 @@ export type ValueVerb = (typeof VALUE_VERBS)[number]
 
 export type PinCommand =
   | { readonly verb: 'pin'; readonly text: string; readonly citation: TypedCitation | undefined }
-  | { readonly verb: 'correct'; readonly text: string; readonly wrong: string }
+  | { readonly verb: 'correct'; readonly text: string; readonly wrong: string; readonly turn: number | undefined }
 
 export type Command =
   | { readonly verb: (typeof PLAIN_VERBS)[number] }
@@ -43,6 +43,10 @@ const TIME_UNITS: readonly (readonly [RegExp, minutes: number])[] = [
   [/^(?:d|days?|天)$/, 1440],
 ]
 
+const IN_TURN = /^(?:turn\s*(\d{1,9})|第\s*(\d{1,9})\s*轮)\s*[:：]/i
+/** One word that starts like a ref is a mistyped ref, and no note. */
+const LIKE_A_REF = /^\W*(?:ref:\s*)?dshcs:\S*$/i
+
 function inRange(value: number, max: number): number | undefined {
   return Number.isInteger(value) && value >= 1 && value <= max ? value : undefined
 }
@@ -56,7 +60,8 @@ function minutesOf(text: string): number {
     minutes += isSecondBareNumber ? NaN : Number(amount) * factor
     return ''
   })
-  return rest === '' ? minutes : NaN
+  // 4.1 times 60 is not quite 246.
+  return rest === '' ? Number(minutes.toFixed(6)) : NaN
 }
 
 function setting(settings: Settings): Command | undefined {
@@ -66,9 +71,11 @@ function setting(settings: Settings): Command | undefined {
 function correction(text: string): Command | undefined {
   const arrow = /[=＝][>＞]/.exec(text)
   if (!arrow) return undefined
-  const wrong = text.slice(0, arrow.index).trim()
+  const [named = '', inEnglish, inChinese] = IN_TURN.exec(text) ?? []
+  const turn = named === '' ? undefined : Number(inEnglish ?? inChinese)
+  const wrong = text.slice(named.length, arrow.index).trim()
   const right = text.slice(arrow.index + arrow[0].length).trim()
-  return wrong && right ? { verb: 'correct', wrong, text: right } : undefined
+  return wrong && right ? { verb: 'correct', wrong, turn, text: right } : undefined
 }
 
 function withValue(verb: ValueVerb, text: string): Command | undefined {
@@ -87,8 +94,10 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
     case 'search':
     case 'expand':
       return { verb, text }
-    case 'pin':
-      return { verb, text, citation: readCitation(text) }
+    case 'pin': {
+      const citation = readPinned(text)
+      return citation || !LIKE_A_REF.test(text) ? { verb, text, citation } : undefined
+    }
     case 'unpin': {
       const number = /^(?:pin\s*)?#?(\d{1,9})$/.exec(value)?.[1]
       return number === undefined ? undefined : { verb, number: Number(number) }

@@ -5,8 +5,8 @@ export type Reason =
   /** `turns` are the first and the last that there are. */
   | { readonly kind: 'unknown-ref'; readonly given: string; readonly turns: readonly [number, number] | undefined }
   | { readonly kind: 'past-the-end'; readonly offset: number; readonly length: number }
-  | { readonly kind: 'pin-elsewhere' | 'pin-of-part' | 'pin-without-text' | 'no-such-line' }
-  | { readonly kind: 'several-lines'; readonly lines: readonly string[] }
+  | { readonly kind: 'pin-elsewhere' | 'pin-of-part' | 'pin-without-text' | 'pin-of-nothing' | 'no-such-line' }
+  | { readonly kind: 'several-lines'; readonly lines: readonly { readonly turn: number; readonly text: string }[] }
   | { readonly kind: 'pinned-already' | 'no-such-pin'; readonly number: number }
   | { readonly kind: 'too-many-pins'; readonly limit: number }
   | { readonly kind: 'pin-too-large'; readonly tokens: number; readonly free: number; readonly limit: number }

@@ -7,21 +7,22 @@ export interface TypedCitation extends Citation {
   readonly length: number | undefined
 }
 
-const TURNS = /^(?:turns?\s*(\d+)(?:\s*[-–~]\s*(\d+))?|第\s*(\d+)(?:\s*[-–~至到]\s*(\d+))?\s*轮)/
-const BARE_TURNS = /^\d+(?:[-–.]\d+)?(?=$|[\s[])/
+const TURNS = /^(?:turns?\s*[:#]?|第|#)?\s*(\d+(?:\.\d+)?)(?:\s*[-–~至到]\s*(\d+))?(?:\s*轮)?(?=$|[\s[])/
+const QUOTES = /^["'`“‘「]|["'`”’」]$/g
 /** What follows the ref in a search hit: its turn and its speaker, and maybe its text. */
 const REST_OF_HIT = /(?<=\])\s+(?:turn \d+,|第 \d+ 轮,)[^]*$/
 const NEXT_PAGE = /\s*\[more:\s*offset\s*(\d+)\]$/
 const LENGTH = /\s+length\s*[:=]?\s*(\d+)$/
 
-function asRef(_match: string, ...groups: (string | undefined)[]): string {
-  const [first, last] = groups.slice(0, 4).filter(Boolean)
-  return `digest:${first}-${last ?? first}`
+function asRef(_match: string, first: string, last: string | undefined): string {
+  return last === undefined ? `digest:${first}` : `digest:${first}-${last}`
 }
 
-/** The citation that all of `input` is, if it is one. `turn 2` counts, and "turn 2 was wrong" does not. */
-export function readCitation(input: string): TypedCitation | undefined {
-  const text = input.normalize('NFKC').toLowerCase().trim()
+const plain = (input: string): string => input.normalize('NFKC').toLowerCase().trim().replace(QUOTES, '')
+
+/** The citation that all of `input` is, if it is one. `2` and `turn 2` count, and "turn 2 was wrong" does not. */
+export function readRef(input: string): TypedCitation | undefined {
+  const text = plain(input)
   const nextPage = NEXT_PAGE.exec(text)?.[1]
   const located = text.replace(NEXT_PAGE, '').replace(REST_OF_HIT, '')
   const length = LENGTH.exec(located)?.[1]
@@ -31,9 +32,10 @@ export function readCitation(input: string): TypedCitation | undefined {
   return { ...citation, offset, length: length === undefined ? undefined : Number(length) }
 }
 
-/** Like `readCitation`, where nothing but a ref can be meant. A bare number is then a turn. */
-export function readRef(input: string): TypedCitation | undefined {
-  return readCitation(input.normalize('NFKC').trim().replace(BARE_TURNS, 'digest:$&'))
+/** Like `readRef`, where the input may be a note instead. "result: 42" is then one. */
+export function readPinned(input: string): TypedCitation | undefined {
+  const text = plain(input)
+  return text.includes('dshcs') || TURNS.test(text) ? readRef(input) : undefined
 }
 
 /** The ref alone, as `expand` takes it. */

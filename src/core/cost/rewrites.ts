@@ -44,7 +44,7 @@ interface Tally {
 type Replace = Extract<Fact, { type: 'replace' }>
 
 /** A stub pass records no reason. With no other sign, one above this share of the ceiling was made for the ceiling. */
-const NEAR_CEILING_SHARE = 0.5
+const NEAR_CEILING_SHARE = 0.75
 
 const gainOf = ({ before, after }: Rewrite): number => Math.max(0, before - after)
 
@@ -103,7 +103,7 @@ export class Rewrites {
     // The log names a new model only after the stubs that its empty cache allowed.
     if (fact.type === 'header' && before.route && !sameRoute(before.route, fact.route)) {
       for (const rewrite of this.fresh) {
-        if (rewrite.kind === 'stubs' && rewrite.why === 'unknown') rewrite.why = 'switch'
+        if (rewrite.kind === 'stubs' && ['unknown', 'ceiling'].includes(rewrite.why)) rewrite.why = 'switch'
       }
     }
     if (fact.type !== 'append' || fact.message.kind !== 'assistant') return

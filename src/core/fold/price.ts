@@ -8,6 +8,7 @@ import type { Caches } from '../cost/caches.ts'
 import { digestRoute } from '../cost/prices.ts'
 import type { Habits } from '../digest/habits.ts'
 import { PART_TOKENS } from '../digest/ledger.ts'
+import { roughTokensOfPins } from '../pin/text.ts'
 import { packetRoom } from './build.ts'
 import type { Runs } from './region.ts'
 
@@ -27,9 +28,11 @@ export interface FoldPrice {
   readonly misses: number
 }
 
-function expectedPacketTokens(removed: readonly Node[], budget: number): number {
+function expectedPacketTokens({ pins }: History, removed: readonly Node[], budget: number): number {
   const previous = removed.findLast(node => node.kind === 'packet')
-  return Math.min(packetRoom(removed, budget), previous?.tokens ?? FIRST_PACKET_SHARE * budget)
+  const packed = previous ? pins.inForceAt(previous) : []
+  const newPins = roughTokensOfPins(pins.all.filter(pin => !packed.includes(pin)))
+  return Math.min(packetRoom(removed, budget), previous?.tokens ?? FIRST_PACKET_SHARE * budget) + newPins
 }
 
 /** How many tokens of `removed` have been re-sent since the last fold, beyond what a packet would have taken. */
@@ -46,7 +49,7 @@ function resentTokens({ steps, foldStep }: History, removed: readonly Node[], pa
 
 export function priceFold(history: History, runs: Runs, packetBudget: number, caches: Caches): FoldPrice {
   const removed = runs.flat()
-  const packetTokens = expectedPacketTokens(removed, packetBudget)
+  const packetTokens = expectedPacketTokens(history, removed, packetBudget)
   const gain = (tokensOf(removed) - packetTokens) * history.scale
   const rent = resentTokens(history, removed, packetTokens) * history.scale * caches.meanHitPrice
   return { gain, rent, misses: priceRewrite(history, caches, removed[0]!, gain) }

@@ -4,7 +4,7 @@ import { sum } from '../conversation/message.ts'
 import { cite, turnRef } from '../conversation/refs.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import type { PacketRecord } from '../digest/stored.ts'
-import { correctionsOf } from '../pin/corrections.ts'
+import { Corrections } from '../pin/corrections.ts'
 import { pinLines, PINS_TITLE } from '../pin/text.ts'
 import { lineCost } from '../text/estimate.ts'
 import { share } from './budget.ts'
@@ -59,7 +59,7 @@ export function materialOf(
   const [older, recent] = [spans.slice(0, split), spans.slice(split)]
   const work = workOf(history, kept, disk)
   const closings = new Closings(ledger.spans)
-  const corrections = correctionsOf(ledger, history.pins.all)
+  const corrections = new Corrections(ledger, history.pins.all)
   return { history, ledger, config, kept, gone, older, recent, closings, corrections, work, uses: namesInUse(work) }
 }
 

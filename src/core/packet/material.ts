@@ -1,7 +1,7 @@
 import type { Config } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
 import type { Ledger, Span } from '../digest/ledger.ts'
-import type { Pin } from '../pin/pins.ts'
+import type { Corrections } from '../pin/corrections.ts'
 import { lineCost, within } from '../text/estimate.ts'
 import type { Closings } from './closings.ts'
 import type { Use } from './names.ts'
@@ -19,8 +19,7 @@ export interface Material {
   readonly older: readonly Span[]
   readonly recent: readonly Span[]
   readonly closings: Closings
-  /** By the text of each digest line that the user has corrected, the pin that takes its place. */
-  readonly corrections: ReadonlyMap<string, Pin>
+  readonly corrections: Corrections
   readonly work: Work
   readonly uses: ReadonlyMap<string, Use>
 }

@@ -28,7 +28,7 @@ export const CLOSABLE: ReadonlySet<Field> = new Set(['decisions', 'toolEvidence'
 /** The lines of one field that no later digest has closed, and no pin corrected. One that is closed in part says so. */
 export function openNotes({ ledger, closings, corrections }: Material, span: Span, field: Field): Note[] {
   return [ledger.digest(span)[field]].flat().flatMap(text => {
-    if (corrections.has(text)) return []
+    if (corrections.of(span, text)) return []
     const closed = CLOSABLE.has(field) ? closings.of(text, span.to - 1) : []
     if (closed.some(closing => closing.whole)) return []
     const parts = closed.map(closing => ` (no longer so since turn ${closing.span.turn}: "${closing.quote.text}")`)

@@ -1,9 +1,8 @@
 import type { Limits } from '../conversation/limits.ts'
 import { Refusal } from '../conversation/refusal.ts'
 import type { Situation } from '../conversation/situation.ts'
-import { lettersOf } from '../digest/quotes.ts'
 import { linesNamed } from './corrections.ts'
-import type { Pin } from './pins.ts'
+import type { Correction, Pin } from './pins.ts'
 import { textOfPassage, tokensOfPins } from './text.ts'
 
 export const MAX_PINS = 30
@@ -19,18 +18,21 @@ export function textOfPin(pin: Pin): string {
   return pin.note ?? pin.passages.map(textOfPassage).join('\n')
 }
 
-function checkCorrection({ ledger }: Situation, wrong: string, turn: number): void {
-  const lines = linesNamed(ledger, wrong, turn)
-  if (lines.length === 0) throw new Refusal({ kind: 'no-such-line' })
-  if (new Set(lines.map(lettersOf)).size > 1) throw new Refusal({ kind: 'several-lines', lines })
+function checkCorrection({ ledger }: Situation, correction: Correction): void {
+  const lines = linesNamed(ledger, correction).map(({ span, text }) => ({ turn: span.turn, text }))
+  const [first] = lines
+  if (!first) throw new Refusal({ kind: 'no-such-line' })
+  if (lines.some(({ turn, text }) => turn !== first.turn || text !== first.text)) {
+    throw new Refusal({ kind: 'several-lines', lines })
+  }
 }
 
 /** @throws a `Refusal` if `pin` may not be added. */
 export function checkPin(situation: Situation, pin: Pin): void {
   const { pins, log } = situation.history
-  if (pin.corrects !== undefined) checkCorrection(situation, pin.corrects, pin.turn)
+  if (pin.corrects !== undefined) checkCorrection(situation, pin.corrects)
   const text = textOfPin(pin)
-  const twin = pins.all.find(other => other.corrects === pin.corrects && textOfPin(other) === text)
+  const twin = pin.corrects ? undefined : pins.all.find(other => textOfPin(other) === text)
   if (twin) throw new Refusal({ kind: 'pinned-already', number: twin.number })
   if (pins.all.length >= MAX_PINS) throw new Refusal({ kind: 'too-many-pins', limit: MAX_PINS })
   const limit = pinTokenLimit(situation.limits)

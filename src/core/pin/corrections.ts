@@ -3,27 +3,50 @@ import type { Ledger, Span } from '../digest/ledger.ts'
 import { lettersOf, Quote } from '../digest/quotes.ts'
 import { LABELS } from '../packet/notes.ts'
 import type { Field } from '../packet/notes.ts'
-import type { Pin } from './pins.ts'
+import type { Correction, Pin } from './pins.ts'
 
-/** Each line of a span's digest, with its field. */
-export function digestLines(ledger: Ledger, span: Span): { readonly field: Field; readonly text: string }[] {
+export interface DigestLine {
+  readonly span: Span
+  readonly field: Field
+  readonly text: string
+}
+
+export function digestLines(ledger: Ledger, span: Span): DigestLine[] {
   const digest = ledger.digest(span)
-  return (Object.keys(LABELS) as Field[]).flatMap(field => [digest[field]].flat().map(text => ({ field, text })))
+  return (Object.keys(LABELS) as Field[]).flatMap(field => [digest[field]].flat().map(text => ({ span, field, text })))
 }
 
-/** The lines that `wrong` names among the digests up to `turn`: those that it is all of, or else those that hold it. */
-export function linesNamed(ledger: Ledger, wrong: string, turn: number): string[] {
-  const spans = ledger.spans.filter(span => span.turn <= turn)
-  const texts = new Set(spans.flatMap(span => digestLines(ledger, span)).map(line => line.text))
-  const lines = [...texts].map(text => ({ text, letters: lettersOf(text) }))
-  const wanted = lettersOf(wrong)
-  const equal = lines.filter(({ letters }) => letters === wanted && letters !== '')
-  const quote = new Quote(wrong)
-  return (equal.length > 0 ? equal : lines.filter(({ letters }) => quote.isIn(letters))).map(line => line.text)
+const plain = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim()
+
+/** The lines that a correction names, by the strictest reading of its words that finds any. */
+export function linesNamed(ledger: Ledger, { wrong, turn, foldedTo }: Correction): DigestLine[] {
+  const spans = ledger.spans.filter(span => span.from < foldedTo && span.turn === (turn ?? span.turn))
+  const lines = spans.flatMap(span => digestLines(ledger, span))
+  const [words, letters, quote] = [plain(wrong), lettersOf(wrong), new Quote(wrong)]
+  const readings: ((text: string) => boolean)[] = [
+    text => plain(text) === words,
+    text => letters !== '' && lettersOf(text) === letters,
+    text => plain(text).includes(words),
+    text => quote.isIn(lettersOf(text)),
+  ]
+  for (const isMeant of readings) {
+    const meant = lines.filter(line => isMeant(line.text))
+    if (meant.length > 0) return meant
+  }
+  return []
 }
 
-/** By the text of each corrected line, the pin that takes its place. */
-export function correctionsOf(ledger: Ledger, pins: readonly Pin[]): Map<string, Pin> {
-  const wrongLines = (pin: Pin): string[] => (pin.corrects ? linesNamed(ledger, pin.corrects, pin.turn) : [])
-  return new Map(pins.flatMap(pin => wrongLines(pin).map(text => [text, pin])))
+export class Corrections {
+  private readonly corrected: readonly (DigestLine & { readonly pin: Pin })[]
+
+  constructor(ledger: Ledger, pins: readonly Pin[]) {
+    this.corrected = pins.flatMap(pin => {
+      return pin.corrects ? linesNamed(ledger, pin.corrects).map(line => ({ ...line, pin })) : []
+    })
+  }
+
+  /** The pin that takes the place of a line of `span`: of the one with this `text`, or without it of any. */
+  of(span: Span, text?: string): Pin | undefined {
+    return this.corrected.findLast(line => line.span === span && line.text === (text ?? line.text))?.pin
+  }
 }

@@ -26,19 +26,22 @@ function listedIn(note: Node, label: 'added' | 'removed'): number[] {
 export function pinChanges({ surface, pins }: History): PinChanges {
   if (pins.made === 0) return { added: [], removed: [] }
   const notes = surface.filter(node => node.source === PIN_SOURCE)
-  const packed = surface.flatMap(node => pins.heldBy(node.id)).map(pin => pin.number)
-  const shown = new Set([...packed, ...notes.flatMap(note => listedIn(note, 'added'))])
+  const inForceAt = (kind: Node['kind']): number[] => {
+    return surface.flatMap(node => (node.kind === kind ? pins.inForceAt(node) : [])).map(pin => pin.number)
+  }
+  const shown = new Set([...inForceAt('packet'), ...notes.flatMap(note => listedIn(note, 'added'))])
+  const believed = new Set([...shown, ...inForceAt('summary')])
   const settled = new Set([...pins.all.map(pin => pin.number), ...notes.flatMap(note => listedIn(note, 'removed'))])
   return {
     added: pins.all.filter(pin => !shown.has(pin.number)),
-    removed: [...shown].filter(number => !settled.has(number)),
+    removed: [...believed].filter(number => !settled.has(number)),
   }
 }
 
 /** A packet leaves the wrong line out. Until the next one is written, the model may still see it. */
-function addedLines(pin: Pin, log: readonly Node[]): string[] {
-  const wrong = pin.corrects === undefined ? [] : [`(The wrong note said: ${quote(pin.corrects, WRONG_CHARS)})`]
-  return [...pinLines(pin, log), ...wrong]
+function addedLines(pin: Pin, { log, credentials }: History): string[] {
+  const wrong = pin.corrects && quote(credentials.redact(pin.corrects.wrong), WRONG_CHARS)
+  return [...pinLines(pin, log), ...(wrong ? [`(The wrong note said: ${wrong})`] : [])]
 }
 
 /** The note that brings the model's view up to date, if it needs one. */
@@ -53,7 +56,7 @@ export function pinNote(history: History): string | undefined {
     `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
     ...removed.map(number => `The user has removed pin ${number}, so it no longer holds as a pin.`),
     ...(added.length > 0 ? [PINS_TITLE] : []),
-    ...added.flatMap(pin => addedLines(pin, history.log)),
+    ...added.flatMap(pin => addedLines(pin, history)),
   ]
   return lines.join('\n').toWellFormed()
 }

@@ -1,10 +1,9 @@
 /** The text that a pin by ref stands for. It follows from the log alone, so a resume finds the same text. */
 import type { History, Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
-import { formatRef } from '../conversation/refs.ts'
 import { Refusal } from '../conversation/refusal.ts'
 import type { TypedCitation } from '../conversation/typed-ref.ts'
-import { resultNamed, unknownRef } from '../recall/expand.ts'
+import { resultNamed } from '../recall/expand.ts'
 import { endOfPassage } from '../recall/search/passages.ts'
 import { render, textStart } from '../recall/transcript.ts'
 import { boundary } from '../text/text.ts'
@@ -71,7 +70,7 @@ export function pinnedBy({ log, summaries }: History, citation: TypedCitation): 
     ref.kind === 'turns'
       ? log.filter(node => node.turn >= ref.first && node.turn <= ref.last)
       : [resultNamed({ log, summaries }, ref.text) ?? []].flat()
-  if (nodes.length === 0) throw unknownRef(log, formatRef(ref))
+  if (nodes.length === 0) throw new Refusal({ kind: 'pin-of-nothing' })
   const stretches = stretchesOf(nodes, citation).filter(({ node, from, to }) => node.text.slice(from, to).trim() !== '')
   if (stretches.length === 0) throw new Refusal({ kind: 'pin-without-text' })
   return stretches

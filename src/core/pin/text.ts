@@ -10,6 +10,9 @@ import type { Pin } from './pins.ts'
 
 export const PINS_TITLE = 'Pinned by the user. A pin holds until it is removed, and outranks any note or digest.'
 
+/** About what the tags or the title of a pin take. */
+const FRAME_TOKENS = 20
+
 function userWords(text: string, turn: number, pin: Pin): string {
   return `<user turn=${turn} pin=${pin.number}>${verbatim({ speaker: 'user' }, text)}</user>`
 }
@@ -40,4 +43,10 @@ export function pinLines(pin: Pin, log: readonly Node[]): string[] {
 export function tokensOfPins(pins: readonly Pin[], log: readonly Node[]): number {
   const lines = pins.flatMap(pin => pinLines(pin, log))
   return sum(lines, lineCost)
+}
+
+/** About the same, without the work of writing the pins out. The planner asks at every step. */
+export function roughTokensOfPins(pins: readonly Pin[]): number {
+  const texts = pins.flatMap(pin => pin.note ?? pin.passages.map(({ node, from, to }) => node.text.slice(from, to)))
+  return sum(texts, text => lineCost(text) + FRAME_TOKENS)
 }

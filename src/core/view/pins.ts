@@ -32,7 +32,7 @@ export function pinsView(history: History, limits: Limits): PinsView {
         number: pin.number,
         text: textOfPin(pin),
         citation: first ? citeText(log, first.node, first.from) : null,
-        corrects: pin.corrects ?? null,
+        corrects: pin.corrects?.wrong ?? null,
         sent: !added.includes(pin),
       }
     }),

@@ -7,7 +7,7 @@ import { whyNoCost } from '../cost/saving.ts'
 import { Closings } from '../packet/closings.ts'
 import { CLOSABLE } from '../packet/notes.ts'
 import type { Field } from '../packet/notes.ts'
-import { correctionsOf, digestLines } from '../pin/corrections.ts'
+import { Corrections, digestLines } from '../pin/corrections.ts'
 
 export interface RewriteView extends Pick<Rewrite, 'kind' | 'id' | 'turn' | 'why' | 'before' | 'after'> {
   readonly time: number | null
@@ -67,7 +67,7 @@ export function rewritesView({ rewrites, history, figures }: ConversationState):
 
 function digestsOf({ history, ledger }: ConversationState, { removed }: Rewrite): DigestView[] {
   const closings = new Closings(ledger.spans)
-  const corrections = correctionsOf(ledger, history.pins.all)
+  const corrections = new Corrections(ledger, history.pins.all)
   const spans = new Set(removed.flatMap(index => ledger.spanOf(history.log[index]!) ?? []))
   const inOrder = [...spans].sort((a, b) => a.from - b.from)
   return inOrder.map(span => ({
@@ -76,9 +76,10 @@ function digestsOf({ history, ledger }: ConversationState, { removed }: Rewrite)
     byModel: span.notes !== undefined,
     lines: digestLines(ledger, span).map(({ field, text }) => ({
       field,
-      text,
+      // A correction starts from this text, and a digest may be older than our knowledge of a credential.
+      text: history.credentials.redact(text),
       closed: CLOSABLE.has(field) && closings.isClosed(text, span.to - 1),
-      correctedBy: corrections.get(text)?.number ?? null,
+      correctedBy: corrections.of(span, text)?.number ?? null,
     })),
   }))
 }

@@ -1,5 +1,5 @@
 /** What the model can see of each thing that the person said, and the rules among it. */
-import type { History } from '../conversation/history.ts'
+import type { History, Node } from '../conversation/history.ts'
 import { PIN_SOURCE } from '../conversation/message.ts'
 import { allSaid } from '../conversation/said.ts'
 import type { Said } from '../conversation/said.ts'
@@ -8,6 +8,7 @@ import { Closings } from '../packet/closings.ts'
 import { verbatim } from '../packet/words/quote.ts'
 import { RuleBook } from '../packet/words/rules.ts'
 import type { Rule } from '../packet/words/rules.ts'
+import { pinChanges } from '../pin/note.ts'
 import { citeText } from '../recall/transcript.ts'
 import { boundary, defang, preview } from '../text/text.ts'
 
@@ -48,8 +49,13 @@ class Sight {
   /** By speaker and turn, where the words of each such message start in `text`. */
   private readonly starts: ReadonlyMap<string, readonly RegExpExecArray[]>
   private readonly inPlace: ReadonlySet<number>
+  private readonly pinnedFrom: ReadonlySet<Node>
 
-  constructor({ surface }: History) {
+  constructor(history: History) {
+    const { surface, pins } = history
+    const { added: unsent } = pinChanges(history)
+    const passages = pins.all.filter(pin => !unsent.includes(pin)).flatMap(pin => pin.passages)
+    this.pinnedFrom = new Set(passages.map(passage => passage.node))
     const holders = surface.filter(node => node.kind === 'packet' || node.source === PIN_SOURCE)
     this.text = holders.map(node => node.text).join('\n')
     this.starts = Map.groupBy(this.text.matchAll(OPENING_TAG), ([, speaker, turn]) => `${speaker} ${turn}`)
@@ -65,7 +71,7 @@ class Sight {
     if (starts.some(at => this.text.startsWith(whole, at))) return 'kept'
     const start = defang(said.text.slice(0, boundary(said.text, START_CHARS)))
     const isStart = (at: number): boolean => defang(this.text.slice(at, at + 2 * START_CHARS)).includes(start)
-    return starts.some(isStart) ? 'clipped' : 'out'
+    return this.pinnedFrom.has(node) || starts.some(isStart) ? 'clipped' : 'out'
   }
 
   holds({ said, text }: Rule): boolean {

@@ -112,7 +112,10 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   const { session, signal, incoming } = step
   await conversations.sidecar.ready
   const conversation = conversations.of(session)
-  if (haltOf(plugin, conversation)) return
+  if (haltOf(plugin, conversation)) {
+    conversation.asked = undefined
+    return
+  }
   const { history, outlook } = conversation
   const target = { session, dialect: dialectOf(session.header.version)!, history, meter: ctx.tokenMeter }
   // Much can change during an await, so each step asks again.

@@ -1,3 +1,4 @@
+import { setImmediate as tick } from 'node:timers/promises'
 import { COMMAND, parseCommand } from '../../core/conversation/command.ts'
 import type { Command, Mistake } from '../../core/conversation/command.ts'
 import { foldBlocker } from '../../core/conversation/limits.ts'
@@ -87,7 +88,10 @@ function describeFailure(t: Phrases, error: unknown): string {
 
 export function installCommand(plugin: Plugin): void {
   const { language } = plugin
+  let queue = Promise.resolve()
   const handler = async (invocation: Invocation): Promise<CommandResult> => {
+    // A pin counts once the host has logged its reply. So commands start one at a time, with room for that between.
+    await (queue = queue.then(() => tick()))
     const t = language.phrases
     const result = await run(plugin, t, parseCommand(invocation.rawInput), invocation).catch((error: unknown) => {
       return refused(describeFailure(t, error))

@@ -38,7 +38,12 @@ async function reachOf(plugin: Plugin, from: Conversation): Promise<{ searched: 
   const found = await Promise.all(ids.map(id => findMentioned(plugin, from, id)))
   const others = found.filter(each => each !== undefined)
   for (const each of [from, ...others]) await indexInSlices(each, () => true, true)
-  const tagged = others.map(({ history, index, header }) => ({ history, index, tag: conversationTag(header.id) }))
+  const tagged = others.map(({ history, ledger, index, header }) => ({
+    history,
+    ledger,
+    index,
+    tag: conversationTag(header.id),
+  }))
   return { searched: [from, ...tagged], unread: ids.length - others.length }
 }
 
@@ -52,7 +57,7 @@ export async function searchFrom(plugin: Plugin, from: Conversation, request: Se
 /** A search for a person. */
 export async function searchFor(plugin: Plugin, from: Conversation, query: string, t: Phrases): Promise<SearchView> {
   const { searched, unread } = await reachOf(plugin, from)
-  return searchView(t, findHits(searched, { query }), unread)
+  return searchView(t, from.history, findHits(searched, { query }), unread)
 }
 
 export async function originalFor(plugin: Plugin, from: Conversation, ref: string): Promise<OriginalView> {

@@ -3,15 +3,13 @@ import { both, short, some, text } from './both.ts'
 export const panel = {
   requestNow: text('Request now', '当前请求'),
   ofCeiling: both(
-    (size: number, ceiling: number) => `${short(size)} tokens, of ${short(ceiling)} at most`,
+    (size: number, ceiling: number) => `${short(size)} tokens (ceiling ${short(ceiling)})`,
     (size, ceiling) => `${short(size)} token，上限 ${short(ceiling)}`,
   ),
   nothingYet: text('Nothing to do yet', '暂时无需处理'),
   whenItStarts: both(
-    (start: number) =>
-      `The model sees the whole conversation. From ${short(start)} tokens on, ` +
-      `older history is folded away when that pays.`,
-    start => `模型能看到整个对话。达到 ${short(start)} token 之后，较早的历史会在划算时被折叠。`,
+    (start: number) => `From ${short(start)} tokens on, older history is replaced by notes when that saves money.`,
+    start => `达到 ${short(start)} token 之后，较早的历史会在划算时被换成笔记。`,
   ),
   chartTitle: text('Tokens in each request', '每次请求的 token 数'),
   chartSummary: both(
@@ -51,10 +49,7 @@ export const panel = {
     (prices: string) => `An estimate, after digests and cache misses, ${prices}.`,
     prices => `这是估计值，已计入摘要和缓存未命中。${prices}。`,
   ),
-  allConversations: both(
-    (amount: number) => (amount === 1 ? 'Your one conversation' : `All ${amount} conversations`),
-    amount => `全部 ${amount} 个对话`,
-  ),
+  allConversations: text('All conversations', '全部对话'),
   totalTokens: text('Tokens not sent', '少发的 token'),
   unpriced: both(
     (amount: number) => `The money leaves out ${some(amount, 'conversation')} with no known cost.`,

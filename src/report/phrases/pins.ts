@@ -58,14 +58,19 @@ export const pins = {
       'Copy the words, and pin them as a note.',
     '未固定：那里没有消息正文。思考过程和工具调用不能通过引用固定。\n请复制其中的文字，作为备注固定。',
   ),
+  ofNothing: text(
+    'Nothing was pinned: this conversation has no such turn or ref.\nTo pin a number as a note, add a word to it.',
+    '未固定：此对话里没有这一轮或这个引用。\n如果想把一个数字作为备注固定，请再加上几个字。',
+  ),
   noSuchLine: text(
     'Nothing changed: no line of a digest holds those words.\n' +
       'Copy more of the line from Folds in the Context tab, or pin what is true.',
     '未作更改：没有哪一行摘要包含这些话。\n请从“上下文”标签页的“折叠记录”里多复制一些原句，或直接固定正确的说法。',
   ),
   severalLines: both(
-    (amount: number) => `Nothing changed: ${amount} lines hold those words. Give more of the one that is wrong:`,
-    amount => `未作更改：有 ${amount} 行都包含这些话。请把写错的那一行多写一些：`,
+    (amount: number) =>
+      `Nothing changed: ${amount} lines hold those words. Copy the wrong one from here, turn and all:`,
+    amount => `未作更改：有 ${amount} 行都包含这些话。请从下面复制写错的那一行，连同开头的 turn：`,
   ),
   already: both(
     (number: number) => `Nothing changed: that is pin ${number} already.`,

@@ -115,9 +115,9 @@ export const replies = {
     '未作更改：插件已在 DSH 的设置或 profile 中关闭，命令无法覆盖。\n请在“设置 → 插件”中开启，或在 profile 中设置 enabled: true。',
   ),
   turnedOff: text(
-    'Off for this conversation: nothing more is folded or stubbed, and no notes are added.\n' +
+    'Off for this conversation: nothing more is folded or stubbed, and no pin or note is sent.\n' +
       'What is already folded stays so. "/context-diet on" starts it again.',
-    '已在此对话中关闭：不再折叠、缩略，也不再附加备注。\n已经折叠的内容保持不变。“/context-diet on” 可重新开启。',
+    '已在此对话中关闭：不再折叠、缩略，也不再发送固定内容和找回的段落。\n已经折叠的内容保持不变。“/context-diet on” 可重新开启。',
   ),
   turnedOn: text('On for this conversation.', '已在此对话中开启。'),
   keep: both(
@@ -126,9 +126,8 @@ export const replies = {
     amount => `在此对话中，只要未达上限，最近 ${amount} 条助手消息的工具结果就不会缩略。`,
   ),
   ttl: both(
-    (duration: string) =>
-      `In this conversation, the cache counts as cold after a pause of ${duration}, and old results then get stubs.`,
-    duration => `在此对话中，停顿 ${duration}后即视为缓存失效，届时会缩略旧的工具结果。`,
+    (duration: string) => `In this conversation, the cache counts as cold after a pause of ${duration}.`,
+    duration => `在此对话中，停顿 ${duration}后即视为缓存失效。`,
   ),
   ttlAuto: text(
     "In this conversation, the cache's lifetime is worked out from the provider and the hits that it reports.",
@@ -156,9 +155,8 @@ export const replies = {
     '下一次请求会变小：发送之前会先折叠较早的历史。',
   ),
   nowDigests: text(
-    'Digests of older history are being written, which can take a minute. ' +
-      'It folds at the first step after they arrive.',
-    '正在为较早的历史生成摘要，可能需要一分钟。摘要完成后的第一步就会折叠。',
+    'Older history needs digests first, which can take a minute. ' + 'It folds at the first step after they arrive.',
+    '较早的历史需要先生成摘要，可能需要一分钟。摘要完成后的第一步就会折叠。',
   ),
   nowStubs: both(
     (amount: number, tokens: number) =>
@@ -167,8 +165,8 @@ export const replies = {
     (amount, tokens) => `下一次请求会减少约 ${short(tokens)} token：${amount} 条旧的工具结果会被缩略。`,
   ),
   goOn: text(
-    'Go on as usual. The request after a change costs more, as part of it is no longer cached.',
-    '照常继续即可。改动后的第一次请求会贵一些，因为有一部分不再命中缓存。',
+    'Go on as usual. A change breaks the cache once, so that one request may cost more.',
+    '照常继续即可。改动会让缓存失效一次，所以那一次请求可能贵一些。',
   ),
   nothingCanGo: text('Nothing can go now.', '现在没有可以移出的内容。'),
   tooLittleToFold: text(

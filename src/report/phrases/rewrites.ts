@@ -14,6 +14,7 @@ export const rewrites = {
     summary: ["DSH's own compaction", 'DSH 自带的压缩'],
   }),
   why: text('Why', '原因'),
+  likelyWhy: text('Likely why', '可能的原因'),
   reasons: cases({
     asked: ['You asked for it.', '你要求缩小。'],
     ceiling: ['The request was nearing its ceiling.', '请求已接近上限。'],

@@ -13,8 +13,8 @@ export const settings = {
   ),
   ceiling: text('Ceiling, in tokens', '上限（token）'),
   ceilingHint: text(
-    'Requests are kept under this size. A model with a small window gets a lower one.',
-    '请求会保持在此大小以内。窗口较小的模型，上限会相应降低。',
+    'The size that the plugin shrinks requests to stay under. A model with a small window gets a lower one.',
+    '插件会缩小请求，使其不超过此大小。窗口较小的模型，上限会相应降低。',
   ),
   badCeiling: both(
     (least: number) => `Give a number of at least ${whole(least)}, such as 180000 or 180k.`,

@@ -10,26 +10,30 @@ export const show = {
   ),
   firstMessage: cases({
     kept: ['Your first message is in view, word for word.', '你的第一条消息仍在视野内，一字不差。'],
-    clipped: ['Your first message is in view, with its middle clipped.', '你的第一条消息仍在视野内，但中间被截去。'],
+    clipped: ['Your first message is in view only in part.', '你的第一条消息只有一部分在视野内。'],
     out: ['Your first message is out of view.', '你的第一条消息不在视野内。'],
   }),
   pins: both(
-    (amount: number) => `Pins: ${amount}. "/context-diet pins" lists them.`,
-    amount => `固定内容：${amount} 条。“/context-diet pins” 可以列出。`,
+    (seen: number, unsent: number) => `Pins: ${seen} in view, ${unsent} not sent yet. "/context-diet pins" lists them.`,
+    (seen, unsent) => `固定内容：${seen} 条在视野内，${unsent} 条尚未发送。“/context-diet pins” 可以列出。`,
   ),
   outOfView: text('Out of view now', '模型现在看不到的'),
   folded: both(
     (turns: string, ref: string) =>
-      `The answers and tool results of ${turns} are folded: the packet has notes in their place. Their ref is ${ref}`,
-    (turns, ref) => `${turns}的回答和工具结果已折叠，由上下文包里的笔记代替。引用：${ref}`,
+      `Answers and tool results from ${turns} are folded: the packet has notes in their place. Their ref is ${ref}`,
+    (turns, ref) => `${turns}中较早的回答和工具结果已折叠，由上下文包里的笔记代替。引用：${ref}`,
   ),
   summarised: both(
-    (turns: string, ref: string) => `A compaction summary has replaced ${turns}. Their ref is ${ref}`,
-    (turns, ref) => `${turns}已被压缩总结取代。引用：${ref}`,
+    (turns: string, ref: string) => `A compaction summary has replaced history from ${turns}. Its ref is ${ref}`,
+    (turns, ref) => `${turns}中较早的内容已被压缩总结取代。引用：${ref}`,
   ),
   stubbed: both(
     (amount: number) => `${some(amount, 'tool result')} shortened to a stub:`,
     amount => `${amount} 条工具结果已缩略：`,
+  ),
+  pruned: both(
+    (amount: number) => `${some(amount, 'tool result')} shortened by DSH or another plugin.`,
+    amount => `${amount} 条工具结果被 DSH 或其他插件截短。`,
   ),
   aResult: text('a result', '一条结果'),
   earlierResults: both(

@@ -79,9 +79,10 @@ export const tab = {
     out: ['Out of view', '不在视野内'],
   }),
   visibilityIntro: text(
-    'Kept means that the model sees it word for word. Of a clipped one it sees the start, the end and any rules. ' +
+    'Kept means that the model sees it word for word. Of a clipped one it sees parts: usually the start, ' +
+      'the end and any rules. ' +
       'It can still search for one that is out of view.',
-    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到开头、结尾和其中的规则；不在视野内的消息，模型仍然可以搜索到。',
+    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到一部分，通常是开头、结尾和其中的规则；不在视野内的消息，模型仍然可以搜索到。',
   ),
 
   workIntro: text('What was begun or put off, and has not been seen to end.', '已经开始或推迟、且尚未见到结束的事。'),

@@ -2,6 +2,8 @@ import type { History, Node } from '../../conversation/history.ts'
 import { sum } from '../../conversation/message.ts'
 import { inConversation } from '../../conversation/refs.ts'
 import { Refusal } from '../../conversation/refusal.ts'
+import type { Ledger } from '../../digest/ledger.ts'
+import { Corrections } from '../../pin/corrections.ts'
 import { count } from '../../text/text.ts'
 import { splitFilters, testOf } from './filters.ts'
 import type { Filters } from './filters.ts'
@@ -28,6 +30,7 @@ const SHORT_WORD = /^[a-z]{1,5}$/
 /** A conversation to search. */
 export interface Searched {
   readonly history: History
+  readonly ledger: Ledger
   readonly index: SearchIndex
   /** What its refs end in, if it is not the one that is searched from. */
   readonly tag?: string
@@ -43,7 +46,6 @@ export interface Hit {
   /** The ref and offset at which `snippet` starts. */
   readonly citation: string
   readonly snippet: string
-  readonly inView: boolean
   /** Whether it is from a conversation that the one searched from has mentioned. */
   readonly mentioned: boolean
 }
@@ -135,9 +137,11 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     if (!inView.has(node)) return 1
     return isEcho(node) ? WORTH.echo : WORTH.inView
   }
+  const corrections = conversations.map(each => new Corrections(each.ledger, each.history.pins.all))
+  const isCorrected = ({ span }: Passage): boolean => span !== undefined && corrections.some(each => each.of(span))
   const scope = {
     shelves: [...owners.keys()],
-    worth: (passage: Passage) => (passes(passage) ? worthOf(passage.node) : 0),
+    worth: (passage: Passage) => (passes(passage) && !isCorrected(passage) ? worthOf(passage.node) : 0),
   }
   const ranking = rankAnyWay(text, scope, passage => exactAt(passage) >= 0)
   const [shown, covered] = choose(ranking, Math.min(limit ?? DEFAULT_HITS, MAX_HITS), inView)
@@ -148,7 +152,7 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     const isOutput = ranked.passage.node.kind === 'result'
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
     const citation = inConversation(citationOf(own, passage), tag)
-    return { passage, citation, snippet: snippetOf(passage), inView: inView.has(passage.node), mentioned: Boolean(tag) }
+    return { passage, citation, snippet: snippetOf(passage), mentioned: Boolean(tag) }
   })
   return { hits, more: countMore(ranking, covered), loose: isLoose(ranking, shown) }
 }
