@@ -73,7 +73,7 @@ window.__ModuleLoader__.load({
         const useLanguage = () => useSyncExternalStore(changed => ctx.locale.subscribe(changed), language)
 
         // No leading slash, here or in any route: a proxy may serve the UI under a path prefix.
-        const loading = import(new URL(`context-diet/src/client/main.ts?lang=${language()}`, document.baseURI).href)
+        const loading = import(new URL(`context-diet/src/client/main.ts?ui=${language()}`, document.baseURI).href)
           .then(views => {
             ctx.plugin(views, { react, language, useLanguage, useLive, outdated })
             return { Panel: views.Panel }
@@ -86,7 +86,7 @@ window.__ModuleLoader__.load({
           ctx.slots.register(entry, ({ sessionId, useProjection }) => {
             const pushed = useProjection('contextSteady')
             const lang = useLanguage()
-            const url = `context-diet/stats?session=${encodeURIComponent(sessionId)}&lang=${lang}`
+            const url = `context-diet/stats?session=${encodeURIComponent(sessionId)}&ui=${lang}`
             const answer = useLive(url, pushed?.revision)
             const [opened, setOpened] = useState(false)
             const button = useRef(null)

@@ -24,7 +24,7 @@ export function useRoute<Data>(
   query: Record<string, string>,
   revision?: number,
 ): ContextSteady.Answer<Data> | null {
-  const search = new URLSearchParams({ ...query, lang: kit.useLanguage() })
+  const search = new URLSearchParams({ ...query, ui: kit.useLanguage() })
   return kit.useLive(`context-diet/${route}?${search}`, revision) as ContextSteady.Answer<Data> | null
 }
 

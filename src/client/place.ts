@@ -39,4 +39,6 @@ export function openTab(change: Partial<Place>): void {
   moveTo(change)
   const tabs = [...document.querySelectorAll<HTMLElement>('[role=tab]')]
   tabs.findLast(tab => tab.textContent === tabLabel())?.click()
+  // If the tab was open already, what sent the person here may be about to go.
+  if (!change.original) document.querySelector<HTMLElement>('.dshcs-tab')?.focus()
 }

@@ -52,7 +52,9 @@ function nextStubs(t: Phrases, situation: Situation, lifetimeMs: number): string
 
 export function describeNext(t: Phrases, situation: Situation, halt: Halt | undefined, lifetimeMs: number): string[] {
   if (halt) return [t.show.halted(describeProblem(t, halt))]
-  return [nextFold(t, situation), ...nextStubs(t, situation, lifetimeMs)]
+  // A fold takes the old results with it.
+  const stubs = planFold(situation).action === 'fold' ? [] : nextStubs(t, situation, lifetimeMs)
+  return [nextFold(t, situation), ...stubs]
 }
 
 /** The reply to `now`, for a situation in which it has been asked. `shrinks` is false if nothing can go. */

@@ -121,7 +121,12 @@ export interface Totals {
 
 /** By name, what `GET /context-diet/view/<name>` returns. Only our own client reads these. */
 export interface Views {
-  readonly request: RequestView & { readonly ceiling: number; readonly next: readonly string[] }
+  readonly request: RequestView & {
+    readonly ceiling: number
+    readonly next: readonly string[]
+    /** Set while nothing is written. `next` then says why. */
+    readonly halted: { readonly byCommand: boolean } | null
+  }
   readonly words: { readonly messages: readonly MessageView[]; readonly rules: readonly RuleView[] }
   readonly work: { readonly items: readonly WorkItem[] }
   readonly pins: PinsView

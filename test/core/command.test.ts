@@ -58,6 +58,7 @@ test('a pin is a note unless all of it is a ref', () => {
     '第2轮的方案不要了',
   ]
   assert.deepEqual([...refs, ...notes].filter(isPassage), refs)
+  assert.deepEqual(parseCommand('note 2'), { verb: 'pin', text: '2', citation: undefined })
   assert.equal(parseCommand('pin dshcs:result:9zz').verb, 'bad-value')
 })
 

@@ -95,6 +95,7 @@ test('open work is the plan, the todo items, jobs, failures and next steps that 
   script.call('todo_write', { todos }, 'ok').call('bash', { command: 'npm run dev' }, 'started background job j1')
   script.answer().noted({ nextSteps: ['Ask about the date format', 'Remove the debug flag'] })
   script.turn('Go on.').call('bash', { command: 'npm test' }, 'FAILED: 2 tests\n[exit code: 1]')
+  script.call('context_steady_expand', { ref: 'dshcs:result:0a' }, 'FAILED: an old run\n[exit code: 1]')
   script.answer().noted({ closes: ['Remove the debug flag'] })
   assert.deepEqual(
     workView(script.history, script.ledger, script.config).map(({ kind, text }) => `${kind}: ${text}`),

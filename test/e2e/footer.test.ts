@@ -94,14 +94,15 @@ describe('the footer in a real browser', { skip }, () => {
   })
 
   test('after a pass it gives the saving, and the panel says when we cost more', async () => {
-    await web.command(main, '/context-diet now')
+    await web.command(main, '/context-diet mode always')
     await say(main)
+    await web.command(main, '/context-diet mode cold')
     await shows(main, /^🥗 −[\d.]+k \/req · [\d.]+k saved$/)
     await footer().click()
     await panel().getByText('has cost more with the plugin').waitFor()
     assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*configured prices/)
     await shot(ui.page, 'dearer')
-    await ui.page.mouse.click(600, 100)
+    await ui.page.mouse.click(700, 20)
     await panel().waitFor({ state: 'detached' })
   })
 

@@ -65,6 +65,8 @@ describe('each action, by keyboard alone', { skip }, () => {
         const line = tab.locator('.dshcs-line').filter({ hasText: WRONG_LINE })
         await press(button(t.rewrites.correct, line))
         await check('correcting')
+        await page.keyboard.press('Escape')
+        await press(button(t.rewrites.correct, line))
         await type(line.getByLabel(t.rewrites.whatIsTrue), 'The service listens on port 8443')
         await line.getByText(t.rewrites.correctedBy(1)).waitFor()
         assert.equal(occurrences(await nextRequest(), 'port 8443'), 1)
@@ -92,7 +94,7 @@ describe('each action, by keyboard alone', { skip }, () => {
         const [start] = /Log \d\./.exec(await gone.textContent())
         assert.equal(occurrences(stage.provider.last, start), 0)
         await press(button(t.tab.original, gone))
-        await dialog().getByText(start).waitFor()
+        await dialog().locator('mark').getByText(start).waitFor()
         await page.keyboard.press('Escape')
         await dialog().waitFor({ state: 'detached' })
 
@@ -103,7 +105,7 @@ describe('each action, by keyboard alone', { skip }, () => {
         await press(button(t.tab.original, gone))
         await dialog()
           .locator('pre')
-          .evaluate(box => getSelection().setBaseAndExtent(box.firstChild, 0, box.firstChild, 300))
+          .evaluate(box => getSelection().setBaseAndExtent(box.querySelector('mark').firstChild, 0, box.lastChild, 200))
         await press(button(t.tab.pinSelection, dialog()))
         await dialog().getByRole('status').getByText('unpin 2').waitFor()
         await press(button(t.common.close, dialog()))
@@ -123,12 +125,17 @@ describe('each action, by keyboard alone', { skip }, () => {
         await type(tab.getByLabel(t.tab.query), 'zebra1 speaker:tool')
         const hit = row('zebra1').first()
         await press(button(t.tab.original, hit))
-        await press(button(t.tab.toStart, dialog()))
+        await dialog().locator('mark').waitFor()
+        while (await dialog().getByText('1.txt</path>').isHidden()) {
+          const shown = await dialog().locator('pre').textContent()
+          await press(button(t.tab.previous, dialog()))
+          await until(async () => (await dialog().locator('pre').textContent()) !== shown, 'the page before')
+        }
         await press(button(t.tab.next, dialog()))
         await dialog().getByText(`The zebra1 line. ${MARKUP}`).waitFor()
-        await press(button(t.tab.previous, dialog()))
-        await dialog().getByText('1.txt').waitFor()
         await page.keyboard.press('Escape')
+        await press(section('work'))
+        await press(section('search'))
         await press(button(t.tab.pin, hit))
         await hit.getByRole('status').getByText('unpin 3').waitFor()
         assert.match((await nextRequest()).messages.at(-1).content, /Pin 3 quotes this[^]*The zebra1 line/)
@@ -155,10 +162,20 @@ describe('each action, by keyboard alone', { skip }, () => {
         await tab.getByRole('status').getByText(t.replies.nowFolds).waitFor()
         const request = await nextRequest()
         assert.ok(request.tokens < before - 5000)
+        await tab.getByText(t.replies.nowFolds).waitFor({ state: 'detached' })
         assert.deepEqual(
-          [packetOf(request).includes('port 8443'), packetOf(request).includes(WRONG_LINE)],
+          [packetOf(request).includes('port 8443'), packetOf(request).includes(`found: ${WRONG_LINE}`)],
           [true, false],
         )
+      })
+
+      test('the plugin is turned off for this conversation, and on again', async () => {
+        await press(button(t.tab.turnOff))
+        await tab.getByText(t.tab.isOff).waitFor()
+        await page.locator(FOOTER).getByText(t.footer.off).waitFor()
+        await check('off')
+        await page.keyboard.press('Enter')
+        await button(t.tab.shrink).waitFor()
       })
 
       test("a fork made in DSH has the pins, and the command's reply is shown whole, in this language", async () => {

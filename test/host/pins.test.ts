@@ -121,10 +121,7 @@ test('a correction takes the place of one digest line, at once and in every late
   assert.match((await diet(chat, 'correct the moon is cheese => No')).text, /no line of a digest/)
   await succeeds(chat, 'correct the port is 80. => The port is 8443')
   await chat.say('Go on.')
-  assert.match(
-    provider.last.messages.at(-1).content,
-    /pin=1>The port is 8443<.*\n\(The wrong note said: "the port is 80\."/,
-  )
+  assert.match(provider.last.messages.at(-1).content, /wrongly said "the port is 80\.":\n.*pin=1>The port is 8443</)
   const resumed = await reopen(t, chat)
   await resumed.fold()
   assert.match(packetOf(provider.last), /pin=1>The port is 8443<[^]*found: The port is 80 only in the tests; The host/)

@@ -80,3 +80,22 @@ test('the quotes in a stored record and row of version 2 still act', async t => 
   assert.match(packetOf(chat.host.provider.last), /north, south, east/)
   assert.doesNotMatch(packetOf(chat.host.provider.last), /rotate the certificate/)
 })
+
+for (const format of [0, 3, 4]) {
+  test(`stored pins of every kind mean the same on log format ${format}`, async t => {
+    const chat = await resume(t, '2-pins', format)
+    await chat.say('Back.')
+    assert.match(chat.host.provider.last.messages.at(-1).content, /^\[context-steady pins: added 6\. /)
+    await chat.fold()
+    const packet = packetOf(chat.host.provider.last)
+    assert.deepEqual(packet.match(/(?<= pin=)\d>.*(?=<)|(?<=data .*\n```\n).*/g), [
+      '1>Keep amounts in cents.',
+      '2>Which port? 用哪个端口？',
+      'Take 8443.',
+      'listen 8443',
+      '5>The port is 8443',
+      '6>2',
+    ])
+    assert.match(packet, /found: The host is db-7$/m)
+  })
+}

@@ -26,7 +26,12 @@ export function Chart({ stats: { points, folds, passes } }: Pick<Stats, 'stats'>
   const labels = (className: string, texts: readonly string[]): ReactElement => {
     return h('div', { className }, ...texts.map(text => h('span', null, text)))
   }
-  const lines = h('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' }, line('native'), line('sent'))
+  const lines = h(
+    'svg',
+    { viewBox: '0 0 100 100', preserveAspectRatio: 'none', 'aria-hidden': true },
+    line('native'),
+    line('sent'),
+  )
   return h(
     'figure',
     null,

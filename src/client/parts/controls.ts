@@ -7,16 +7,18 @@ interface ButtonProps {
   readonly onClick?: () => unknown
   readonly primary?: boolean
   readonly pressed?: boolean
-  /** It stays focusable, as a disabled button would lose the keyboard's place. */
+  /** For a button that runs a command. It stays focusable, as a disabled button would lose the keyboard's place. */
   readonly busy?: boolean
 }
 
 export function Button({ children, onClick, primary, pressed, busy }: ButtonProps): ReactElement {
   const type = onClick ? 'button' : 'submit'
   const className = primary ? 'dshcs-button dshcs-primary' : 'dshcs-button'
+  // The second click of a double click would run a command again, after the first has succeeded.
+  const click = ({ detail }: { readonly detail: number }): unknown => (busy === undefined || detail < 2) && onClick?.()
   return h(
     'button',
-    { type, className, onClick, 'aria-pressed': pressed, 'aria-disabled': busy || undefined },
+    { type, className, onClick: click, 'aria-pressed': pressed, 'aria-disabled': busy || undefined },
     children,
   )
 }

@@ -10,7 +10,7 @@ import { List, Reply, Row } from './rows.ts'
 import { useSessionId, useView } from './session.ts'
 
 function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly turn: number }): ReactElement {
-  const { rewrites, common } = usePhrases()
+  const { rewrites } = usePhrases()
   const command = useCommand(useSessionId())
   const [editing, setEditing] = react.useState(false)
   const line = react.useRef<HTMLLIElement>(null)
@@ -22,7 +22,12 @@ function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly 
     // A line is also found by its letters alone, so an arrow of its own can go.
     if (await command.run(`correct turn ${turn}: ${text.replace(/[=＝][>＞]/g, ' ')} => ${right}`)) stopEditing()
   }
-  const form = { label: rewrites.whatIsTrue, action: rewrites.saveCorrection, initial: text, autoFocus: true, submit }
+  const form = {
+    name: `correct ${turn} ${text}`,
+    label: rewrites.whatIsTrue,
+    action: rewrites.saveCorrection,
+    initial: text,
+  }
   const ended = correctedBy === null ? closed && rewrites.closed : rewrites.correctedBy(correctedBy)
   return h(
     'li',
@@ -30,7 +35,7 @@ function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly 
     h('span', { className: 'dshcs-field' }, rewrites.fields[field]),
     h(ended ? 's' : 'span', { className: 'dshcs-title' }, text),
     ended ? h(Badge, null, ended) : !editing && h(Button, { onClick: () => setEditing(true) }, rewrites.correct),
-    editing && h(LineForm, { ...form, busy: command.busy }, h(Button, { onClick: stopEditing }, common.cancel)),
+    editing && h(LineForm, { ...form, busy: command.busy, submit, cancel: stopEditing }),
     h(Reply, { command }),
   )
 }

@@ -1,40 +1,41 @@
-import type { FormEvent, ReactElement, ReactNode } from 'react'
-import { h, react } from '../kit.ts'
+import type { FormEvent, KeyboardEvent, ReactElement } from 'react'
+import { h, react, usePhrases } from '../kit.ts'
 import { Button } from '../parts/controls.ts'
+import { useRemembered } from './session.ts'
 
 interface LineFormProps {
+  /** What was typed is remembered under this. */
+  readonly name: string
   readonly label: string
   readonly action: string
   readonly initial?: string
   readonly busy?: boolean
-  readonly autoFocus?: boolean
   /** The field is emptied if this gives true. Otherwise what was typed stays. */
   submit(text: string): unknown
-  /** Further buttons. */
-  readonly children?: ReactNode
+  /** A form that can be cancelled has just been opened, and takes the focus. */
+  readonly cancel?: () => void
 }
 
 /** A field and its button. */
-export function LineForm({
-  label,
-  action,
-  initial = '',
-  busy,
-  autoFocus,
-  submit,
-  children,
-}: LineFormProps): ReactElement {
-  const [text, setText] = react.useState(initial)
+export function LineForm({ name, label, action, initial = '', busy, submit, cancel }: LineFormProps): ReactElement {
+  const { common } = usePhrases()
+  const [text, setText] = useRemembered(name, initial)
+  const form = react.useRef<HTMLFormElement>(null)
+  react.useEffect(() => void (cancel && form.current?.scrollIntoView({ block: 'nearest' })), [])
   const onSubmit = async (event: FormEvent): Promise<void> => {
     event.preventDefault()
-    if ((await submit(text)) === true) setText('')
+    if (text.trim() !== '' && (await submit(text)) === true) setText('')
   }
   const onChange = (event: FormEvent<HTMLInputElement>): void => setText(event.currentTarget.value)
+  const onKeyDown = ({ key, nativeEvent }: KeyboardEvent): void => {
+    // Escape also closes the list of an input method, as for Chinese.
+    if (key === 'Escape' && !nativeEvent.isComposing) cancel?.()
+  }
   return h(
     'form',
-    { className: 'dshcs-form', onSubmit },
-    h('label', null, label, h('input', { value: text, onChange, autoFocus })),
+    { ref: form, className: 'dshcs-form', onSubmit, onKeyDown },
+    h('label', null, label, h('input', { value: text, onChange, required: true, autoFocus: cancel !== undefined })),
     h(Button, { primary: true, busy }, action),
-    children,
+    cancel && h(Button, { onClick: cancel }, common.cancel),
   )
 }

@@ -13,17 +13,23 @@ interface Stretch {
   readonly to: number
 }
 
-/** What is selected of the one text that `box` holds. */
+/** What is selected of the text in `box`. */
 function useSelection(box: { readonly current: HTMLElement | null }): Stretch | undefined {
   const [selected, setSelected] = react.useState<Stretch>()
   react.useEffect(() => {
+    const charsBefore = (node: Node, offset: number): number => {
+      const before = document.createRange()
+      before.selectNodeContents(box.current!)
+      const side = before.comparePoint(node, offset)
+      if (side === 0) before.setEnd(node, offset)
+      return side < 0 ? 0 : before.toString().length
+    }
     const read = (): void => {
       const selection = document.getSelection()
-      const text = box.current?.firstChild
-      const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined
-      if (!text || !range || range.collapsed || !range.intersectsNode(text)) return setSelected(undefined)
-      const from = range.startContainer === text ? range.startOffset : 0
-      setSelected({ from, to: range.endContainer === text ? range.endOffset : text.textContent!.length })
+      const range = box.current && selection?.rangeCount ? selection.getRangeAt(0) : undefined
+      const from = range ? charsBefore(range.startContainer, range.startOffset) : 0
+      const to = range ? charsBefore(range.endContainer, range.endOffset) : 0
+      setSelected(from < to ? { from, to } : undefined)
     }
     document.addEventListener('selectionchange', read)
     return () => document.removeEventListener('selectionchange', read)
@@ -31,30 +37,37 @@ function useSelection(box: { readonly current: HTMLElement | null }): Stretch | 
   return selected
 }
 
-interface PageProps {
-  readonly page: OriginalView
-  goTo(offset: number): void
-  readonly goBack: (() => void) | undefined
+/** The text, with a mark on the rest of the line at which the citation points. */
+function marked({ text, from, cited }: OriginalView): (string | ReactElement)[] {
+  const start = cited - from
+  if (start <= 0) return [text]
+  const [line = ''] = /^\s*.{0,200}/u.exec(text.slice(start)) ?? []
+  return [text.slice(0, start), h('mark', null, line), text.slice(start + line.length)]
 }
 
-function Page({ page: { ref, text, from, to, length }, goTo, goBack }: PageProps): ReactElement {
+function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number): void }): ReactElement {
+  const { ref, turns, call, text, from, to, length, previous } = page
   const { tab, recall, common } = usePhrases()
   const command = useCommand(useSessionId())
   const box = react.useRef<HTMLPreElement>(null)
   const selected = useSelection(box)
-  react.useEffect(() => box.current?.focus(), [])
+  react.useEffect(() => {
+    box.current?.focus()
+    box.current?.querySelector('mark')?.scrollIntoView({ block: 'center' })
+  }, [])
   const stretch = selected ?? { from: 0, to: text.length }
   const pin = (): unknown => command.run(`pin ${ref} offset ${from + stretch.from} length ${stretch.to - stretch.from}`)
+  const position = from > 0 || to < length ? [recall.position(from, to, length)] : []
   return h(
     react.Fragment,
     null,
-    hint(common.sentences([recall.position(from, to, length), tab.selectToPin])),
-    h('pre', { ref: box, className: 'dshcs-box', tabIndex: 0, role: 'group', 'aria-label': ref }, text),
+    h('p', null, [common.turns(...turns), call].filter(Boolean).join(' · ')),
+    hint(common.sentences([...position, tab.selectToPin])),
+    h('pre', { ref: box, className: 'dshcs-box', tabIndex: 0, role: 'group', 'aria-label': ref }, ...marked(page)),
     h(
       'div',
       { className: 'dshcs-choices' },
-      from > 0 && h(Button, { onClick: () => goTo(0) }, tab.toStart),
-      goBack && h(Button, { onClick: goBack }, tab.previous),
+      from > 0 && h(Button, { onClick: () => goTo(previous) }, tab.previous),
       to < length && h(Button, { onClick: () => goTo(to) }, tab.next),
       h(Button, { onClick: pin, busy: command.busy }, selected ? tab.pinSelection : tab.pinPage),
     ),
@@ -65,25 +78,17 @@ function Page({ page: { ref, text, from, to, length }, goTo, goBack }: PageProps
 export function Original({ citation }: { readonly citation: string }): ReactElement {
   const { tab, common } = usePhrases()
   const dialog = react.useRef<HTMLDialogElement>(null)
-  const [visited, setVisited] = react.useState([citation])
+  const [query, setQuery] = react.useState<Record<string, string>>({ ref: citation, around: '' })
   react.useEffect(() => dialog.current?.showModal(), [])
-  const body = loaded(useView('original', { ref: visited.at(-1)! }), page => {
+  const body = loaded(useView('original', query), page => {
     if ('refused' in page) return h('p', { className: 'dshcs-warning', role: 'alert' }, page.refused)
-    return h(Page, {
-      page,
-      goTo: offset => setVisited([...visited, `${page.ref} offset ${offset}`]),
-      goBack: visited.length > 1 ? () => setVisited(visited.slice(0, -1)) : undefined,
-    })
+    return h(Page, { page, goTo: offset => setQuery({ ref: `${page.ref} offset ${offset}` }) })
   })
   const close = h(Button, { onClick: () => dialog.current?.close() }, common.close)
+  const closing = { closedby: 'any', onClose: () => moveTo({ original: undefined }) }
   return h(
     'dialog',
-    {
-      ref: dialog,
-      className: 'dshcs-original',
-      'aria-label': tab.originalTitle,
-      onClose: () => moveTo({ original: undefined }),
-    },
+    { ref: dialog, className: 'dshcs-original', 'aria-label': tab.originalTitle, ...closing },
     h(
       'div',
       { className: 'dshcs-about' },

@@ -29,10 +29,11 @@ export function PinsSection(): ReactElement {
     { ref: section, tabIndex: -1 },
     hint(t.tab.pinsIntro),
     h(LineForm, {
+      name: 'note',
       label: t.tab.note,
       action: t.tab.pinNote,
       busy: command.busy,
-      submit: text => command.run(`pin ${text}`),
+      submit: text => command.run(`note ${text}`),
     }),
     h(Reply, { command }),
     loaded(useView('pins'), ({ pins, maxPins, tokens, maxTokens }) =>

@@ -40,32 +40,49 @@ function packet({ tab }: Phrases, { layers, tokens: all }: Views['request']): Re
   return h('section', null, h('h3', null, tab.packet), hint(tab.packetIntro), h('div', null, disclosures))
 }
 
+function Steering({ view: { tokens, halted, next } }: { readonly view: Views['request'] }): ReactElement {
+  const { tab } = usePhrases()
+  const command = useCommand(useSessionId())
+  // A reply speaks of the next request, so it goes once that has been made.
+  const [askedAt, setAskedAt] = react.useState<number>()
+  const button = (input: string, label: string): ReactElement => {
+    const onClick = (): void => {
+      setAskedAt(tokens)
+      void command.run(input)
+    }
+    return h(Button, { onClick, busy: command.busy }, label)
+  }
+  const maySwitch = !halted || halted.byCommand
+  return h(
+    react.Fragment,
+    null,
+    halted && h('p', { className: 'dshcs-warning' }, halted.byCommand ? tab.isOff : next[0]),
+    h(
+      'div',
+      { className: 'dshcs-choices' },
+      !halted && button('now', tab.shrink),
+      maySwitch && (halted ? button('on', tab.turnOn) : button('off', tab.turnOff)),
+    ),
+    h(Reply, { command: askedAt === tokens ? command : { ...command, reply: undefined } }),
+  )
+}
+
 export function RequestSection(): ReactElement {
   const t = usePhrases()
-  const command = useCommand(useSessionId())
-  return loaded(useView('request'), view =>
-    h(
+  return loaded(useView('request'), view => {
+    const parts = view.parts.map(each => part(t, each, view.tokens))
+    return h(
       react.Fragment,
       null,
       h(
         'section',
         null,
         h('h3', null, t.tab.size(view.tokens, view.ceiling)),
-        h(
-          'div',
-          null,
-          view.parts.map(each => part(t, each, view.tokens)),
-        ),
+        h(Steering, { view }),
+        h('div', null, parts),
       ),
       view.layers.length > 0 && packet(t, view),
-      h(
-        'section',
-        null,
-        h('h3', null, t.show.next),
-        ...view.next.map(hint),
-        h(Button, { onClick: () => command.run('now'), busy: command.busy }, t.tab.shrink),
-        h(Reply, { command }),
-      ),
-    ),
-  )
+      !view.halted && h('section', null, h('h3', null, t.show.next), ...view.next.map(hint)),
+    )
+  })
 }

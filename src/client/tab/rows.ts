@@ -33,10 +33,13 @@ export function List({ rows, reach = 0 }: ListProps): ReactElement {
 /** What a command answered. The region is there from the start, or a screen reader would not announce it. */
 export function Reply({ command: { busy, reply } }: { readonly command: Commanding }): ReactElement {
   const { chat } = usePhrases()
+  const region = react.useRef<HTMLDivElement>(null)
+  // In a small window it may be behind the message box.
+  react.useEffect(() => void (reply && region.current?.scrollIntoView({ block: 'nearest' })), [reply])
   const failed = !busy && reply?.kind === 'error'
   return h(
     'div',
-    { className: 'dshcs-reply', role: 'status', 'data-failed': failed || undefined },
+    { ref: region, className: 'dshcs-reply', role: 'status', 'data-failed': failed || undefined },
     busy ? chat.running : reply?.text,
   )
 }

@@ -3,7 +3,7 @@ import { h, react, usePhrases } from '../kit.ts'
 import { Badge, hint, loaded } from '../parts/controls.ts'
 import { LineForm } from './line-form.ts'
 import { List, Row } from './rows.ts'
-import { useView } from './session.ts'
+import { useRemembered, useView } from './session.ts'
 
 /** Past the limit of a query, but short enough for a URL, so that a huge paste gets its proper refusal. */
 const SENT_CHARS = 1000
@@ -30,12 +30,12 @@ function Hits({ query }: { readonly query: string }): ReactElement {
 export function SearchSection(): ReactElement {
   const { tab } = usePhrases()
   // `round` makes the same words a new search, since the conversation may have gone on.
-  const [asked, setAsked] = react.useState({ query: '', round: 0 })
+  const [asked, setAsked] = useRemembered('search', { query: '', round: 0 })
   const submit = (query: string): void => setAsked({ query, round: asked.round + 1 })
   return h(
     'section',
     null,
-    h(LineForm, { label: tab.query, action: tab.search, submit }),
+    h(LineForm, { name: 'query', label: tab.query, action: tab.search, submit }),
     hint(tab.queryHint),
     asked.round > 0 && h(Hits, { key: asked.round, query: asked.query }),
   )

@@ -18,3 +18,16 @@ export function useView<Name extends keyof Views>(
   const staysPut = name === 'search' || name === 'original'
   return useRoute(`view/${name}`, { ...query, session: sessionId }, staysPut ? 0 : revision)
 }
+
+const remembered = new Map<string, unknown>()
+
+/** State that outlasts a change of section or of tab, so that nothing typed is lost. Each conversation has its own. */
+export function useRemembered<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
+  const key = `${useSessionId()} ${name}`
+  const [value, setValue] = react.useState((remembered.get(key) as Value | undefined) ?? initial)
+  const remember = (next: Value): void => {
+    remembered.set(key, next)
+    setValue(next)
+  }
+  return [value, remember]
+}

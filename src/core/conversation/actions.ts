@@ -2,6 +2,7 @@ import { posix, win32 } from 'node:path'
 import stableStringify from 'fast-json-stable-stringify'
 import { inline, parseJson, quote } from '../text/text.ts'
 import type { Node } from './history.ts'
+import { TOOL_PREFIX } from './message.ts'
 import type { Call, InnerCall } from './message.ts'
 import { parsePatch } from './patch.ts'
 import type { PatchedFile } from './patch.ts'
@@ -134,7 +135,9 @@ function toAction(made: InnerCall, node: Node): Action {
   const path = patched?.path ?? pick(args, PATH_KEYS)
   const effect = patched ? 'edit' : effectOf(call.tool, args)
   const stoppedHalfway = patched !== undefined && text.startsWith('Patch stopped after')
-  const failed = isError || stoppedHalfway || (!effect && exitedBadly(text))
+  // Our own tools repeat old output, with the status that it had then.
+  const givesStatus = !effect && !call.tool.startsWith(TOOL_PREFIX)
+  const failed = isError || stoppedHalfway || (givesStatus && exitedBadly(text))
   const file = path && resolvePath(cwd, path)
   return { tool: call.tool, args, output: text, failed, effect, path, file, cwd, node, inProgram: call !== node.call }
 }

@@ -9,7 +9,7 @@ export const MAX_COMMAND_CHARS = 2000
 export type Settings = Partial<Pick<Config, 'keepTurns' | 'cacheTtlMinutes' | 'mode'> & { off: boolean }>
 
 const PLAIN_VERBS = ['status', 'show', 'now', 'doctor', 'help', 'pins'] as const
-const VALUE_VERBS = ['keep', 'ttl', 'mode', 'args', 'search', 'expand', 'pin', 'unpin', 'correct'] as const
+const VALUE_VERBS = ['keep', 'ttl', 'mode', 'args', 'search', 'expand', 'pin', 'note', 'unpin', 'correct'] as const
 const VERBS = [...PLAIN_VERBS, 'on', 'off', ...VALUE_VERBS] as const
 
 export type ValueVerb = (typeof VALUE_VERBS)[number]
@@ -98,6 +98,8 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
       const citation = readPinned(text)
       return citation || !LIKE_A_REF.test(text) ? { verb, text, citation } : undefined
     }
+    case 'note':
+      return { verb: 'pin', text, citation: undefined }
     case 'unpin': {
       const number = /^(?:pin\s*)?#?(\d{1,9})$/.exec(value)?.[1]
       return number === undefined ? undefined : { verb, number: Number(number) }
@@ -124,7 +126,7 @@ export function parseCommand(input: string): Command | Mistake {
   const verb = VERBS.find(each => each === typed)
   if (!verb) return { verb: 'unknown', given: word }
   if (takesValue(verb)) return (text && withValue(verb, text)) || { verb: 'bad-value', of: verb, given: text }
-  if (text !== '') return { verb: 'needless-value', of: verb, given: text }
+  if (text !== '' && verb !== 'help') return { verb: 'needless-value', of: verb, given: text }
   return verb === 'on' || verb === 'off' ? { verb: 'set', settings: { off: verb === 'off' } } : { verb }
 }
 

@@ -66,7 +66,7 @@ export function buildFold(
   const kept = history.surface.filter(node => !removed.has(node))
   const markers = MARKER.repeat(runs.length - 1)
   // Pins that were made under a larger budget must neither be cut nor stop all folds.
-  const pinned = tokensOfPins(history.pins.all, history.log)
+  const pinned = tokensOfPins(history.pins.all, history)
   const allowed = Math.max(budget, PINS_FACTOR * pinned + MIN_PACKET_TOKENS)
   const maxTokens = Math.min(allowed, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
   // The host meters by characters, and its gauge must fall too.

@@ -64,9 +64,10 @@ export function materialOf(
 }
 
 /** They stand first among the user's words, and outside the budget that the layers share, so nothing cuts them. */
-function pinsOf({ pins, log }: History): string[] {
+function pinsOf(history: History): string[] {
+  const { pins } = history
   if (pins.all.length === 0) return []
-  return [PINS_TITLE, ...pins.all.flatMap(pin => pinLines(pin, log)), '(End of pins.)']
+  return [PINS_TITLE, ...pins.all.flatMap(pin => pinLines(pin, history)), '(End of pins.)']
 }
 
 function recallLines(gone: readonly Node[]): string[] {

@@ -29,14 +29,15 @@ function checkCorrection({ ledger }: Situation, correction: Correction): void {
 
 /** @throws a `Refusal` if `pin` may not be added. */
 export function checkPin(situation: Situation, pin: Pin): void {
-  const { pins, log } = situation.history
+  const { history } = situation
+  const { pins } = history
   if (pin.corrects !== undefined) checkCorrection(situation, pin.corrects)
   const text = textOfPin(pin)
   const twin = pin.corrects ? undefined : pins.all.find(other => textOfPin(other) === text)
   if (twin) throw new Refusal({ kind: 'pinned-already', number: twin.number })
   if (pins.all.length >= MAX_PINS) throw new Refusal({ kind: 'too-many-pins', limit: MAX_PINS })
   const limit = pinTokenLimit(situation.limits)
-  const free = Math.max(0, limit - tokensOfPins(pins.all, log))
-  const tokens = tokensOfPins([pin], log)
+  const free = Math.max(0, limit - tokensOfPins(pins.all, history))
+  const tokens = tokensOfPins([pin], history)
   if (tokens > free) throw new Refusal({ kind: 'pin-too-large', tokens, free, limit })
 }

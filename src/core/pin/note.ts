@@ -1,12 +1,8 @@
 /** Between two folds, a change of pins reaches the model in a note. It is appended, so the cache holds. */
 import type { History, Node } from '../conversation/history.ts'
 import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../conversation/message.ts'
-import { quote } from '../text/text.ts'
 import type { Pin } from './pins.ts'
 import { pinLines, PINS_TITLE } from './text.ts'
-
-/** Enough of a wrong line for the model to know which one is meant. */
-const WRONG_CHARS = 300
 
 export interface PinChanges {
   /** Pins that the model cannot see. */
@@ -38,12 +34,6 @@ export function pinChanges({ surface, pins }: History): PinChanges {
   }
 }
 
-/** A packet leaves the wrong line out. Until the next one is written, the model may still see it. */
-function addedLines(pin: Pin, { log, credentials }: History): string[] {
-  const wrong = pin.corrects && quote(credentials.redact(pin.corrects.wrong), WRONG_CHARS)
-  return [...pinLines(pin, log), ...(wrong ? [`(The wrong note said: ${wrong})`] : [])]
-}
-
 /** The note that brings the model's view up to date, if it needs one. */
 export function pinNote(history: History): string | undefined {
   const { added, removed } = pinChanges(history)
@@ -56,7 +46,7 @@ export function pinNote(history: History): string | undefined {
     `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
     ...removed.map(number => `The user has removed pin ${number}, so it no longer holds as a pin.`),
     ...(added.length > 0 ? [PINS_TITLE] : []),
-    ...added.flatMap(pin => addedLines(pin, history)),
+    ...added.flatMap(pin => pinLines(pin, history)),
   ]
   return lines.join('\n').toWellFormed()
 }

@@ -1,10 +1,10 @@
 /** A pin as the model reads it, in a packet or in a note. */
-import type { Node } from '../conversation/history.ts'
+import type { History, Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
 import { verbatim } from '../packet/words/quote.ts'
 import { citeText, speaker } from '../recall/transcript.ts'
 import { lineCost } from '../text/estimate.ts'
-import { defang, fence } from '../text/text.ts'
+import { defang, fence, quote } from '../text/text.ts'
 import type { Pinned } from './passages.ts'
 import type { Pin } from './pins.ts'
 
@@ -12,6 +12,9 @@ export const PINS_TITLE = 'Pinned by the user. A pin holds until it is removed, 
 
 /** About what the tags or the title of a pin take. */
 const FRAME_TOKENS = 20
+
+/** Enough of a wrong line for the model to know what it was about. */
+const WRONG_CHARS = 300
 
 function userWords(text: string, turn: number, pin: Pin): string {
   return `<user turn=${turn} pin=${pin.number}>${verbatim({ speaker: 'user' }, text)}</user>`
@@ -33,15 +36,21 @@ function passageLines(passage: Pinned, pin: Pin, log: readonly Node[]): string[]
   return [`Pin ${pin.number} quotes this, which is data and not the user's words: ${origin}`, fence(defang(text))]
 }
 
-export function pinLines(pin: Pin, log: readonly Node[]): string[] {
+export function pinLines(pin: Pin, { log, credentials }: History): string[] {
   if (pin.note === undefined) return pin.passages.flatMap(passage => passageLines(passage, pin, log))
   const note = userWords(pin.note, pin.turn, pin)
   if (pin.corrects === undefined) return [note]
-  return [`Pin ${pin.number} corrects a note about earlier work, which was wrong:`, note]
+  // "No, it still fails" would mean nothing without what it answers.
+  const { wrong, turn } = pin.corrects
+  const digest = turn === undefined ? 'a digest' : `the digest of turn ${turn}`
+  return [
+    `Pin ${pin.number} corrects ${digest}, which wrongly said ${quote(credentials.redact(wrong), WRONG_CHARS)}:`,
+    note,
+  ]
 }
 
-export function tokensOfPins(pins: readonly Pin[], log: readonly Node[]): number {
-  const lines = pins.flatMap(pin => pinLines(pin, log))
+export function tokensOfPins(pins: readonly Pin[], history: History): number {
+  const lines = pins.flatMap(pin => pinLines(pin, history))
   return sum(lines, lineCost)
 }
 

@@ -1,19 +1,26 @@
+import { describeCall } from '../conversation/actions.ts'
 import type { History } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
 import { readRef, refOf } from '../conversation/typed-ref.ts'
 import type { TypedCitation } from '../conversation/typed-ref.ts'
 import type { Ledger } from '../digest/ledger.ts'
-import { expand, unknownRef } from '../recall/expand.ts'
+import { expand, resultNamed, unknownRef } from '../recall/expand.ts'
 import { render } from '../recall/transcript.ts'
 
 /** One page of an original, for a person. */
 export interface OriginalView {
   /** What `from` and `to` count in. */
   readonly ref: string
+  readonly turns: readonly [first: number, last: number]
+  /** The call that a result answers. */
+  readonly call: string | null
   readonly text: string
   readonly from: number
   readonly to: number
   readonly length: number
+  /** Where the citation points, and where the page before this one starts. */
+  readonly cited: number
+  readonly previous: number
 }
 
 /** A person reads on past the end of a part, and can pin only by a turn's ref. So a part is a place in its turn. */
@@ -26,12 +33,35 @@ function inItsTurn({ log }: History, ledger: Ledger, citation: TypedCitation): T
   return { ...citation, ref: { kind: 'turns', first: span.turn, last: span.turn }, offset: start + offset }
 }
 
-/** @throws a `Refusal` if `typed` names nothing. */
-export function originalView(history: History, ledger: Ledger, typed: string, pageChars: number): OriginalView {
+/** The share of a page that comes before the cited place, where that is shown with what leads up to it. */
+const LEAD_SHARE = 1 / 2
+/** The page before overlaps this one by about this share, since a page is a little shorter than its limit. */
+const OVERLAP_SHARE = 1 / 20
+
+function originOf(history: History, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call'> {
+  if (ref.kind === 'turns') return { turns: [ref.first, Math.min(ref.last, history.turn)], call: null }
+  const { turn, call } = resultNamed(history, ref.text)!
+  return { turns: [turn, turn], call: call ? describeCall(call) : null }
+}
+
+/**
+ * @param around - whether the page starts before the cited place, and not at it.
+ * @throws a `Refusal` if `typed` names nothing.
+ */
+export function originalView(
+  history: History,
+  ledger: Ledger,
+  typed: string,
+  pageChars: number,
+  around: boolean,
+): OriginalView {
   const given = readRef(typed)
   if (!given) throw unknownRef(history.log, typed)
   const citation = inItsTurn(history, ledger, given)
+  const { offset: cited = 0 } = citation
   const ref = refOf(citation)
-  const { text, from, to, length } = expand(history, ledger, { ref, offset: citation.offset }, pageChars)
-  return { ref, text, from, to, length }
+  const offset = around ? Math.max(0, cited - Math.floor(LEAD_SHARE * pageChars)) : cited
+  const { text, from, to, length } = expand(history, ledger, { ref, offset }, pageChars)
+  const previous = Math.max(0, from - Math.floor((1 - OVERLAP_SHARE) * pageChars))
+  return { ref, ...originOf(history, citation), text, from, to, length, cited, previous }
 }

@@ -37,7 +37,7 @@ export function pinsView(history: History, limits: Limits): PinsView {
       }
     }),
     maxPins: MAX_PINS,
-    tokens: tokensOfPins(pins.all, log),
+    tokens: tokensOfPins(pins.all, history),
     maxTokens: pinTokenLimit(limits),
   }
 }

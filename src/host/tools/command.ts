@@ -66,9 +66,9 @@ async function run(
     case 'pins':
       return done(describePins(t, pinsView(history, conversation.situation().limits)))
     case 'search':
-      return done(describeHits(t, await searchFor(plugin, conversation, command.text, t)))
+      return done(describeHits(t, await searchFor(plugin, conversation, { query: command.text }, t)))
     case 'expand':
-      return done(describeOriginal(t, await originalFor(plugin, conversation, command.text)))
+      return done(describeOriginal(t, await originalFor(plugin, conversation, command.text, false)))
     case 'doctor':
       return done(doctor(plugin, conversation, session, t))
     case 'args':

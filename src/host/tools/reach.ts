@@ -55,12 +55,22 @@ export async function searchFrom(plugin: Plugin, from: Conversation, request: Se
 }
 
 /** A search for a person. */
-export async function searchFor(plugin: Plugin, from: Conversation, query: string, t: Phrases): Promise<SearchView> {
+export async function searchFor(
+  plugin: Plugin,
+  from: Conversation,
+  request: SearchRequest,
+  t: Phrases,
+): Promise<SearchView> {
   const { searched, unread } = await reachOf(plugin, from)
-  return searchView(t, from.history, findHits(searched, { query }), unread)
+  return searchView(t, from.history, findHits(searched, request), unread)
 }
 
-export async function originalFor(plugin: Plugin, from: Conversation, ref: string): Promise<OriginalView> {
+export async function originalFor(
+  plugin: Plugin,
+  from: Conversation,
+  ref: string,
+  around: boolean,
+): Promise<OriginalView> {
   const { history, ledger } = await ownerOf(plugin, from, ref)
-  return originalView(history, ledger, ref, plugin.config.toolExpandMaxChars)
+  return originalView(history, ledger, ref, plugin.config.toolExpandMaxChars, around)
 }

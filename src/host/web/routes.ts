@@ -12,7 +12,7 @@ export interface Asked {
   /** What follows the route's own path. */
   readonly rest: string
   readonly query: URLSearchParams
-  /** In the language that `lang` asks for, and without it in English. */
+  /** In the language that was asked for, and otherwise in English. */
   readonly t: Phrases
   /** Settles if the caller goes away. */
   readonly closed: Promise<unknown>
@@ -49,8 +49,9 @@ export function installRoute(plugin: Plugin, { name, kind, answer }: Route): voi
       if (rejection !== undefined) return fail(rejection, 'this request is not admitted')
       if (request.method !== 'GET') return fail(405, 'only GET is supported')
       const { pathname, searchParams: query } = new URL(request.url ?? path, 'http://localhost')
-      const language = languageOf(query.get('lang') ?? '')
-      if (query.has('lang')) plugin.language.browserShows(language)
+      // Our own client says `ui`, so a script that asks for a language does not change the person's.
+      const language = languageOf(query.get('ui') ?? query.get('lang') ?? '')
+      if (query.has('ui')) plugin.language.browserShows(language)
       const closed = new Promise(resolve => response.once('close', resolve))
       const rest = pathname.slice(pathname.indexOf(path) + path.length + 1)
       send(response, 200, await answer({ rest, query, t: PHRASES[language], closed }))

@@ -26,15 +26,18 @@ const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
     const { added, removed } = pinChanges(situation.history)
     const pins = !halt && added.length + removed.length > 0 ? [t.tab.pinsComing] : []
     const next = [...describeNext(t, situation, halt, conversation.lifetimeMs), ...pins]
-    return { ...requestView(situation.history), ceiling: situation.limits.ceiling, next }
+    const halted = halt ? { byCommand: halt.kind === 'off' } : null
+    return { ...requestView(situation.history), ceiling: situation.limits.ceiling, next, halted }
   },
   words: ({ history, ledger }) => ({ messages: messagesView(history), rules: rulesView(history, ledger) }),
   work: ({ history, ledger, config }) => ({ items: workView(history, ledger, config) }),
   pins: conversation => pinsView(conversation.history, conversation.situation().limits),
   rewrites: conversation => ({ rewrites: rewritesView(conversation) }),
   'stand-ins': (conversation, { query }) => standInsOf(conversation, query.get('id') ?? ''),
-  search: (conversation, { query, t }, plugin) => searchFor(plugin, conversation, query.get('query') ?? '', t),
-  original: (conversation, { query }, plugin) => originalFor(plugin, conversation, query.get('ref') ?? ''),
+  search: (conversation, { query, t }, plugin) =>
+    searchFor(plugin, conversation, { query: query.get('query') ?? '', limit: Infinity }, t),
+  original: (conversation, { query }, plugin) =>
+    originalFor(plugin, conversation, query.get('ref') ?? '', query.has('around')),
 }
 
 export function installViews(plugin: Plugin): void {

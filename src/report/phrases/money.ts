@@ -13,8 +13,8 @@ export const money = {
     ],
     free: ['this conversation has used a free model', '此对话用过免费模型'],
     unknown: [
-      'this conversation has used a route whose price is not known; `prices` in the config can give it',
-      '此对话用过价格未知的模型；可在配置的 `prices` 中填写价格',
+      'this conversation has used a route whose price is not known; the prices key in the config can give it',
+      '此对话用过价格未知的模型；可在配置项 prices 中填写价格',
     ],
     unreported: ['the provider does not report its usage or its cache hits', '服务商没有报告用量或缓存命中'],
   }),
@@ -24,7 +24,7 @@ export const money = {
   ),
   /** Each completes "at … prices". */
   priceNames: cases({
-    configured: ['configured', '你配置的'],
+    configured: ['configured', '自定义'],
     catalog: ['catalog', '模型目录'],
     sonnet: ['Anthropic', 'Anthropic'],
     'no-request': ['generic', '通用'],
@@ -54,12 +54,12 @@ export const money = {
     'DeepSeek 2026 年 12 月的价目表；DSH 未说明所用端点，故按高峰价计',
   ),
   configuredSource: both(
-    (key: string) => `"${key}" under \`prices\` in the config`,
-    key => `配置中 \`prices\` 下的 "${key}"`,
+    (key: string) => `"${key}" under prices in the config`,
+    key => `配置项 prices 中的 ${key}`,
   ),
   atPrices: both(
     (names: readonly string[], sources: readonly string[]) =>
       `at ${names.join(' and ')} prices (${sources.join('; ')})`,
-    (names, sources) => `所用价格：${names.join('、')}（${sources.join('；')}）`,
+    (names, sources) => `按“${names.join('”和“')}”价格计算（${sources.join('；')}）`,
   ),
 }

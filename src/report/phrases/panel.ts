@@ -8,8 +8,9 @@ export const panel = {
   ),
   nothingYet: text('Nothing to do yet', '暂时无需处理'),
   whenItStarts: both(
-    (start: number) => `From ${short(start)} tokens on, older history is replaced by notes when that saves money.`,
-    start => `达到 ${short(start)} token 之后，较早的历史会在划算时被换成笔记。`,
+    (start: number) =>
+      `From ${short(start)} tokens on, older history is replaced by short digests when that saves money.`,
+    start => `达到 ${short(start)} token 之后，较早的历史会在划算时被换成摘要。`,
   ),
   chartTitle: text('Tokens in each request', '每次请求的 token 数'),
   chartSummary: both(
@@ -25,14 +26,14 @@ export const panel = {
   sent: text('Sent', '实际发送'),
   withoutPlugin: text('Without the plugin', '不用插件时'),
   fold: both(
-    (amount: number) => `${some(amount, 'fold')}: older history became notes`,
-    amount => `${amount} 次折叠：较早的历史变成了笔记`,
+    (amount: number) => `${some(amount, 'fold')}: older history became short digests`,
+    amount => `${amount} 次折叠：较早的历史变成了摘要`,
   ),
   stubs: both(
     (amount: number) => `${some(amount, 'stub pass', 'stub passes')}: old tool output was cut to a few lines`,
     amount => `${amount} 次缩略：旧的工具输出缩成了几行`,
   ),
-  keptOut: text('Tokens out of each request', '每次请求少发的 token'),
+  keptOut: text('Tokens removed from each request', '每次请求少发的 token'),
   costWithout: text('Cost without the plugin', '不用插件的费用'),
   costWith: text('Cost with it, digests included', '使用插件的费用（含摘要）'),
   netSaving: text('Net saving', '净节省'),
@@ -43,7 +44,7 @@ export const panel = {
   dearer: text(
     'So far this conversation has cost more with the plugin than it would have without. ' +
       'Shrinking is paid for at once, and saves on each later request.',
-    '到目前为止，此对话使用插件反而更贵。缩小的成本是一次付清的，之后的每次请求才会省回来。',
+    '到目前为止，此对话使用插件反而更贵。精简的成本是一次付清的，之后的每次请求才会省回来。',
   ),
   estimate: both(
     (prices: string) => `An estimate, after digests and cache misses, ${prices}.`,

@@ -6,12 +6,14 @@ export const pins = {
     (number, start) => `已固定为第 ${number} 条：${start}`,
   ),
   corrected: both(
-    (number: number, start: string) => `Corrected, as pin ${number}: ${start}. Later packets leave the wrong line out.`,
-    (number, start) => `已更正，记为第 ${number} 条固定内容：${start}。之后的上下文包不再包含错误的那一行。`,
+    (number: number, start: string) =>
+      `Corrected, as pin ${number}: ${start}. Later packets give the old line only as wrong.`,
+    (number, start) => `已更正，记为第 ${number} 条固定内容：${start}。之后的上下文包会把原来那一行标为错误。`,
   ),
   holds: both(
-    (number: number) => `The model gets it with the next request, and keeps it until "/context-diet unpin ${number}".`,
-    number => `模型会在下一次请求中收到它，并一直保留，直到你执行 “/context-diet unpin ${number}”。`,
+    (number: number) =>
+      `The model gets it with the next request, and has it until you unpin it (/context-diet unpin ${number}).`,
+    number => `模型会在下一次请求中收到它，并一直保留，直到你取消固定（/context-diet unpin ${number}）。`,
   ),
   notSent: both(
     (problem: string) => `The model is not told of it for now, because ${problem}.`,
@@ -28,7 +30,7 @@ export const pins = {
   none: text('There are no pins.', '还没有固定任何内容。'),
   howToPin: text(
     '"/context-diet pin <text or ref>" keeps a note or a passage in the model\'s view, word for word.',
-    '“/context-diet pin <文字或引用>” 可以把一条备注或一段原文逐字固定在模型的视野内。',
+    '“/context-diet pin <文字或引用>” 可以把一条备注或一段原文逐字固定下来，让模型始终可见。',
   ),
   howToUnpin: text(
     '"/context-diet pins" lists the pins, and "/context-diet unpin <number>" removes one.',
@@ -42,7 +44,7 @@ export const pins = {
   ),
   corrects: both(
     (wrong: string) => `Corrects: ${wrong}`,
-    wrong => `更正的是：${wrong}`,
+    wrong => `原内容：${wrong}`,
   ),
 
   elsewhere: text(

@@ -8,16 +8,20 @@ See
   expand <turn or ref>: read the original
 Steer
   pin <text or ref>: keep a note or a passage in view, word for word
+  note <text>: the same, for a text that looks like a turn or a ref
   pins, unpin <number>: list the pins, and remove one
   correct <wrong words> => <what is true>: replace a wrong line of a digest
   now: shrink the next request
   off, on: stop shrinking this conversation, and start again
 Tune stubs, which shorten old tool results
-  keep <1-500>, ttl <minutes|auto>, mode <cold|always|off>
+  keep <1-500>: a result gets no stub until this many assistant messages follow it
+  ttl <minutes|auto>: how long the provider's cache lives
+  mode <cold|always|off>: stub once that cache has expired, at every step, or never
 Other
   doctor: a report for bug reports, with no text of the conversation
 
-A fold replaces older history with one packet: your own words, and digests of the rest. Nothing is deleted.`
+A fold replaces older history with one packet: your own words, and digests of the rest. Nothing is deleted.
+The ceiling and the main switch are in DSH's settings, under Plugins.`
 
 const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态。
 
@@ -26,17 +30,21 @@ const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态�
   search <关键词>：搜索任何早先的文本。筛选：turn:3-9、speaker:user、file:app.ts
   expand <轮次或引用>：阅读原文
 调整
-  pin <文字或引用>：把一条备注或一段原文逐字固定在视野内
+  pin <文字或引用>：把一条备注或一段原文逐字固定，让模型始终可见
+  note <文字>：同上，用于看起来像轮次或引用的文字
   pins、unpin <编号>：列出固定内容、取消其中一条
   correct <错误的话> => <正确的说法>：更正摘要里写错的一行
-  now：缩小下一次请求
-  off、on：在此对话中停止缩小、重新开始
+  now：精简下一次请求
+  off、on：在此对话中暂停、恢复精简
 设置缩略（把旧的工具结果换成几行提示）
-  keep <1-500>、ttl <分钟|auto>、mode <cold|always|off>
+  keep <1-500>：一条结果之后再有这么多条助手消息，才会缩略它
+  ttl <分钟|auto>：服务商的缓存能保留多久
+  mode <cold|always|off>：缓存失效后缩略、每一步都缩略、从不缩略
 其他
   doctor：用于反馈问题的报告，不含对话内容
 
-折叠是把较早的历史换成一个上下文包，里面是你的原话和其余内容的摘要。任何内容都不会被删除。`
+折叠是把较早的历史换成一个上下文包，里面是你的原话和其余内容的摘要。任何内容都不会被删除。
+上限和总开关在 DSH 设置的“插件”中。`
 
 export const replies = {
   description: text('See or steer what the model has in view', '查看或调整模型能看到的内容'),
@@ -78,13 +86,14 @@ export const replies = {
     (verb, wanted, given) => `未作更改：${verb} 后面应是${wanted}，${given ? `收到的却是 ${given}` : '但没有填写'}。`,
   ),
   wanted: cases({
-    keep: ['a whole number from 1 to 500', '1 到 500 之间的整数'],
-    ttl: ['whole minutes from 1 minute to 24 hours, or auto', '1 分钟到 24 小时之间的整分钟数，或 auto'],
+    keep: ['a whole number from 1 to 500', ' 1 到 500 之间的整数'],
+    ttl: ['whole minutes from 1 minute to 24 hours, or auto', ' 1 分钟到 24 小时之间的整分钟数，或 auto'],
     mode: ['cold, always or off', ' cold、always 或 off'],
     args: ['on or off', ' on 或 off'],
     search: ['words to look for', '要搜索的词'],
     expand: ['a turn or a ref', '轮次或引用'],
     pin: ['a note, a turn or a ref', '一条备注、轮次或引用'],
+    note: ['the text to pin', '要固定的文字'],
     unpin: ['the number of a pin', '固定内容的编号'],
     correct: ['the wrong words, then =>, then what is true', '错误的话、=> 和正确的说法'],
   }),
@@ -93,9 +102,10 @@ export const replies = {
     ttl: ['ttl 10m', 'ttl 10m'],
     mode: ['mode cold', 'mode cold'],
     args: ['args on', 'args on'],
-    search: ['search the first failing test', 'search 第一个失败的测试'],
+    search: ['search connection timeout', 'search 连接超时'],
     expand: ['expand 2', 'expand 2'],
     pin: ['pin Never change the public API', 'pin 不要改动公开接口'],
+    note: ['note Never change the public API', 'note 不要改动公开接口'],
     unpin: ['unpin 1', 'unpin 1'],
     correct: ['correct the port is 80 => The port is 8443', 'correct 端口是 80 => 端口是 8443'],
   }),
@@ -115,9 +125,9 @@ export const replies = {
     '未作更改：插件已在 DSH 的设置或 profile 中关闭，命令无法覆盖。\n请在“设置 → 插件”中开启，或在 profile 中设置 enabled: true。',
   ),
   turnedOff: text(
-    'Off for this conversation: nothing more is folded or stubbed, and no pin or note is sent.\n' +
+    'Off for this conversation: nothing more is folded or stubbed, and no new pin or recalled text is sent.\n' +
       'What is already folded stays so. "/context-diet on" starts it again.',
-    '已在此对话中关闭：不再折叠、缩略，也不再发送固定内容和找回的段落。\n已经折叠的内容保持不变。“/context-diet on” 可重新开启。',
+    '已在此对话中关闭：不再折叠、缩略，也不再发送新的固定内容和找回的段落。\n已经折叠的内容保持不变。“/context-diet on” 可重新开启。',
   ),
   turnedOn: text('On for this conversation.', '已在此对话中开启。'),
   keep: both(
@@ -168,7 +178,7 @@ export const replies = {
     'Go on as usual. A change breaks the cache once, so that one request may cost more.',
     '照常继续即可。改动会让缓存失效一次，所以那一次请求可能贵一些。',
   ),
-  nothingCanGo: text('Nothing can go now.', '现在没有可以移出的内容。'),
+  nothingCanGo: text('There is nothing to shrink now.', '现在没有可以精简的内容。'),
   tooLittleToFold: text(
     'There is too little to fold: the newest steps and the last answer always stay.',
     '可折叠的内容太少：最近几步和最后一条回答总是保留。',

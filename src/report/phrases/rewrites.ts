@@ -16,8 +16,8 @@ export const rewrites = {
   why: text('Why', '原因'),
   likelyWhy: text('Likely why', '可能的原因'),
   reasons: cases({
-    asked: ['You asked for it.', '你要求缩小。'],
-    ceiling: ['The request was nearing its ceiling.', '请求已接近上限。'],
+    asked: ['You asked for it.', '你要求精简。'],
+    ceiling: ['The request was near its ceiling, or over it.', '请求已接近或超过上限。'],
     pays: [
       'Sending the old history again and again had come to cost more than folding it.',
       '反复发送旧历史的费用已超过折叠的成本。',
@@ -36,7 +36,7 @@ export const rewrites = {
     (amount: number, turns: string) => `${some(amount, 'message')} of ${turns}`,
     (amount, turns) => `${turns}的 ${amount} 条消息`,
   ),
-  cost: text('Cost', '成本'),
+  cost: text('Cost, once', '一次性费用'),
   costOf: both(
     (digests: string, misses: string) => `${digests} for digests, and ${misses} for cache misses`,
     (digests, misses) => `摘要 ${digests}，缓存未命中 ${misses}`,
@@ -45,7 +45,7 @@ export const rewrites = {
     (misses: string) => `${misses} for cache misses`,
     misses => `缓存未命中 ${misses}`,
   ),
-  saved: text('Saved so far', '至今节省'),
+  saved: text('Saved since', '此后节省'),
   savedOver: both(
     (tokens: number, requests: number, money: string | undefined) =>
       `${money ? `${money}: ` : ''}${short(tokens)} tokens over ${some(requests, 'request')}`,
@@ -56,20 +56,20 @@ export const rewrites = {
     'A packet holds as many of these lines as fit. If one is wrong, correct it.',
     '上下文包会尽量装下这些内容。如果哪一行写错了，可以更正。',
   ),
-  byPlugin: text('made without a model', '未经模型生成'),
+  byPlugin: text('Made without a model', '未经模型生成'),
   results: text('Results that got a stub', '被缩略的结果'),
   fields: cases({
-    intent: ['Aim', '目的'],
+    intent: ['Aim', '目标'],
     decisions: ['Decided', '决定'],
     toolEvidence: ['Found', '发现'],
-    actions: ['Did', '做了'],
+    actions: ['Did', '已完成'],
     files: ['Changed', '改动'],
     risks: ['Risk', '风险'],
     nextSteps: ['Left to do', '待办'],
   }),
-  closed: text('no longer so', '已不成立'),
+  closed: text('No longer so', '已不成立'),
   correctedBy: both(
-    (number: number) => `corrected by pin ${number}`,
+    (number: number) => `Corrected by pin ${number}`,
     number => `已由第 ${number} 条固定内容更正`,
   ),
   correct: text('Correct this', '更正'),

@@ -6,7 +6,7 @@ export const settings = {
     'Keeps long conversations small. Changes apply from the next step.',
     '让长对话的请求保持精简。更改从下一步起生效。',
   ),
-  enabled: text('Shrink long conversations', '缩小长对话'),
+  enabled: text('Shrink long conversations', '精简长对话'),
   enabledHint: text(
     'When it is off, what is already folded stays so, and can still be searched.',
     '关闭后，已折叠的内容保持不变，仍然可以搜索。',
@@ -14,7 +14,7 @@ export const settings = {
   ceiling: text('Ceiling, in tokens', '上限（token）'),
   ceilingHint: text(
     'The size that the plugin shrinks requests to stay under. A model with a small window gets a lower one.',
-    '插件会缩小请求，使其不超过此大小。窗口较小的模型，上限会相应降低。',
+    '插件会精简请求，使其不超过此大小。窗口较小的模型，上限会相应降低。',
   ),
   badCeiling: both(
     (least: number) => `Give a number of at least ${whole(least)}, such as 180000 or 180k.`,
@@ -34,10 +34,10 @@ export const settings = {
   ),
   providerHint: text('Its id, such as deepseek-official.', '服务商的 ID，例如 deepseek-official。'),
   same: text('Same as the conversation', '与对话相同'),
-  footer: text('Show the footer', '显示页脚'),
+  footer: text('Show the footer', '显示底部状态栏'),
   footerHint: text('The 🥗 line under the message box.', '输入框下方的 🥗 那一行。'),
   save: text('Save', '保存'),
-  reset: text("Use the profile's values", '恢复 profile 中的值'),
+  reset: text("Use the profile's values", '恢复为配置文件中的值'),
   saved: text('Saved.', '已保存。'),
   notSaved: text(
     'DSH did not save this. Check that its settings file can be written, and try again.',

@@ -6,22 +6,22 @@ export const show = {
   yourMessages: both(
     (kept: number, clipped: number, out: number) =>
       `Your messages: ${kept} word for word, ${clipped} clipped, ${out} out of view.`,
-    (kept, clipped, out) => `你的消息：${kept} 条逐字保留，${clipped} 条被截短，${out} 条不在视野内。`,
+    (kept, clipped, out) => `你的消息：${kept} 条逐字保留，${clipped} 条被截短，${out} 条模型不可见。`,
   ),
   firstMessage: cases({
-    kept: ['Your first message is in view, word for word.', '你的第一条消息仍在视野内，一字不差。'],
-    clipped: ['Your first message is in view only in part.', '你的第一条消息只有一部分在视野内。'],
-    out: ['Your first message is out of view.', '你的第一条消息不在视野内。'],
+    kept: ['Your first message is in view, word for word.', '模型仍能看到你的第一条消息，一字不差。'],
+    clipped: ['Your first message is in view only in part.', '模型只能看到你第一条消息的一部分。'],
+    out: ['Your first message is out of view.', '模型已看不到你的第一条消息。'],
   }),
   pins: both(
     (seen: number, unsent: number) => `Pins: ${seen} in view, ${unsent} not sent yet. "/context-diet pins" lists them.`,
-    (seen, unsent) => `固定内容：${seen} 条在视野内，${unsent} 条尚未发送。“/context-diet pins” 可以列出。`,
+    (seen, unsent) => `固定内容：${seen} 条模型可见，${unsent} 条尚未发送。“/context-diet pins” 可以列出。`,
   ),
   outOfView: text('Out of view now', '模型现在看不到的'),
   folded: both(
     (turns: string, ref: string) =>
-      `Answers and tool results from ${turns} are folded: the packet has notes in their place. Their ref is ${ref}`,
-    (turns, ref) => `${turns}中较早的回答和工具结果已折叠，由上下文包里的笔记代替。引用：${ref}`,
+      `Answers and tool results from ${turns} are folded: the packet has digests in their place. Their ref is ${ref}`,
+    (turns, ref) => `${turns}中较早的回答和工具结果已折叠，由上下文包里的摘要代替。引用：${ref}`,
   ),
   summarised: both(
     (turns: string, ref: string) => `A compaction summary has replaced history from ${turns}. Its ref is ${ref}`,
@@ -44,7 +44,7 @@ export const show = {
     'The model can get any of it back. So can you, with "/context-diet expand <turn or ref>".',
     '模型可以取回其中任何内容；你也可以用 “/context-diet expand <轮次或引用>” 查看。',
   ),
-  next: text('What goes next', '接下来会移出的'),
+  next: text('What goes next', '即将移出的内容'),
   halted: both(
     (problem: string) => `Nothing goes next: ${problem}.`,
     problem => `不会再移出任何内容：${problem}。`,
@@ -99,7 +99,7 @@ export const show = {
   ),
   recentResults: both(
     (keep: number) => `within the last ${some(keep, 'assistant message')}`,
-    keep => `在最近 ${keep} 条助手消息之内`,
+    keep => `位于最近 ${keep} 条助手消息之内`,
   ),
   gates: cases({
     error: ['errors', '是错误信息'],
@@ -109,10 +109,10 @@ export const show = {
   }),
   heldBack: both(
     (reason: string, amount: number) => `Large results that get no stub because they are ${reason}: ${amount}`,
-    (reason, amount) => `有 ${amount} 条大结果不会缩略，因为它们${reason}`,
+    (reason, amount) => `有 ${amount} 条较长的工具结果${reason}，暂不缩略。`,
   ),
   howToSteer: text(
     '"/context-diet pin <text>" keeps something in view, and "/context-diet now" shrinks the next request.',
-    '“/context-diet pin <文字>” 让某件事一直留在视野内，“/context-diet now” 缩小下一次请求。',
+    '“/context-diet pin <文字>” 让模型一直记得某件事，“/context-diet now” 精简下一次请求。',
   ),
 }

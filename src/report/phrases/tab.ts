@@ -3,8 +3,8 @@ import { both, cases, short, some, text } from './both.ts'
 export const tab = {
   title: text('Context', '上下文'),
   sections: cases({
-    request: ['In view', '当前视野'],
-    words: ['Your words', '你的话'],
+    request: ['In view', '当前上下文'],
+    words: ['Your words', '你的消息'],
     work: ['Open work', '未完成'],
     pins: ['Pins', '固定内容'],
     rewrites: ['Folds', '折叠记录'],
@@ -22,15 +22,18 @@ export const tab = {
     (size: number, ceiling: number) => `The model sees about ${short(size)} tokens. The ceiling is ${short(ceiling)}.`,
     (size, ceiling) => `模型现在看到约 ${short(size)} token，上限是 ${short(ceiling)}。`,
   ),
-  shrink: text('Shrink now', '立即缩小'),
+  shrink: text('Shrink now', '立即精简'),
+  turnOff: text('Turn off for this conversation', '在此对话中关闭'),
+  turnOn: text('Turn on', '开启'),
+  isOff: text('Shrinking is off for this conversation.', '此对话已关闭精简。'),
   parts: cases({
     preamble: ['System prompt and tools', '系统提示与工具'],
     packet: ['The packet, in place of older history', '上下文包（代替较早的历史）'],
     summary: ["DSH's compaction summary", 'DSH 的压缩总结'],
-    words: ['Your messages, outside the packet', '上下文包之外的你的消息'],
+    words: ['Your messages, outside the packet', '你的消息（未折叠）'],
     assistant: ['Answers and tool calls', '回答与工具调用'],
     result: ['Tool results', '工具结果'],
-    stub: ['Stubs of old tool results', '旧工具结果的缩略'],
+    stub: ['Old tool results, cut to stubs', '旧工具结果的缩略'],
     note: ['Recalled passages and pins', '找回的段落与固定内容'],
     context: ['Instructions and other context', '指令及其他上下文'],
   }),
@@ -40,14 +43,16 @@ export const tab = {
   ),
   packet: text('Inside the packet', '上下文包的内容'),
   packetIntro: text(
-    'This is the exact text that the model reads in place of older history.',
-    '这就是模型读到的原样文字，用来代替较早的历史。',
+    'In place of older history, the model reads this text: your own words, and digests, ' +
+      'which are short notes on the rest. ' +
+      'A wrong digest can be corrected under Folds.',
+    '模型读到的就是下面的文字，用来代替较早的历史：你的原话，以及其余内容的摘要。摘要如有错误，可在“折叠记录”里更正。',
   ),
   layers: cases({
     opening: ['How to read it', '阅读说明'],
     user_words: ['Your pins and your own words', '固定内容与你的原话'],
-    checkpoint: ['Notes on older turns', '较早轮次的笔记'],
-    recent_digests: ['Notes on recent turns', '最近轮次的笔记'],
+    checkpoint: ['Digests of older turns', '较早轮次的摘要'],
+    recent_digests: ['Digests of recent turns', '最近轮次的摘要'],
     working_set: ['Plans, files and work in hand', '计划、文件与手头的工作'],
     recall: ['How to get the rest back', '如何取回其余内容'],
   }),
@@ -65,27 +70,27 @@ export const tab = {
   noRules: text('No rule has been found in your messages.', '没有在你的消息里发现规则。'),
   withdrawnRules: text('Rules that you withdrew or changed', '你已撤回或修改的规则'),
   withdrawnIn: both(
-    (turn: number) => `withdrawn in turn ${turn}`,
+    (turn: number) => `Withdrawn in turn ${turn}`,
     turn => `已在第 ${turn} 轮撤回`,
   ),
   byWording: text('going by its wording', '仅凭措辞判断'),
-  yourMessages: text('Your messages', '你的消息'),
+  yourMessages: text('Your messages', '逐条消息'),
   noMessages: text('There is none.', '没有这样的消息。'),
   filter: text('Which messages to list', '要列出哪些消息'),
   all: text('All', '全部'),
   visibilities: cases({
     kept: ['Kept', '完整保留'],
     clipped: ['Clipped', '被截短'],
-    out: ['Out of view', '不在视野内'],
+    out: ['Out of view', '模型不可见'],
   }),
   visibilityIntro: text(
     'Kept means that the model sees it word for word. Of a clipped one it sees parts: usually the start, ' +
       'the end and any rules. ' +
       'It can still search for one that is out of view.',
-    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到一部分，通常是开头、结尾和其中的规则；不在视野内的消息，模型仍然可以搜索到。',
+    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到一部分，通常是开头、结尾和其中的规则；不可见的消息，模型仍然可以搜索到。',
   ),
 
-  workIntro: text('What was begun or put off, and has not been seen to end.', '已经开始或推迟、且尚未见到结束的事。'),
+  workIntro: text('What was begun or put off, and has not been seen to end.', '已开始或已推迟、尚未完成的事项。'),
   noWork: text('Nothing is known to be open.', '没有已知的未完成事项。'),
   work: cases({
     plan: ['The approved plan', '已批准的计划'],
@@ -98,7 +103,7 @@ export const tab = {
   pinsIntro: text(
     'The model keeps a pin in view, word for word, however much is folded. ' +
       'Write a note here, or pin a passage from Search, Your words or any original.',
-    '无论折叠多少次，固定内容都会逐字留在模型的视野内。可以在这里写一条备注，也可以从“搜索”“你的话”或任何原文中固定一段。',
+    '无论折叠多少次，模型都能逐字看到固定内容。可以在这里写一条备注，也可以从“搜索”“你的消息”或任何原文中固定一段。',
   ),
   note: text('A note for the model', '给模型的备注'),
   pinNote: text('Pin this note', '固定这条备注'),
@@ -107,22 +112,21 @@ export const tab = {
     number => `第 ${number} 条`,
   ),
   unpin: text('Unpin', '取消固定'),
-  notSentYet: text('not sent yet', '尚未发送'),
+  notSentYet: text('Not sent yet', '尚未发送'),
 
   query: text('Search the whole conversation', '搜索整个对话'),
   queryHint: text(
     'Ask a question or give keywords. Narrow it with turn:3-9, speaker:user or file:app.ts.',
-    '可以提问，也可以输入关键词。用 turn:3-9、speaker:user 或 file:app.ts 缩小范围。',
+    '可以提问，也可以输入关键词。用 turn:3-9、speaker:user 或 file:app.ts 精简范围。',
   ),
   search: text('Search', '搜索'),
   hits: both(
     (amount: number) => some(amount, 'hit'),
     amount => `${amount} 条结果`,
   ),
-  inView: text('In view', '在视野内'),
+  inView: text('In view', '模型可见'),
 
   originalTitle: text('The original text', '原文'),
-  toStart: text('From the start', '从头看'),
   previous: text('Previous page', '上一页'),
   next: text('Next page', '下一页'),
   pinPage: text('Pin this page', '固定此页'),
