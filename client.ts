@@ -23,45 +23,55 @@ window.__ModuleLoader__.load({
     const aborted = (signal = AbortSignal.abort()) =>
       new Promise(resolve => (signal.aborted ? resolve(null) : signal.addEventListener('abort', resolve)))
 
+    const pause = () => aborted(AbortSignal.timeout(WAIT_MS.between))
+
     /**
      * The answer of one of our routes, asked for again when `revision` moves and while its `activity` says that work
-     * goes on. A request in flight is not dropped for a newer one: with fast steps none would ever be answered.
+     * goes on. The first request of a round is not dropped for a newer one: with fast steps none would be answered.
      */
     const useLive = (url = '', revision = 0) => {
       const [answer, setAnswer] = useState(null)
-      const moved = useRef(new AbortController())
-      useEffect(() => moved.current.abort(), [revision])
+      const round = useRef(new AbortController())
+      const endRound = () => round.current.abort()
+      useEffect(endRound, [revision])
       useEffect(() => {
-        const closed = new AbortController()
-        outdated.addEventListener('change', () => moved.current.abort(), { signal: closed.signal })
-        const follow = async () => {
-          for (let activity = '', retryMs = WAIT_MS.firstRetry; !closed.signal.aborted;) {
-            if (moved.current.signal.aborted) [moved.current, activity] = [new AbortController(), '']
-            const stale = AbortSignal.any([closed.signal, moved.current.signal])
-            // With `activity` the route answers only once that has changed, so such a request does give way.
-            const unwanted = activity ? stale : closed.signal
-            const signal = activity ? stale : AbortSignal.any([closed.signal, AbortSignal.timeout(WAIT_MS.answer)])
-            try {
-              const response = await fetch(activity ? `${url}&activity=${activity}` : url, { signal })
-              const data = await response.json()
-              if (!response.ok) throw new Error(data.error)
-              setAnswer(() => ({ url, data }))
-              activity = data.activity ?? ''
-              retryMs = WAIT_MS.firstRetry
-              if (!activity) await aborted(stale)
-            } catch (error) {
-              activity = ''
-              if (unwanted.aborted) continue
-              const message = error instanceof Error ? error.message : String(error)
-              setAnswer(last => ({ url, data: last?.url === url ? last.data : undefined, error: message }))
-              await aborted(AbortSignal.any([stale, AbortSignal.timeout(retryMs)]))
-              retryMs = Math.min(2 * retryMs, WAIT_MS.lastRetry)
+        const unmount = new AbortController()
+        outdated.addEventListener('change', endRound, { signal: unmount.signal })
+        document.addEventListener('visibilitychange', endRound, { signal: unmount.signal })
+        let retryMs = WAIT_MS.firstRetry
+
+        const ask = async (query = '', until = unmount.signal) => {
+          const response = await fetch(url + query, { signal: AbortSignal.any([until, unmount.signal]) })
+          const data = await response.json()
+          if (!response.ok) throw new Error(data.error)
+          setAnswer(() => ({ url, data }))
+          retryMs = WAIT_MS.firstRetry
+          return String(data.activity ?? '')
+        }
+        const playRound = async (ended = unmount.signal) => {
+          try {
+            let activity = await ask('', AbortSignal.timeout(WAIT_MS.answer))
+            // This request stays open until the activity changes. A browser has few connections, so not out of sight.
+            while (activity && !document.hidden) {
+              activity = await pause().then(() => ask(`&activity=${activity}`, ended))
             }
-            await aborted(AbortSignal.timeout(WAIT_MS.between))
+            await aborted(ended)
+          } catch (error) {
+            if (!(error instanceof Error) || error.name === 'AbortError') return
+            setAnswer(last => ({ url, data: last?.url === url ? last.data : undefined, error: error.message }))
+            await aborted(AbortSignal.any([ended, AbortSignal.timeout(retryMs)]))
+            retryMs = Math.min(2 * retryMs, WAIT_MS.lastRetry)
+          }
+        }
+        const follow = async () => {
+          while (!unmount.signal.aborted) {
+            round.current = new AbortController()
+            await playRound(AbortSignal.any([round.current.signal, unmount.signal]))
+            await pause()
           }
         }
         void follow()
-        return () => closed.abort()
+        return () => unmount.abort()
       }, [url])
       return answer?.url === url ? answer : null
     }
@@ -88,6 +98,7 @@ window.__ModuleLoader__.load({
             const lang = useLanguage()
             const url = `context-diet/stats?session=${encodeURIComponent(sessionId)}&ui=${lang}`
             const answer = useLive(url, pushed?.revision)
+            // It is false, or what `loading` gave: without a `Panel` if the views have failed to load.
             const [opened, setOpened] = useState(false)
             const button = useRef(null)
 

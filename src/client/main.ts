@@ -22,7 +22,8 @@ export function apply(ctx: Context, kit: ContextSteady.Kit): void {
     return () => style.remove()
   })
   installCommands(ctx)
-  fillSlot(ctx, { name: 'conversation.view', id: 'context-steady', order: 20, label: tabLabel }, Tab)
+  // dsh-context has a tab of the same name at order 20. Each finds its own as long as ours comes after.
+  fillSlot(ctx, { name: 'conversation.view', id: 'context-steady', order: 25, label: tabLabel }, Tab)
   installFoldMark(ctx)
   installCards(ctx)
   installSettings(ctx)

@@ -36,9 +36,11 @@ export function tabLabel(): string {
 
 /** DSH has no call by which a plugin can select a tab, so this clicks it as the person would. */
 export function openTab(change: Partial<Place>): void {
-  moveTo(change)
   const tabs = [...document.querySelectorAll<HTMLElement>('[role=tab]')]
-  tabs.findLast(tab => tab.textContent === tabLabel())?.click()
+  const ours = tabs.findLast(tab => tab.textContent === tabLabel())
+  if (!ours) return
+  moveTo(change)
+  ours.click()
   // If the tab was open already, what sent the person here may be about to go.
   if (!change.original) document.querySelector<HTMLElement>('.dshcs-tab')?.focus()
 }

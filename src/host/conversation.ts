@@ -80,9 +80,15 @@ export class Conversation extends ConversationState {
     this.change = Promise.withResolvers()
   }
 
+  close(): void {
+    this.digester?.dispose()
+    this.changed()
+  }
+
   read(event: SessionEvent): void {
     this.cursor = event.seq + 1
     try {
+      // A fork's inherited events keep their times. Hosts differ in how else they mark them.
       const isOwn = (event.time ?? Infinity) >= this.header.createdAt
       if (isOwn) this.inherited ??= tallyOf(this.figures, this.ledger.usage)
       const fact = decode(event)
@@ -108,6 +114,7 @@ export class Conversation extends ConversationState {
   private forgetDigestError(): void {
     if (this.digestError === undefined) return
     if (this.digester) this.digester.error = undefined
+    this.storedError = undefined
     this.save(false)
   }
 

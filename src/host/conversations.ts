@@ -8,6 +8,9 @@ import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
 import { Digester } from './loop/digester.ts'
 import { Sidecar } from './storage/sidecar.ts'
 
+/** How long a stored conversation that a person is looking at is kept. Another process may change it meanwhile. */
+const SHOWN_MS = 30_000
+
 /** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
 export class Conversations {
   readonly sidecar: Sidecar
@@ -17,6 +20,7 @@ export class Conversations {
   private readonly live = new Map<Session, Conversation>()
   private readonly ended = new WeakSet<Session>()
   private readonly habits = new Map<string, Habits>()
+  private lastShown: { readonly id: string; readonly found: Promise<Conversation | undefined> } | undefined
   private readonly ctx: Context
   private config: Config
   private readonly check: SelfCheck
@@ -35,14 +39,15 @@ export class Conversations {
     })
     check.listeners.on(ctx, 'session/disposed', session => {
       const conversation = this.live.get(session)
-      conversation?.digester?.dispose()
+      conversation?.close()
+      this.lastShown = undefined
       if (conversation) this.onClose?.(conversation)
       this.live.delete(session)
       this.ended.add(session)
     })
     ctx.effect(() => () => {
       this.disposed = true
-      for (const conversation of this.live.values()) conversation.digester?.dispose()
+      for (const conversation of this.live.values()) conversation.close()
       this.live.clear()
     })
   }
@@ -53,6 +58,7 @@ export class Conversations {
 
   reconfigure(config: Config): void {
     this.config = config
+    this.lastShown = undefined
     for (const conversation of this.open) conversation.reconfigure(config)
   }
 
@@ -89,6 +95,21 @@ export class Conversations {
     for (const event of stored.events) conversation.read(event)
     conversation.restore()
     return conversation
+  }
+
+  /**
+   * Like `find`, for the UI. That asks at every click, and DSH does not resume all that it shows, such as subagents.
+   */
+  findToShow(id: string): Promise<Conversation | undefined> {
+    if (this.ctx.get('sessions')?.get(id)) return this.find(id)
+    if (this.lastShown?.id === id) return this.lastShown.found
+    const shown = { id, found: this.find(id) }
+    const forget = (): void => {
+      if (this.lastShown === shown) this.lastShown = undefined
+    }
+    this.lastShown = shown
+    void shown.found.then(found => (found ? setTimeout(forget, SHOWN_MS).unref() : forget()), forget)
+    return shown.found
   }
 
   private create(session: Session): Conversation {

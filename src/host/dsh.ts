@@ -269,11 +269,11 @@ export interface Services {
   readonly settings: {
     describe(): readonly { readonly ns: string; readonly value: unknown }[]
     /** Up to 0.1.5. */
-    register?<Value>(
+    register?(
       name: string,
       schema: object,
-      options: { base: Value; validate(value: Value): void },
-    ): { get(): Value; watch(changed: () => void): () => void }
+      options: { base: object },
+    ): { get(): unknown; watch(changed: () => void): () => void }
     /** From 0.1.7 on. */
     configure?(page: { auto: boolean }, owner: unknown): () => void
   }

@@ -26,6 +26,7 @@ export function problemsOf(plugin: Plugin, { error, unreadableRecords }: Convers
   if (error) problems.push({ kind: 'error', message: error })
   if (sidecar.error) problems.push({ kind: 'sidecar', message: sidecar.error })
   if (unreadableRecords > 0) problems.push({ kind: 'unreadable-records', count: unreadableRecords })
+  if (plugin.badSettings.length > 0) problems.push({ kind: 'bad-settings', keys: plugin.badSettings })
   if (plugin.olderPlugins.diet) problems.push({ kind: 'diet-loaded' })
   for (const [name, { why }] of plugin.refused) problems.push({ kind: 'not-offered', name, why })
   return problems

@@ -14,6 +14,8 @@ export class Plugin {
   /** The config that we were loaded with, and the one in force, which has the settings page's values too. */
   readonly profile: Config
   config: Config
+  /** The keys in our section of DSH's settings that are unknown, or have a bad value. */
+  badSettings: readonly string[] = []
   readonly language = new PersonsLanguage()
   readonly check: SelfCheck
   readonly conversations: Conversations

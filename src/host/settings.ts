@@ -1,6 +1,7 @@
 /** The keys that DSH's settings page can change. The form has the config's own shape, so both name a key alike. */
 import Schema from 'schemastery'
 import { Config } from '../core/config.ts'
+import { formOf, withForm } from '../core/form.ts'
 import type { Context } from './dsh.ts'
 import { afterOlderPlugins } from './older-plugins.ts'
 import type { Plugin } from './plugin.ts'
@@ -14,52 +15,37 @@ function editable<Field extends Schema>(field: Field): Field {
   return field
 }
 
-/** DSH's settings take only this kind of schema. Its values are checked by `Config` as well. */
-function formSchema(): Schema {
-  return Schema.object({
-    enabled: editable(Schema.boolean()),
-    qualityWindowTokens: editable(Schema.number()),
-    // The page shows the ceiling, which follows from these two.
-    reserveRatio: editable(Schema.number()),
-    recall: Schema.object({ auto: editable(Schema.boolean()) }),
-    digest: Schema.object({
-      llm: Schema.object({ provider: editable(Schema.string()), model: editable(Schema.string()) }),
-    }),
-    showStatus: editable(Schema.boolean()),
-  })
-}
-
-export type Form = Pick<Config, 'enabled' | 'qualityWindowTokens' | 'reserveRatio' | 'showStatus'> & {
-  readonly recall: Pick<Config['recall'], 'auto'>
-  readonly digest: { readonly llm: Pick<Config['digest']['llm'], 'provider' | 'model'> }
-}
+/** DSH's settings take only this kind of schema. */
+const FORM = Schema.object({
+  enabled: editable(Schema.boolean()),
+  qualityWindowTokens: editable(Schema.number()),
+  // The page shows the ceiling, which follows from these two.
+  reserveRatio: editable(Schema.number()),
+  recall: Schema.object({ auto: editable(Schema.boolean()) }),
+  digest: Schema.object({
+    llm: Schema.object({ provider: editable(Schema.string()), model: editable(Schema.string()) }),
+  }),
+  showStatus: editable(Schema.boolean()),
+})
 
 /**
- * The schema that DSH loads us with. From 0.1.7 on it builds the form from this, writes a change to the profile and
- * loads the plugin again. So it has the form's shape, but `Config` does the checking.
+ * The schema that DSH loads us with. From 0.1.7 on it builds our settings from this one's shape, writes a change to the
+ * profile, and loads the plugin again. It checks a config only through `~standard`, so there `Config` takes over.
  */
-export const LoaderConfig: Pick<typeof Config, '~standard'> = Object.defineProperty(formSchema(), '~standard', {
+export const LoaderConfig: Pick<typeof Config, '~standard'> = Object.defineProperty(FORM, '~standard', {
   value: Config['~standard'],
 }) as Schema & typeof Config
-
-function formOf({ enabled, qualityWindowTokens, reserveRatio, showStatus, recall, digest }: Config): Form {
-  const llm = { provider: digest.llm.provider, model: digest.llm.model }
-  return { enabled, qualityWindowTokens, reserveRatio, showStatus, recall: { auto: recall.auto }, digest: { llm } }
-}
-
-/** @throws if the result is no valid config, naming the key. */
-function withForm({ catalog, ...profile }: Config, form: Form): Config {
-  const recall = { ...profile.recall, ...form.recall }
-  const digest = { ...profile.digest, ...form.digest, llm: { ...profile.digest.llm, ...form.digest.llm } }
-  return { ...Config.parse({ ...profile, ...form, recall, digest }), catalog }
-}
 
 /** Up to 0.1.5, settings lie over the profile in a file of their own, and we apply each change ourselves. */
 function followSection(plugin: Plugin, scope: Context<'settings'>): void {
   const { profile } = plugin
-  const validate = (form: Form): void => void withForm(profile, form)
-  const section = scope.settings.register!(NAMESPACE, formSchema(), { base: formOf(profile), validate })
-  const apply = (): void => plugin.reconfigure(withForm(profile, section.get()))
+  // With a strict schema, the host would refuse the whole section for one slip in that file.
+  const section = scope.settings.register!(NAMESPACE, Schema.any(), { base: formOf(profile) })
+  const apply = (): void => {
+    const { config, refused } = withForm(profile, section.get())
+    plugin.badSettings = refused
+    plugin.reconfigure(config)
+  }
   apply()
   scope.effect(() => section.watch(apply))
 }

@@ -23,6 +23,8 @@ export function describeProblem({ problems }: Phrases, problem: Halt | Problem):
       return problems[problem.kind](problem.message)
     case 'unreadable-records':
       return problems.unreadableRecords(problem.count)
+    case 'bad-settings':
+      return problems.badSettings(problem.keys.join(', '))
     case 'diet-loaded':
       return problems.dietLoaded
     case 'not-offered':

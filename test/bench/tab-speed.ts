@@ -38,11 +38,14 @@ export async function timeTab(events) {
   const cli = new Cli(server.url)
   await cli.add('web')
   const sessionId = await store(cli, events)
-  const web = await Web.start(cli)
+  let web = await Web.start(cli)
   const browser = await launch()
   try {
     await web.call('session.create', { sessionId, workspaceId: web.workspace.workspaceId })
     await web.call('session.rename', { sessionId, title: 'The long one' })
+    // Those calls have resumed it. A person comes back to one that is only stored.
+    await web.stop()
+    web = await Web.start(cli)
     const { page, select } = await visit(browser, web.url)
     await select('The long one')
     const tabMs = await page.getByRole('tab', { name: t.title }).evaluate(timeToShow, common.loading)

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { ceilingOf, draftOf, save } from '../../src/client/settings/draft.ts'
+import { ceilingOf, draftOf, formIn, save } from '../../src/client/settings/draft.ts'
 import { Config } from '../../src/core/config.ts'
 import { limitsOf } from '../../src/core/conversation/limits.ts'
 
@@ -16,7 +16,7 @@ test('the saved ceiling is in force, whatever the reserve, and a later host gets
     for (const ceiling of [16_000, 99_999, 180_000, 700_001]) {
       let config = Config.parse({ reserveRatio })
       const section = {
-        getSnapshot: () => ({ value: config }),
+        getSnapshot: () => ({ value: config, base: config }),
         async mutate([window, model]) {
           assert.deepEqual([window.path, model.path], [['qualityWindowTokens'], ['digest', 'llm', 'model']])
           config = Config.parse({
@@ -33,6 +33,12 @@ test('the saved ceiling is in force, whatever the reserve, and a later host gets
 })
 
 test('a write that the host drops in silence is reported as not saved', async () => {
-  const section = { getSnapshot: () => ({ value: Config.parse({}) }), set: async () => {} }
+  const section = { getSnapshot: () => ({ value: Config.parse({}), base: Config.parse({}) }), set: async () => {} }
   assert.equal(await save(section, { recall: false }), false)
+})
+
+test("the page shows the profile's value where the file leaves one empty or of the wrong kind", () => {
+  const base = Config.parse({ digest: { llm: { model: 'small' } } })
+  const value = { ...base, qualityWindowTokens: 'lots', recall: null, digest: { llm: null } }
+  assert.deepEqual(draftOf(formIn({ getSnapshot: () => ({ value, base }) })), draftOf(base))
 })

@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import * as fc from 'fast-check'
 import { parseCommand } from '../../src/core/conversation/command.ts'
 import { readRef, refOf } from '../../src/core/conversation/typed-ref.ts'
+import { PHRASES } from '../../src/report/phrases/catalog.ts'
 
 test('units, letter case and character width do not matter in a setting', () => {
   for (const [inputs, settings] of [
@@ -48,7 +49,15 @@ test('a ref is read with whatever stood beside it on the screen', () => {
 
 test('a pin is a note unless all of it is a ref', () => {
   const isPassage = text => parseCommand(`pin ${text}`).citation !== undefined
-  const refs = ['2', '#2', 'turn:2', '"turn 2"', 'dshcs:digest:2 offset 5 length 9']
+  const refs = [
+    '2',
+    '#2',
+    'turn:2',
+    '"turn 2"',
+    'turn 2 to 4.',
+    'dshcs:digest:2 offset 7,970',
+    'dshcs:digest:2 offset 5 length 9',
+  ]
   const notes = [
     'port 8080',
     '2 spaces',
@@ -56,10 +65,18 @@ test('a pin is a note unless all of it is a ref', () => {
     'turn 2 was wrong',
     'dshcs:digest:3 is wrong',
     '第2轮的方案不要了',
+    '[ref: dshcs:digest:2] turn 2, the port was wrong',
+    '2026-12-31',
   ]
   assert.deepEqual([...refs, ...notes].filter(isPassage), refs)
   assert.deepEqual(parseCommand('note 2'), { verb: 'pin', text: '2', citation: undefined })
-  assert.equal(parseCommand('pin dshcs:result:9zz').verb, 'bad-value')
+  assert.deepEqual(
+    notes.filter(note => parseCommand(`pin ${note}`).verb !== 'pin'),
+    [],
+  )
+  for (const mistyped of ['dshcs:result:9zz', 'dshcs:digest:1 length 500 offset 0', 'dshcs:digest:2 dshcs:digest:3']) {
+    assert.equal(parseCommand(`pin ${mistyped}`).verb, 'bad-value', mistyped)
+  }
 })
 
 test('no input makes the parser throw', async () => {
@@ -67,4 +84,20 @@ test('no input makes the parser throw', async () => {
   const input = fc.array(fc.oneof(word, fc.string({ unit: 'binary', maxLength: 6 })), { maxLength: 6 })
   const parses = words => typeof parseCommand(words.join(' ')).verb === 'string'
   await fc.assert(fc.property(input, parses), { seed: 13, numRuns: 2000 })
+})
+
+test("a hit's first line is read as its ref, with every speaker and in both languages", () => {
+  for (const { recall } of Object.values(PHRASES)) {
+    for (const speaker of Object.values(recall.speakers)) {
+      const line = `[ref: dshcs:digest:3 offset: 12] ${recall.origin(3, `${speaker} (bash)`, true)} length 5`
+      assert.deepEqual([readRef(line)?.offset, readRef(line)?.length], [12, 5], line)
+    }
+  }
+  assert.equal(readRef('[ref: dshcs:result:0a1b offset: 7] turn 3, result of bash').offset, 7)
+})
+
+test('a correction whose words hold an arrow needs the long one', () => {
+  assert.equal(parseCommand('correct row => row.id => It is row.name').verb, 'bad-value')
+  const { wrong, text, turn } = parseCommand('correct Turn 3: row => row.id ==> row => row.name')
+  assert.deepEqual([turn, wrong, text], [3, 'row => row.id', 'row => row.name'])
 })

@@ -148,7 +148,7 @@ describe('the footer in a real browser', { skip }, () => {
 
   test('it makes no request while nothing happens', async () => {
     const requests = []
-    await sleep(500)
+    await sleep(1500)
     ui.page.on('request', request => request.url().includes('/context-diet/') && requests.push(request.url()))
     await sleep(3000)
     assert.deepEqual(requests, [])

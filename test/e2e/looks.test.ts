@@ -58,7 +58,7 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
         await page.keyboard.press('Enter')
         await tab.getByText(MARKUP).first().waitFor()
       }
-      await page.waitForTimeout(50)
+      await page.waitForFunction(() => !document.querySelector('.dshcs-tab details:not(:has(.dshcs-disclosed))'))
       await loaded()
       await check(each)
     }

@@ -45,18 +45,28 @@ test("settings apply to an open conversation at once, lie over the profile's key
   assert.equal(resumed.replacements.length, rewrites)
 })
 
-test('a bad value is refused by its key, and one that is in the file already leaves the profile in force', async t => {
-  const { host } = await open(t, { before: withSettings() })
-  await assert.rejects(change(host, 'context-steady', { qualityWindowTokens: 5 }), /qualityWindowTokens/)
-  const { chat } = await open(t, { config: SMALL, before: withSettings({ 'context-steady': { celing: 9 } }) })
-  await chat.fold()
-  assert.match((await chat.command('/context-diet')).text, /the settings page is not offered: .*celing/)
+test('in a hand-written file an empty key sets nothing, and a bad one is named and costs only itself', async t => {
+  const section = {
+    qualityWindowTokens: '100000',
+    celing: 9,
+    recall: null,
+    digest: { llm: { model: null } },
+    showStatus: false,
+  }
+  const { host, json } = await serving(t, { config: SMALL, before: withSettings({ 'context-steady': section }) })
+  const { config, problems } = await json()
+  assert.deepEqual([config.qualityWindowTokens, config.recall.auto, config.showStatus], [20_000, true, false])
+  assert.match(problems.join(), /^in settings\.yaml, .*: qualityWindowTokens, celing$/)
+  await change(host, 'context-steady', { enabled: 'no' })
+  assert.equal((await json()).config.enabled, false)
 })
 
 test('choosing another digest model ends the warning about the last one', async t => {
   const digester = () => Promise.reject(new Refusal(400, 'No such model'))
   const { host, chat, json } = await serving(t, { config: SMALL, digester, before: withSettings() })
-  while (!(await json()).notice) await chat.work(1)
+  await chat.work(8)
+  await settle()
+  assert.match((await json()).notice, /digests failing/)
   await change(host, 'context-steady', { digest: { llm: { model: 'other' } } })
   assert.equal((await json()).notice, '')
 })
@@ -110,7 +120,7 @@ const INPUTS = [
   'doctor',
 ]
 
-test("every reply follows DSH's language, and has a line that says what to do next", async t => {
+test("every reply follows DSH's language, and has the second line without which DSH cannot open it", async t => {
   const { host, chat } = await open(t, { config: SMALL, before: withSettings() })
   await chat.fold()
   for (const preference of ['zh', 'en']) {

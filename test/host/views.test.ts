@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict'
+import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { assertAccounts } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
@@ -6,8 +8,10 @@ import { emit, realTest, reopen, settle, SMALL } from '../support/host.ts'
 import { Refusal } from '../support/provider.ts'
 import { serving } from '../support/serving.ts'
 import { prose } from '../support/text.ts'
+import { until } from '../support/web.ts'
 
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0)
+const counted = json => until(() => json('totals').then(totals => totals.activity === '' && totals), 'the count')
 
 test("the tab's account is the request that the provider then gets, whatever has rewritten it", async t => {
   const { chat, provider, json } = await serving(t, { config: { keepTurns: 3 } })
@@ -109,7 +113,9 @@ test('after /compact the figures and status say what happened, and digests no lo
   await chat.fold()
   const working = provider.digester
   provider.digester = () => Promise.reject(new Refusal(400, 'No quota'))
-  while (!(await json()).notice) await chat.work(1)
+  await chat.work(8)
+  await settle()
+  assert.match((await json()).notice, /digests failing/)
   const before = (await json()).stats.requestTokens
   provider.digester = working
   assert.equal((await chat.command('/compact')).kind, 'success')
@@ -163,7 +169,7 @@ realTest('the total counts a fork once, and reads a stored log only until it has
   assert.ok(both.savedTokens > parent.savedTokens)
   const expected = { conversations: 2, savedTokens: both.savedTokens, unpriced: 0, unread: 0, activity: '' }
   const check = async () => {
-    const { cost, nativeCost, ...counts } = await json('totals')
+    const { cost, nativeCost, ...counts } = await counted(json)
     assert.deepEqual([counts, (nativeCost - cost).toFixed(8)], [expected, both.netSaving.toFixed(8)])
   }
   await check()
@@ -172,12 +178,14 @@ realTest('the total counts a fork once, and reads a stored log only until it has
   t.after(() => again.stop())
   await check()
   assert.equal(read.splice(0).length, 2)
+  clock.advance(10)
   await check()
+  assert.deepEqual(read, [])
   const third = await again.chat()
   await third.say('The counts are stored as this turn ends.')
   await settle()
   again = await again.restart()
-  assert.deepEqual([(await json('totals')).conversations, read], [3, [third.id]])
+  assert.deepEqual([(await counted(json)).conversations, read], [3, [third.id]])
 })
 
 test("only the client's own files are served, and without their types", async t => {
@@ -189,4 +197,32 @@ test("only the client's own files are served, and without their types", async t 
     assert.equal((await get(`src/${path}`)).status, 404, path)
   }
   assert.equal((await get('view/constructor')).status, 404)
+})
+
+realTest('a deleted conversation leaves the total and the sidecar, and a damaged row is counted again', async t => {
+  const { host, chat, json } = await serving(t, { storage: true })
+  const other = await host.chat()
+  for (const each of [chat, other]) await each.work(1).then(() => host.ctx.sessions.flush(each.session))
+  await counted(json)
+  await other.work(1)
+  const file = join(host.root, 'storages/dsh_context_steady.json')
+  await until(() => readFileSync(file, 'utf8').includes('#totals'), 'the row')
+  await host.stop()
+  rmSync(globSync(join(host.root, 'sessions/*', chat.id))[0], { recursive: true })
+  let again = await host.restart()
+  t.after(() => again.stop())
+  await until(() => !readFileSync(file, 'utf8').includes(chat.id), 'the sweep')
+  await again.stop()
+  writeFileSync(file, readFileSync(file, 'utf8').replace('"entries"', '"entires"'))
+  again = await again.restart()
+  assert.equal((await counted(json)).conversations, 1)
+})
+
+realTest('a stored conversation is read once for all the views of it', async t => {
+  const { host, chat, json } = await serving(t)
+  await chat.work(2)
+  await chat.close()
+  const inspect = t.mock.method(Object.getPrototypeOf(host.ctx.sessionPersistence), 'inspect')
+  for (const route of ['stats', 'view/request']) await json(route)
+  assert.deepEqual([(await json('view/words')).messages.length, inspect.mock.callCount()], [2, 1])
 })

@@ -1,9 +1,9 @@
 import type { FormEvent, ReactElement } from 'react'
-import type { Form } from '../../host/settings.ts'
+import type { Form } from '../../core/form.ts'
 import type { SettingsSection } from '../dsh.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Button, Disclosure, hint } from '../parts/controls.ts'
-import { ceilingOf, draftOf, MIN_CEILING, reset, save } from './draft.ts'
+import { ceilingOf, draftOf, formIn, MIN_CEILING, reset, save } from './draft.ts'
 import type { Draft } from './draft.ts'
 
 interface SettingsProps {
@@ -35,10 +35,11 @@ function Field({ label, help, value, placeholder, change }: FieldProps): ReactEl
 
 export function SettingsForm({ section }: SettingsProps): ReactElement {
   const { settings: t, common } = usePhrases()
-  const { value: form, writable } = react.useSyncExternalStore(
+  const { writable } = react.useSyncExternalStore(
     changed => section.subscribe(changed),
     () => section.getSnapshot(),
   )
+  const form = formIn(section)
   const [changes, setChanges] = react.useState<Partial<Draft>>({})
   const [outcome, setOutcome] = react.useState<'saved' | 'notSaved' | 'badCeiling'>()
   if (!form) return h('div', { className: 'dshcs' }, hint(writable ? common.loading : t.readOnly))

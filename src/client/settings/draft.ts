@@ -1,5 +1,5 @@
 /** The settings as the page shows them, and how a change is written to the config's keys. */
-import type { Form } from '../../host/settings.ts'
+import type { Form } from '../../core/form.ts'
 import type { SettingsSection } from '../dsh.ts'
 
 /**
@@ -35,6 +35,15 @@ export function draftOf({ enabled, qualityWindowTokens, reserveRatio, recall, di
   return { enabled, ceiling, recall: recall.auto, model, provider, footer: showStatus }
 }
 
+/** The values in force. Where someone has left one empty or of the wrong kind in the file, that is the profile's. */
+export function formIn(section: SettingsSection<Form>): Form | undefined {
+  const { value, base } = section.getSnapshot()
+  if (!value) return undefined
+  const isUnusable = (path: readonly string[]): boolean => typeof valueAt(value, path) !== typeof valueAt(base, path)
+  const unusable = [...Object.values(PATHS), ['reserveRatio']].filter(isUnusable)
+  return unusable.reduce((form, path) => withValueAt(form, path, valueAt(base, path)) as Form, value)
+}
+
 /** The tokens in `180000`, `180,000`, `180k` or `18万`, if they can be a ceiling. */
 export function ceilingOf(typed: string): number | undefined {
   const plain = typed
@@ -65,7 +74,7 @@ function withValueAt(data: unknown, [key, ...rest]: readonly string[], value: un
  * @returns whether DSH took them all. It reports a refusal in no other way than by keeping the old value.
  */
 export async function save(section: SettingsSection<Form>, changes: Partial<Draft>): Promise<boolean> {
-  const form = section.getSnapshot().value!
+  const form = formIn(section)!
   const draft = { ...draftOf(form), ...changes }
   const edits = (Object.keys(changes) as (keyof Draft)[]).map(name => {
     return { op: 'set' as const, path: PATHS[name], value: storedValue(name, draft, form) }
@@ -73,11 +82,10 @@ export async function save(section: SettingsSection<Form>, changes: Partial<Draf
   if (section.mutate) {
     await section.mutate(edits)
   } else {
-    for (const {
-      path: [key, ...rest],
-      value,
-    } of edits) {
-      await section.set(key, withValueAt(valueAt(section.getSnapshot().user, [key]), rest, value))
+    for (const { path, value } of edits) {
+      const [key] = path
+      const stored = withValueAt(section.getSnapshot().user, path, value)
+      await section.set(key, valueAt(stored, [key]))
     }
   }
   return edits.every(({ path, value }) => valueAt(section.getSnapshot().value, path) === value)

@@ -19,8 +19,8 @@ function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly 
     line.current?.focus()
   }
   const submit = async (right: string): Promise<void> => {
-    // A line is also found by its letters alone, so an arrow of its own can go.
-    if (await command.run(`correct turn ${turn}: ${text.replace(/[=＝][>＞]/g, ' ')} => ${right}`)) stopEditing()
+    const sides = [text, right].map(side => side.replace(/=+=>/g, '=>'))
+    if (await command.run(`correct turn ${turn}: ${sides.join(' ==> ')}`)) stopEditing()
   }
   const form = {
     name: `correct ${turn} ${text}`,

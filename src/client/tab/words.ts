@@ -14,12 +14,12 @@ function visibilityBadge({ tab }: Phrases, visibility: Visibility): ReactElement
 }
 
 function ruleList(t: Phrases, rules: readonly RuleView[]): ReactElement {
-  const rows = rules.map(({ turn, text, judged, withdrawnIn, inView, citation }) => {
+  const rows = rules.map(({ turn, text, judged, withdrawnIn, inView, citation }, key) => {
     const state =
       withdrawnIn === null
         ? visibilityBadge(t, inView ? 'kept' : 'out')
         : h(Badge, null, t.tab.withdrawnIn(withdrawnIn))
-    return h(Row, { key: text, about: [t.common.turns(turn), state, !judged && t.tab.byWording], text, citation })
+    return h(Row, { key, about: [t.common.turns(turn), state, !judged && t.tab.byWording], text, citation })
   })
   return h(List, { rows })
 }

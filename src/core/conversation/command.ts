@@ -1,5 +1,5 @@
 import type { Config } from '../config.ts'
-import { readPinned } from './typed-ref.ts'
+import { looksLikeRef, readPinned } from './typed-ref.ts'
 import type { TypedCitation } from './typed-ref.ts'
 
 export const COMMAND = 'context-diet'
@@ -44,8 +44,6 @@ const TIME_UNITS: readonly (readonly [RegExp, minutes: number])[] = [
 ]
 
 const IN_TURN = /^(?:turn\s*(\d{1,9})|第\s*(\d{1,9})\s*轮)\s*[:：]/i
-/** One word that starts like a ref is a mistyped ref, and no note. */
-const LIKE_A_REF = /^\W*(?:ref:\s*)?dshcs:\S*$/i
 
 function inRange(value: number, max: number): number | undefined {
   return Number.isInteger(value) && value >= 1 && value <= max ? value : undefined
@@ -68,14 +66,13 @@ function setting(settings: Settings): Command | undefined {
   return Object.values<unknown>(settings).includes(undefined) ? undefined : { verb: 'set', settings }
 }
 
+/** Code has arrows of its own, so a longer one is the divider if there is one. With two alike, it could be either. */
 function correction(text: string): Command | undefined {
-  const arrow = /[=＝][>＞]/.exec(text)
-  if (!arrow) return undefined
   const [named = '', inEnglish, inChinese] = IN_TURN.exec(text) ?? []
   const turn = named === '' ? undefined : Number(inEnglish ?? inChinese)
-  const wrong = text.slice(named.length, arrow.index).trim()
-  const right = text.slice(arrow.index + arrow[0].length).trim()
-  return wrong && right ? { verb: 'correct', wrong, turn, text: right } : undefined
+  const sides = text.slice(named.length).split(text.includes('==>') ? '==>' : /[=＝][>＞]/)
+  const [wrong, right] = sides.map(side => side.trim())
+  return sides.length === 2 && wrong && right ? { verb: 'correct', wrong, turn, text: right } : undefined
 }
 
 function withValue(verb: ValueVerb, text: string): Command | undefined {
@@ -96,7 +93,7 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
       return { verb, text }
     case 'pin': {
       const citation = readPinned(text)
-      return citation || !LIKE_A_REF.test(text) ? { verb, text, citation } : undefined
+      return citation || !looksLikeRef(text) ? { verb, text, citation } : undefined
     }
     case 'note':
       return { verb: 'pin', text, citation: undefined }

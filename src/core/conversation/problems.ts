@@ -17,5 +17,6 @@ export type Halt =
 export type Problem =
   | { readonly kind: 'error' | 'sidecar' | 'digests'; readonly message: string }
   | { readonly kind: 'unreadable-records'; readonly count: number }
+  | { readonly kind: 'bad-settings'; readonly keys: readonly string[] }
   | { readonly kind: 'diet-loaded' }
   | { readonly kind: 'not-offered'; readonly name: string; readonly why: string }

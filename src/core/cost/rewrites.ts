@@ -31,12 +31,12 @@ export interface Rewrite {
   /** What the first request after it cost more than it would have, since the cache no longer matched. */
   missCost: number
   /** What all rewrites had saved when it began to save, and when it ceased to. */
-  from?: Tally
-  to?: Tally
+  from?: Progress
+  to?: Progress
 }
 
 /** Requests so far, and what they have saved for each token that was kept out of them. */
-interface Tally {
+interface Progress {
   readonly requests: number
   readonly perToken: number
 }
@@ -57,13 +57,13 @@ function kindOf({ message }: Replace): Rewrite['kind'] | undefined {
 export class Rewrites {
   readonly all: Rewrite[] = []
   /** Those that no request has followed yet. */
-  private fresh: Rewrite[] = []
-  private tally: Tally = { requests: 0, perToken: 0 }
+  private unsent: Rewrite[] = []
+  private progress: Progress = { requests: 0, perToken: 0 }
   /** Tokens that the rewrites in force keep out, and what the digests of all folds have cost. */
   private keptOut = 0
   private digestCost = 0
   /** The id of a `now` that is running, and whether one has succeeded since the last request. */
-  private asking: string | undefined
+  private runningNow: string | undefined
   private asked = false
   private readonly history: History
 
@@ -73,7 +73,7 @@ export class Rewrites {
 
   /** What a rewrite has saved so far. Each request's saving is shared out by the tokens that each keeps out. */
   savingOf(rewrite: Rewrite): { readonly requests: number; readonly tokens: number; readonly money: number } {
-    const { from = this.tally, to = this.tally } = rewrite
+    const { from = this.progress, to = this.progress } = rewrite
     const requests = to.requests - from.requests
     return { requests, tokens: requests * gainOf(rewrite), money: (to.perToken - from.perToken) * gainOf(rewrite) }
   }
@@ -85,8 +85,8 @@ export class Rewrites {
     const { surface, scale } = this.history
     const place = (handle: number): number => surface.findIndex(node => node.handle === handle)
     const nodes: Node[] = surface.slice(place(fact.start), place(fact.end) + 1)
-    const continues = this.fresh.at(-1)?.kind === kind && (kind === 'stubs' || fact.message.kind === 'marker')
-    const rewrite = continues ? this.fresh.at(-1)! : this.begin(kind, fact)
+    const continues = this.unsent.at(-1)?.kind === kind && (kind === 'stubs' || fact.message.kind === 'marker')
+    const rewrite = continues ? this.unsent.at(-1)! : this.begin(kind, fact)
     if (!continues && kind === 'stubs') rewrite.why = this.whyStubs(fact.time, figures, profile)
     for (const node of nodes) if (node.index >= 0) rewrite.removed.push(node.index)
     rewrite.after -= Math.round((tokensOf(nodes) - fact.message.tokens) * scale)
@@ -98,11 +98,11 @@ export class Rewrites {
 
   /** Call it for every fact, with the saving before and after it. */
   added(fact: Fact, before: Saving, after: Saving): void {
-    if (fact.type === 'command' && parseCommand(fact.input).verb === 'now') this.asking = fact.id
-    if (fact.type === 'command-done' && fact.id === this.asking) this.asked ||= fact.ok
+    if (fact.type === 'command' && parseCommand(fact.input).verb === 'now') this.runningNow = fact.id
+    if (fact.type === 'command-done' && fact.id === this.runningNow) this.asked ||= fact.ok
     // The log names a new model only after the stubs that its empty cache allowed.
     if (fact.type === 'header' && before.route && !sameRoute(before.route, fact.route)) {
-      for (const rewrite of this.fresh) {
+      for (const rewrite of this.unsent) {
         if (rewrite.kind === 'stubs' && ['unknown', 'ceiling'].includes(rewrite.why)) rewrite.why = 'switch'
       }
     }
@@ -115,12 +115,12 @@ export class Rewrites {
     const sizes = { removed: [], before: size, after: size }
     const rewrite: Rewrite = { kind, id: message.id, turn, time, why: 'unknown', ...sizes, digestCost: 0, missCost: 0 }
     if (kind === 'summary') {
-      for (const earlier of this.all) earlier.to ??= this.tally
-      for (const earlier of this.fresh) earlier.from = this.tally
+      for (const earlier of this.all) earlier.to ??= this.progress
+      for (const earlier of this.unsent) earlier.from = this.progress
       this.keptOut = 0
-      this.fresh = []
+      this.unsent = []
     } else {
-      this.fresh.push(rewrite)
+      this.unsent.push(rewrite)
     }
     this.all.push(rewrite)
     return rewrite
@@ -138,16 +138,17 @@ export class Rewrites {
   }
 
   private requested(saved: number): void {
-    const [first] = this.fresh
-    for (const rewrite of this.fresh) {
-      rewrite.from = this.tally
+    const [first] = this.unsent
+    for (const rewrite of this.unsent) {
+      rewrite.from = this.progress
       this.keptOut += gainOf(rewrite)
     }
     if (first) first.missCost = Math.max(0, -saved)
+    // A loss straight after a rewrite is that rewrite's cost, and is not shared out.
     const shared = first ? Math.max(0, saved) : saved
-    const perToken = this.tally.perToken + (this.keptOut > 0 ? shared / this.keptOut : 0)
-    this.tally = { requests: this.tally.requests + 1, perToken }
-    this.fresh = []
+    const perToken = this.progress.perToken + (this.keptOut > 0 ? shared / this.keptOut : 0)
+    this.progress = { requests: this.progress.requests + 1, perToken }
+    this.unsent = []
     this.asked = false
   }
 }

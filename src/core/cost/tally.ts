@@ -4,7 +4,7 @@ import type { SideUsage } from '../digest/stored.ts'
 import { whyNoCost } from './saving.ts'
 
 /** What one conversation adds to the saving over all of them. Its dollars count only if it is `priced`. */
-export const Tally = z.object({
+const Tally = z.object({
   steps: z.number(),
   savedTokens: z.number(),
   cost: z.number(),
@@ -12,6 +12,15 @@ export const Tally = z.object({
   priced: z.boolean(),
 })
 export type Tally = z.output<typeof Tally>
+
+/**
+ * The stored tallies, by conversation. `stamp` says what each was made from, and null is a log that could not be read.
+ */
+export const TotalsRow = z.object({
+  version: z.literal(1),
+  entries: z.record(z.string(), z.object({ stamp: z.string(), tally: Tally.nullable() })),
+})
+export type TotalsRow = z.output<typeof TotalsRow>
 
 export function tallyOf({ steps, saving }: Figures, side: SideUsage): Tally {
   const { saved: savedTokens, cost, nativeCost } = saving

@@ -16,17 +16,18 @@ export function digestLines(ledger: Ledger, span: Span): DigestLine[] {
   return (Object.keys(LABELS) as Field[]).flatMap(field => [digest[field]].flat().map(text => ({ span, field, text })))
 }
 
-const plain = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim()
+const caseless = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim()
 
 /** The lines that a correction names, by the strictest reading of its words that finds any. */
 export function linesNamed(ledger: Ledger, { wrong, turn, foldedTo }: Correction): DigestLine[] {
-  const spans = ledger.spans.filter(span => span.from < foldedTo && span.turn === (turn ?? span.turn))
+  const folded = ledger.spans.filter(span => span.from < foldedTo)
+  const spans = folded.filter(span => turn === undefined || span.turn === turn)
   const lines = spans.flatMap(span => digestLines(ledger, span))
-  const [words, letters, quote] = [plain(wrong), lettersOf(wrong), new Quote(wrong)]
+  const [words, letters, quote] = [caseless(wrong), lettersOf(wrong), new Quote(wrong)]
   const readings: ((text: string) => boolean)[] = [
-    text => plain(text) === words,
+    text => caseless(text) === words,
     text => letters !== '' && lettersOf(text) === letters,
-    text => plain(text).includes(words),
+    text => caseless(text).includes(words),
     text => quote.isIn(lettersOf(text)),
   ]
   for (const isMeant of readings) {
@@ -45,8 +46,12 @@ export class Corrections {
     })
   }
 
-  /** The pin that takes the place of a line of `span`: of the one with this `text`, or without it of any. */
-  of(span: Span, text?: string): Pin | undefined {
-    return this.corrected.findLast(line => line.span === span && line.text === (text ?? line.text))?.pin
+  /** The pin that takes the place of this line. */
+  of(span: Span, text: string): Pin | undefined {
+    return this.corrected.findLast(line => line.span === span && line.text === text)?.pin
+  }
+
+  touch(span: Span): boolean {
+    return this.corrected.some(line => line.span === span)
   }
 }

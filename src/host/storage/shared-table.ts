@@ -64,12 +64,17 @@ export class SharedTable {
 
   /** Stores `row` if the key has none. */
   restore(key: string, row: unknown): Promise<void> {
-    return this.enqueue(() => this.change(key, stored => stored ?? row))
+    return this.update(key, stored => stored ?? row)
   }
 
   /** Deletes the key if `isDue` holds for its row when its turn comes. */
   remove(key: string, isDue: (row: unknown) => boolean): Promise<void> {
-    return this.enqueue(() => this.change(key, stored => (isDue(stored) ? undefined : stored)))
+    return this.update(key, stored => (isDue(stored) ? undefined : stored))
+  }
+
+  /** Replaces the key's row by what `changed` makes of it when its turn comes. */
+  update(key: string, changed: (row: unknown) => unknown): Promise<void> {
+    return this.enqueue(() => this.change(key, changed))
   }
 
   /** Takes no more work, and settles when all that it has taken is done. */

@@ -1,7 +1,8 @@
 import { z } from 'zod'
+import { TotalsRow } from '../../core/cost/tally.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context } from '../dsh.ts'
-import { ownerOf } from './keys.ts'
+import { ownerOf, TOTALS } from './keys.ts'
 import type { Owner } from './keys.ts'
 import type { SharedTable } from './shared-table.ts'
 
@@ -15,6 +16,12 @@ const Header = z.object({ id: z.string(), createdAt: z.number() })
 const Listing = z.array(z.union([Header, z.object({ header: Header }).transform(({ header }) => header)]))
 
 type Scope = Context<'sessions' | 'sessionPersistence'>
+
+function withoutTallies(row: unknown, ids: ReadonlySet<string>): unknown {
+  const totals = TotalsRow.safeParse(row).data
+  if (!totals) return row
+  return { ...totals, entries: Object.fromEntries(Object.entries(totals.entries).filter(([id]) => !ids.has(id))) }
+}
 
 /** Removes the rows of deleted conversations, in the background. DSH does not say when one is deleted, so it looks. */
 export class Sweeper {
@@ -61,10 +68,13 @@ export class Sweeper {
       const owner = ownerOf(key, row)
       return owner && !this.isLive(owner) ? [{ key, owner }] : []
     })
-    if (suspects.length === 0) return
+    const tallied = Object.keys(TotalsRow.safeParse(this.table.rows?.get(TOTALS)).data?.entries ?? {})
+    if (suspects.length + tallied.length === 0) return
 
     const listing = Listing.parse(await this.scope.sessionPersistence.list())
     const createdAt = new Map(listing.map(header => [header.id, header.createdAt]))
+    const deleted = new Set(tallied.filter(id => !createdAt.has(id)))
+    if (deleted.size > 0) await this.table.update(TOTALS, row => withoutTallies(row, deleted))
     for (const { key, owner } of suspects) {
       if (this.stopped) return
       const isSameOne = owner.createdAt === undefined || owner.createdAt === createdAt.get(owner.id)

@@ -88,10 +88,12 @@ function describeFailure(t: Phrases, error: unknown): string {
 
 export function installCommand(plugin: Plugin): void {
   const { language } = plugin
-  let queue = Promise.resolve()
+  let lastStart = Promise.resolve()
   const handler = async (invocation: Invocation): Promise<CommandResult> => {
-    // A pin counts once the host has logged its reply. So commands start one at a time, with room for that between.
-    await (queue = queue.then(() => tick()))
+    // A pin counts once the host has logged its reply, and nothing up to that waits on I/O. So if commands start a
+    // turn of the event loop apart, each sees the pins of those before it.
+    lastStart = lastStart.then(() => tick())
+    await lastStart
     const t = language.phrases
     const result = await run(plugin, t, parseCommand(invocation.rawInput), invocation).catch((error: unknown) => {
       return refused(describeFailure(t, error))

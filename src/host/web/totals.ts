@@ -2,10 +2,11 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { z } from 'zod'
 import { sum } from '../../core/conversation/message.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
-import { Tally } from '../../core/cost/tally.ts'
+import { TotalsRow } from '../../core/cost/tally.ts'
 import type { Totals } from '../../report/shapes.ts'
 import { waitFor } from '../loop/deadline.ts'
 import type { Plugin } from '../plugin.ts'
+import { FIGURES_VERSION } from './projection.ts'
 import { installRoute } from './routes.ts'
 
 /** A listing reads the head of every stored log, so it is made at most this often. */
@@ -15,13 +16,12 @@ const PATIENCE_MS = 1000
 
 const Listing = z.array(z.object({ header: z.object({ id: z.string() }), revision: z.unknown().optional() }))
 
-/** `stamp` stands for the log and the prices that the tally was made from. A tally of null could not be read. */
-const Entry = z.object({ stamp: z.string(), tally: Tally.nullable() })
-const Stored = z.object({ version: z.literal(1), entries: z.record(z.string(), Entry) })
+/** An entry with this stamp is counted again at the next listing. */
+const UNSTAMPED = ''
 
 /** The saving over all conversations. A stored one is read once, in the background, and again only if it changes. */
 class Counter {
-  private entries = new Map<string, z.output<typeof Entry>>()
+  private entries = new Map<string, TotalsRow['entries'][string]>()
   private counting: Promise<void> | undefined
   private listedAt = -Infinity
   private unsaved = false
@@ -30,7 +30,10 @@ class Counter {
   constructor(plugin: Plugin) {
     this.plugin = plugin
     const { ctx, check, conversations } = plugin
-    conversations.onClose = ({ header, tally }) => this.entries.set(header.id, { stamp: '', tally })
+    conversations.onClose = ({ header, tally }) => {
+      // The next listing would find it. This is for the answers until then.
+      if (this.counting || this.listingIsFresh) this.entries.set(header.id, { stamp: UNSTAMPED, tally })
+    }
     // A route must not write, so what it has counted is stored as the next turn ends.
     check.listeners.on(ctx, 'session/event', (_session, { type }) => {
       if (type !== 'turn/end' || !this.unsaved) return
@@ -39,8 +42,12 @@ class Counter {
     })
   }
 
+  private get listingIsFresh(): boolean {
+    return Date.now() - this.listedAt < LISTING_MS
+  }
+
   async totals(): Promise<Totals> {
-    if (Date.now() - this.listedAt >= LISTING_MS) {
+    if (!this.listingIsFresh) {
       this.counting ??= this.count().finally(() => (this.counting = undefined))
       // The failure of a count that outlasts this answer shows in the next, which tries again.
       this.counting.catch(() => {})
@@ -62,24 +69,36 @@ class Counter {
     }
   }
 
+  /** Stands for the log, and for all else that its tally depends on. */
+  private stampOf(revision: unknown): string {
+    const { prices, cacheTtlMinutes } = this.plugin.profile
+    return revision === undefined
+      ? UNSTAMPED
+      : shortHash(JSON.stringify([revision, FIGURES_VERSION, prices, cacheTtlMinutes]))
+  }
+
+  /** Takes in the stored entries, and drops those of conversations that are no longer listed. */
+  private keepOnly(ids: readonly string[]): void {
+    const stored = TotalsRow.safeParse(this.plugin.conversations.sidecar.totals).data?.entries ?? {}
+    const listed = new Set(ids)
+    this.entries = new Map([...Object.entries(stored), ...this.entries].filter(([id]) => listed.has(id)))
+  }
+
   private async count(): Promise<void> {
-    const { ctx, conversations, profile } = this.plugin
+    const { ctx, conversations } = this.plugin
     await conversations.sidecar.ready
     const persistence = ctx.get('sessionPersistence')
     const listing = Listing.parse((await (persistence?.listSnapshots?.() ?? persistence?.list())) ?? [])
-    const stored = Stored.safeParse(conversations.sidecar.totals).data?.entries ?? {}
-    const known = new Map([...Object.entries(stored), ...this.entries])
-    this.entries = new Map(listing.flatMap(({ header: { id } }) => (known.has(id) ? [[id, known.get(id)!]] : [])))
-    this.unsaved ||= this.entries.size !== known.size
-    for (const { header, revision = Date.now() } of listing) {
-      if (conversations.disposed) return
-      const stamp = shortHash(JSON.stringify([revision, profile.prices, profile.cacheTtlMinutes]))
-      if (this.entries.get(header.id)?.stamp === stamp) continue
+    this.keepOnly(listing.map(({ header }) => header.id))
+    for (const { header, revision } of listing) {
+      const stamp = this.stampOf(revision)
+      if (stamp !== UNSTAMPED && this.entries.get(header.id)?.stamp === stamp) continue
       // Reading a log holds the process, so others get a turn between two.
       await tick()
+      if (conversations.disposed) return
       const conversation = await conversations.find(header.id)
       const tally = conversation && !conversation.broken ? conversation.tally : null
-      this.entries.set(header.id, { stamp: tally ? stamp : '', tally })
+      this.entries.set(header.id, { stamp: tally ? stamp : UNSTAMPED, tally })
       this.unsaved = true
     }
     this.listedAt = Date.now()

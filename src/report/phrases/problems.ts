@@ -49,6 +49,10 @@ export const problems = {
     (amount: number) => `packet records that are damaged or from a newer version: ${amount}`,
     amount => `有 ${amount} 条上下文包记录已损坏，或来自更新的版本`,
   ),
+  badSettings: both(
+    (keys: string) => `in settings.yaml, these keys under context-steady are unknown or have a bad value: ${keys}`,
+    keys => `settings.yaml 中 context-steady 下的这些配置项无法识别或取值有误：${keys}`,
+  ),
   dietLoaded: text(
     'dsh-context-diet is still loaded, so stubs are left to it: remove it',
     'dsh-context-diet 仍在运行，缩略交由它处理，请移除它',

@@ -65,7 +65,7 @@ export const recall = {
     context: ['added context', '附加的上下文'],
     digest: ['a digest', '摘要'],
   }),
-  /** `typed-ref.ts` knows a pasted hit by this start. */
+  /** `typed-ref.ts` knows a pasted hit by this and by the speakers above. */
   origin: both(
     (turn: number, speaker: string, mentioned: boolean) =>
       `turn ${turn}, ${speaker}${mentioned ? ', in a mentioned conversation' : ''}`,

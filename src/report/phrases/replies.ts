@@ -95,7 +95,10 @@ export const replies = {
     pin: ['a note, a turn or a ref', '一条备注、轮次或引用'],
     note: ['the text to pin', '要固定的文字'],
     unpin: ['the number of a pin', '固定内容的编号'],
-    correct: ['the wrong words, then =>, then what is true', '错误的话、=> 和正确的说法'],
+    correct: [
+      'the wrong words, then =>, then what is true (or ==>, if they hold an arrow)',
+      '错误的话、=> 和正确的说法（文字本身含箭头时改用 ==>）',
+    ],
   }),
   examples: cases({
     keep: ['keep 20', 'keep 20'],

@@ -138,7 +138,7 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     return isEcho(node) ? WORTH.echo : WORTH.inView
   }
   const corrections = conversations.map(each => new Corrections(each.ledger, each.history.pins.all))
-  const isCorrected = ({ span }: Passage): boolean => span !== undefined && corrections.some(each => each.of(span))
+  const isCorrected = ({ span }: Passage): boolean => span !== undefined && corrections.some(each => each.touch(span))
   const scope = {
     shelves: [...owners.keys()],
     worth: (passage: Passage) => (passes(passage) && !isCorrected(passage) ? worthOf(passage.node) : 0),
