@@ -99,9 +99,12 @@ test('a loaded skill is never stubbed, and once folded is listed with a ref to i
 test('a reply cut off at the token cap digests nothing, even if whole, and the retry asks for fewer spans', async t => {
   const digester = request => ({
     ...fillerDigester(request),
-    finish: wantedRefs(request).length > 2 ? 'max-tokens' : 'stop',
+    finish: wantedRefs(request).length > 4 ? 'max-tokens' : 'stop',
   })
   const { chat, provider } = await open(t, { config: { ...SMALL, mode: 'off' }, digester })
+  // Short turns, so that the first request is for more spans than a retry's least.
+  while (provider.side.length === 0) await chat.work(1, 3000)
+  assert.deepEqual([chat.packets.length, (await chat.status()).authoritativeDigests], [0, 0])
   await chat.fold()
   const [cutOff, retry] = provider.side.map(wantedRefs)
   assert.ok(retry.length < cutOff.length)

@@ -91,8 +91,9 @@ async function compact(ctx, { session }) {
       shadowedSeqs,
       shadowedTokenCount: total(shadowedSeqs.map(seq => nodeOf(session, seq))),
     })
+    // The host frames a summary with a block before it and one after.
     const summary = createUserMessage({
-      content,
+      content: [{ type: 'text', text: '<summary>' }, ...content, { type: 'text', text: '</summary>' }],
       source: { kind: 'plugin', plugin: 'compact', compactionId: bracket.compactionId },
     })
     session.append('user/message', upgradeMessage(summary, session.format), {
