@@ -35,6 +35,7 @@ window.__ModuleLoader__.load({
       const endRound = () => round.current.abort()
       useEffect(endRound, [revision])
       useEffect(() => {
+        if (!url) return undefined
         const unmount = new AbortController()
         outdated.addEventListener('change', endRound, { signal: unmount.signal })
         document.addEventListener('visibilitychange', endRound, { signal: unmount.signal })
@@ -93,11 +94,13 @@ window.__ModuleLoader__.load({
         // dsh-context-diet has the same id, and the slot throws on two entries of one id and priority.
         const entry = { name: SLOT, id: 'context-diet', order: 10, priority: 1 }
         ctx.slots.inject(SLOT, () =>
-          ctx.slots.register(entry, ({ sessionId, useProjection }) => {
+          ctx.slots.register(entry, ({ sessionId, useSession, useProjection }) => {
             const pushed = useProjection('contextSteady')
             const lang = useLanguage()
             const url = `context-diet/stats?session=${encodeURIComponent(sessionId)}&ui=${lang}`
-            const answer = useLive(url, pushed?.revision)
+            // Reading a long log for us would hold up DSH, which is reading it for the person.
+            const isOpening = useSession(({ openState }) => openState === 'cold' || openState === 'loading')
+            const answer = useLive(isOpening ? '' : url, pushed?.revision)
             // It is false, or what `loading` gave: without a `Panel` if the views have failed to load.
             const [opened, setOpened] = useState(false)
             const button = useRef(null)

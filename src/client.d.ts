@@ -29,6 +29,7 @@ declare namespace ContextSteady {
   /** What DSH gives to every component that it shows for a conversation. */
   interface SessionProps {
     readonly sessionId: string
+    useSession<Value>(select: (session: { readonly openState: string }) => Value): Value
     useProjection(key: 'contextSteady'): Pushed | undefined
   }
 

@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
 import { launch, visit } from '../support/browser.ts'
 import { Cli } from '../support/cli.ts'
@@ -42,12 +42,17 @@ export async function timeTab(events) {
   const browser = await launch()
   try {
     await web.call('session.create', { sessionId, workspaceId: web.workspace.workspaceId })
-    await web.call('session.rename', { sessionId, title: 'The long one' })
-    // Those calls have resumed it. A person comes back to one that is only stored.
+    // That call has resumed it. A person comes back to one that is only stored.
     await web.stop()
     web = await Web.start(cli)
-    const { page, select } = await visit(browser, web.url)
-    await select('The long one')
+    const { page } = await visit(browser, web.url)
+    // One without a title is listed under the name of its folder.
+    await page
+      .getByRole('treeitem')
+      .filter({ hasText: basename(cli.workspace) })
+      .nth(1)
+      .click()
+    await page.getByRole('button', { name: 'Load earlier' }).waitFor()
     const tabMs = await page.getByRole('tab', { name: t.title }).evaluate(timeToShow, common.loading)
     const sectionMs = []
     for (const name of [t.sections.words, t.sections.work, t.sections.pins, t.sections.rewrites]) {
