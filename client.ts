@@ -38,7 +38,8 @@ window.__ModuleLoader__.load({
         if (!url) return undefined
         const unmount = new AbortController()
         outdated.addEventListener('change', endRound, { signal: unmount.signal })
-        document.addEventListener('visibilitychange', endRound, { signal: unmount.signal })
+        let activity = ''
+        document.addEventListener('visibilitychange', () => activity && endRound(), { signal: unmount.signal })
         let retryMs = WAIT_MS.firstRetry
 
         const ask = async (query = '', until = unmount.signal) => {
@@ -51,7 +52,7 @@ window.__ModuleLoader__.load({
         }
         const playRound = async (ended = unmount.signal) => {
           try {
-            let activity = await ask('', AbortSignal.timeout(WAIT_MS.answer))
+            activity = await ask('', AbortSignal.timeout(WAIT_MS.answer))
             // This request stays open until the activity changes. A browser has few connections, so not out of sight.
             while (activity && !document.hidden) {
               activity = await pause().then(() => ask(`&activity=${activity}`, ended))

@@ -30,10 +30,13 @@ function withLeaf(data: unknown, [[key, ...rest], value]: Leaf): unknown {
 export function withForm({ catalog, ...profile }: Config, form: unknown): { config: Config; refused: string[] } {
   let config: Config = profile
   const refused: string[] = []
+  // The footer's figures and the totals are worked out from the profile's other keys, so those cannot be set here.
+  const keys = new Set(leavesOf(formOf(profile)).map(([path]) => path.join('.')))
   for (const leaf of leavesOf(form)) {
-    const changed = Config.safeParse(withLeaf(config, leaf)).data
+    const key = leaf[0].join('.')
+    const changed = keys.has(key) && Config.safeParse(withLeaf(config, leaf)).data
     if (changed) config = changed
-    else refused.push(leaf[0].join('.'))
+    else refused.push(key)
   }
   // `enabled: no` is a string in YAML. A rewrite cannot be undone, so in doubt we are off.
   const enabled = config.enabled && !refused.includes('enabled')

@@ -21,6 +21,7 @@ export class Conversations {
   private readonly ended = new WeakSet<Session>()
   private readonly habits = new Map<string, Habits>()
   private lastShown: { readonly id: string; readonly found: Promise<Conversation | undefined> } | undefined
+  private forgetting: NodeJS.Timeout | undefined
   private readonly ctx: Context
   private config: Config
   private readonly check: SelfCheck
@@ -103,13 +104,15 @@ export class Conversations {
   findToShow(id: string): Promise<Conversation | undefined> {
     if (this.ctx.get('sessions')?.get(id)) return this.find(id)
     if (this.lastShown?.id === id) return this.lastShown.found
-    const shown = { id, found: this.find(id) }
+    const found = this.find(id)
+    this.lastShown = { id, found }
     const forget = (): void => {
-      if (this.lastShown === shown) this.lastShown = undefined
+      if (this.lastShown?.found === found) this.lastShown = undefined
     }
-    this.lastShown = shown
-    void shown.found.then(found => (found ? setTimeout(forget, SHOWN_MS).unref() : forget()), forget)
-    return shown.found
+    clearTimeout(this.forgetting)
+    this.forgetting = setTimeout(forget, SHOWN_MS).unref()
+    void found.then(conversation => conversation ?? forget(), forget)
+    return found
   }
 
   private create(session: Session): Conversation {

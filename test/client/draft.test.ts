@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import { ceilingOf, draftOf, formIn, save } from '../../src/client/settings/draft.ts'
 import { Config } from '../../src/core/config.ts'
 import { limitsOf } from '../../src/core/conversation/limits.ts'
+import { withForm } from '../../src/core/form.ts'
 
 test('a ceiling is read as people type it, and one that is too small or no number is refused', () => {
   for (const typed of ['180000', '180,000', ' 180 K ', '18万', '18w', '１８００００', '0.18m', '180k tokens']) {
@@ -37,8 +38,18 @@ test('a write that the host drops in silence is reported as not saved', async ()
   assert.equal(await save(section, { recall: false }), false)
 })
 
-test("the page shows the profile's value where the file leaves one empty or of the wrong kind", () => {
+test('whatever the file holds, the page shows the values that are in force', () => {
   const base = Config.parse({ digest: { llm: { model: 'small' } } })
-  const value = { ...base, qualityWindowTokens: 'lots', recall: null, digest: { llm: null } }
-  assert.deepEqual(draftOf(formIn({ getSnapshot: () => ({ value, base }) })), draftOf(base))
+  const slips = [null, 'no', true, false, -1, 0, 0.5, 0.9, 0.95, 25, 999, 1000, 20_000.5, 1e300, NaN]
+  for (const slip of slips) {
+    const files = [
+      ...['enabled', 'qualityWindowTokens', 'reserveRatio', 'showStatus', 'recall'].map(key => ({ [key]: slip })),
+      { digest: { llm: slip } },
+      { digest: { llm: { model: slip } } },
+    ]
+    for (const file of files) {
+      const shown = formIn({ getSnapshot: () => ({ value: { ...base, ...file }, base }) })
+      assert.deepEqual(draftOf(shown), draftOf(withForm(base, file).config), JSON.stringify(file))
+    }
+  }
 })

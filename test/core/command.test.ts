@@ -94,10 +94,12 @@ test("a hit's first line is read as its ref, with every speaker and in both lang
     }
   }
   assert.equal(readRef('[ref: dshcs:result:0a1b offset: 7] turn 3, result of bash').offset, 7)
+  assert.equal(readRef('[ref: dshcs:result:0a1b] turn 3, result of bash | an array of length 12').length, undefined)
 })
 
-test('a correction whose words hold an arrow needs the long one', () => {
+test('a correction whose words hold an arrow needs a longer one', () => {
   assert.equal(parseCommand('correct row => row.id => It is row.name').verb, 'bad-value')
   const { wrong, text, turn } = parseCommand('correct Turn 3: row => row.id ==> row => row.name')
   assert.deepEqual([turn, wrong, text], [3, 'row => row.id', 'row => row.name'])
+  assert.equal(parseCommand('correct A ==> B ＝＝＝＞ A <==> B').text, 'A <==> B')
 })

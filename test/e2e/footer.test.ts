@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Script } from 'node:vm'
-import { FOOTER, launch, shot, skip, visit } from '../support/browser.ts'
+import { assertPresentable, FOOTER, launch, shot, skip, visit } from '../support/browser.ts'
 import { Cli, ROOT, SCRIPTED_PRICES } from '../support/cli.ts'
 import { fillerDigester, Provider, Refusal } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -135,7 +135,7 @@ describe('the footer in a real browser', { skip }, () => {
     await footer().click()
     await panel().getByText(MARKUP).waitFor()
     assert.equal(await panel().locator('img, b').count(), 0)
-    await shot(ui.page, 'failing')
+    await assertPresentable(ui.page, 'failing')
     await footer().click()
   })
 
@@ -150,6 +150,7 @@ describe('the footer in a real browser', { skip }, () => {
     const requests = []
     await sleep(1500)
     ui.page.on('request', request => request.url().includes('/context-diet/') && requests.push(request.url()))
+    await ui.page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')))
     await sleep(3000)
     assert.deepEqual(requests, [])
   })
@@ -162,6 +163,22 @@ describe('the footer in a real browser', { skip }, () => {
     await openUi('Main work')
     await shows(main, /⚠ digests failing$/)
     assert.equal(await footer().textContent(), before)
+  })
+
+  test('it asks nothing about a conversation until DSH has opened it', async () => {
+    const order = []
+    const note = request => request.url().includes(`stats?session=${main}`) && order.push('ours')
+    await ui.page.route('**/api/session.history', async route => {
+      await sleep(500)
+      if (route.request().postData().includes(main)) order.push('history')
+      await route.continue()
+    })
+    await ui.page.reload({ waitUntil: 'commit' })
+    ui.page.on('request', note)
+    await until(() => order.includes('ours'), 'our request')
+    ui.page.off('request', note)
+    await ui.page.unrouteAll({ behavior: 'wait' })
+    assert.equal(order[0], 'history')
   })
 
   test('the panel opens and closes by keyboard, and marks folds and stub passes', async () => {
@@ -179,6 +196,9 @@ describe('the footer in a real browser', { skip }, () => {
       await Promise.all(['fold', 'stubs'].map(mark => panel().locator(`.dshcs-plot .dshcs-${mark}`).count())),
       [stats.folds, stats.passes],
     )
+    for (const label of ['Tokens in each request', /older history became short digests/, /tool output was cut/]) {
+      await panel().getByText(label).waitFor()
+    }
     await panel().getByText('All conversations').waitFor()
     const amounts = (await panel().textContent()).match(/−?\$[\d.]+/g)
     const [without, cost, net] = amounts.map(amount => Number(amount.replace('$', '').replace('−', '-')))

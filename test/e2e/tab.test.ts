@@ -67,9 +67,9 @@ describe('each action, by keyboard alone', { skip }, () => {
         await check('correcting')
         await page.keyboard.press('Escape')
         await press(button(t.rewrites.correct, line))
-        await type(line.getByLabel(t.rewrites.whatIsTrue), 'The service listens on port 8443')
+        await type(line.getByLabel(t.rewrites.whatIsTrue), 'The service listens on port 80 ==> 8443')
         await line.getByText(t.rewrites.correctedBy(1)).waitFor()
-        assert.equal(occurrences(await nextRequest(), 'port 8443'), 1)
+        assert.equal(occurrences(await nextRequest(), 'port 80 ==> 8443'), 1)
       })
 
       test("the tab's account is the request that the provider then gets", async () => {
@@ -164,7 +164,7 @@ describe('each action, by keyboard alone', { skip }, () => {
         assert.ok(request.tokens < before - 5000)
         await tab.getByText(t.replies.nowFolds).waitFor({ state: 'detached' })
         assert.deepEqual(
-          [packetOf(request).includes('port 8443'), packetOf(request).includes(`found: ${WRONG_LINE}`)],
+          [packetOf(request).includes('==> 8443'), packetOf(request).includes(`found: ${WRONG_LINE}`)],
           [true, false],
         )
       })

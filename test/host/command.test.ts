@@ -61,6 +61,13 @@ test("on cannot override the profile's master switch", async t => {
   assert.match(await diet(chat, 'on'), /enabled is false .* cannot override/)
 })
 
+test('help lists the commands, and is no error', async t => {
+  const { chat } = await open(t)
+  const { kind, text } = await chat.command('/context-diet help')
+  assert.equal(kind, 'success')
+  assert.match(text, /^Usage: [^]*unpin[^]*doctor/)
+})
+
 test('a stub setting says that it does not stop folds, and status gives it as it was typed', async t => {
   const { chat } = await open(t, { config: SMALL })
   await chat.work(1)

@@ -49,6 +49,7 @@ test('in a hand-written file an empty key sets nothing, and a bad one is named a
   const section = {
     qualityWindowTokens: '100000',
     celing: 9,
+    keepTurns: 9,
     recall: null,
     digest: { llm: { model: null } },
     showStatus: false,
@@ -56,7 +57,7 @@ test('in a hand-written file an empty key sets nothing, and a bad one is named a
   const { host, json } = await serving(t, { config: SMALL, before: withSettings({ 'context-steady': section }) })
   const { config, problems } = await json()
   assert.deepEqual([config.qualityWindowTokens, config.recall.auto, config.showStatus], [20_000, true, false])
-  assert.match(problems.join(), /^in settings\.yaml, .*: qualityWindowTokens, celing$/)
+  assert.match(problems.join(), /^in settings\.yaml, .*: qualityWindowTokens, celing, keepTurns$/)
   await change(host, 'context-steady', { enabled: 'no' })
   assert.equal((await json()).config.enabled, false)
 })

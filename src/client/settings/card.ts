@@ -33,7 +33,12 @@ function Field({ label, help, value, placeholder, change }: FieldProps): ReactEl
   )
 }
 
-export function SettingsForm({ section }: SettingsProps): ReactElement {
+interface FormProps extends SettingsProps {
+  /** Whether DSH keeps these settings apart from the profile, as it does up to 0.1.5. */
+  readonly overProfile?: boolean
+}
+
+export function SettingsForm({ section, overProfile }: FormProps): ReactElement {
   const { settings: t, common } = usePhrases()
   const { writable } = react.useSyncExternalStore(
     changed => section.subscribe(changed),
@@ -79,7 +84,7 @@ export function SettingsForm({ section }: SettingsProps): ReactElement {
         'div',
         { className: 'dshcs-choices' },
         h(Button, { primary: true }, t.save),
-        h(Button, { onClick: () => report(reset(section)) }, t.reset),
+        h(Button, { onClick: () => report(reset(section)) }, overProfile ? t.reset : t.resetToDefaults),
       ),
     ),
     h(
@@ -94,5 +99,6 @@ export function SettingsForm({ section }: SettingsProps): ReactElement {
 export function SettingsCard({ section }: SettingsProps): ReactElement {
   const { settings: t } = usePhrases()
   const summary = h('span', { className: 'dshcs-title' }, h('strong', null, t.title), h('small', null, t.description))
-  return h('div', { className: 'dshcs dshcs-settings' }, h(Disclosure, { summary }, h(SettingsForm, { section })))
+  const form = h(SettingsForm, { section, overProfile: true })
+  return h('div', { className: 'dshcs dshcs-settings' }, h(Disclosure, { summary }, form))
 }

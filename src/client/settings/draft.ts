@@ -35,13 +35,24 @@ export function draftOf({ enabled, qualityWindowTokens, reserveRatio, recall, di
   return { enabled, ceiling, recall: recall.auto, model, provider, footer: showStatus }
 }
 
-/** The values in force. Where someone has left one empty or of the wrong kind in the file, that is the profile's. */
+/** What `Config` asks of the two numbers. It cannot be loaded in the browser, so a test holds these to it. */
+const IN_RANGE: Readonly<Record<string, (value: number) => boolean>> = {
+  qualityWindowTokens: tokens => Number.isSafeInteger(tokens) && tokens >= 1000,
+  reserveRatio: ratio => ratio >= 0 && ratio <= 0.9,
+}
+
+/** The values in force, as `withForm` has them: where the file's is empty or bad, that is the profile's. */
 export function formIn(section: SettingsSection<Form>): Form | undefined {
   const { value, base } = section.getSnapshot()
   if (!value) return undefined
-  const isUnusable = (path: readonly string[]): boolean => typeof valueAt(value, path) !== typeof valueAt(base, path)
+  const isUnusable = (path: readonly string[]): boolean => {
+    const given = valueAt(value, path)
+    return typeof given !== typeof valueAt(base, path) || IN_RANGE[path.join('.')]?.(given as number) === false
+  }
   const unusable = [...Object.values(PATHS), ['reserveRatio']].filter(isUnusable)
-  return unusable.reduce((form, path) => withValueAt(form, path, valueAt(base, path)) as Form, value)
+  const form = unusable.reduce((mended, path) => withValueAt(mended, path, valueAt(base, path)) as Form, value)
+  const isInDoubt = typeof (value.enabled ?? true) !== 'boolean'
+  return { ...form, enabled: form.enabled && !isInDoubt }
 }
 
 /** The tokens in `180000`, `180,000`, `180k` or `18万`, if they can be a ceiling. */

@@ -19,8 +19,10 @@ function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly 
     line.current?.focus()
   }
   const submit = async (right: string): Promise<void> => {
-    const sides = [text, right].map(side => side.replace(/=+=>/g, '=>'))
-    if (await command.run(`correct turn ${turn}: ${sides.join(' ==> ')}`)) stopEditing()
+    // The command takes the longest arrow for the divider.
+    let arrow = '=>'
+    while (`${text} ${right}`.normalize('NFKC').includes(arrow)) arrow = `=${arrow}`
+    if (await command.run(`correct turn ${turn}: ${text} ${arrow} ${right}`)) stopEditing()
   }
   const form = {
     name: `correct ${turn} ${text}`,

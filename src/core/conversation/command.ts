@@ -66,11 +66,13 @@ function setting(settings: Settings): Command | undefined {
   return Object.values<unknown>(settings).includes(undefined) ? undefined : { verb: 'set', settings }
 }
 
-/** Code has arrows of its own, so a longer one is the divider if there is one. With two alike, it could be either. */
+/** Code has arrows of its own, so the longest is the divider. With two alike, it could be either. */
 function correction(text: string): Command | undefined {
   const [named = '', inEnglish, inChinese] = IN_TURN.exec(text) ?? []
   const turn = named === '' ? undefined : Number(inEnglish ?? inChinese)
-  const sides = text.slice(named.length).split(text.includes('==>') ? '==>' : /[=＝][>＞]/)
+  const arrows = text.match(/[=＝]+[>＞]/g) ?? []
+  const shaft = Math.max(1, ...arrows.map(arrow => arrow.length - 1))
+  const sides = text.slice(named.length).split(new RegExp(`[=＝]{${shaft}}[>＞]`))
   const [wrong, right] = sides.map(side => side.trim())
   return sides.length === 2 && wrong && right ? { verb: 'correct', wrong, turn, text: right } : undefined
 }

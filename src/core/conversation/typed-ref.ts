@@ -39,8 +39,9 @@ function asRef(_match: string, first: string, last: string | undefined): string 
 
 /** The citation that all of `input` is, if it is one. `2` and `turn 2` count, and "turn 2 was wrong" does not. */
 export function readRef(input: string): TypedCitation | undefined {
-  // What may follow the ref is taken off from the end, and the rest must be the ref.
-  let rest = undecorated(input)
+  // What may follow the ref is taken off from the end, and the rest must be the ref. A hit's text goes first, as it
+  // can end in anything.
+  let rest = undecorated(input).replace(REST_OF_HIT, '')
   const takeNumber = (ending: RegExp): number | undefined => {
     const digits = ending.exec(rest)?.[1]
     rest = rest.replace(ending, '')

@@ -9,7 +9,7 @@ export async function conversationAsked({ conversations }: Plugin, query: URLSea
   await conversations.sidecar.ready
   const id = query.get('session')?.trim() || conversations.sidecar.latest
   if (id === undefined) throw new NotFound('no conversation has been active yet')
-  const conversation = await conversations.findToShow(id)
+  const conversation = await (query.has('ui') ? conversations.findToShow(id) : conversations.find(id))
   if (!conversation) throw new NotFound(`there is no conversation with the id ${quote(id, 100)}`)
   return conversation
 }

@@ -50,8 +50,10 @@ export const problems = {
     amount => `有 ${amount} 条上下文包记录已损坏，或来自更新的版本`,
   ),
   badSettings: both(
-    (keys: string) => `in settings.yaml, these keys under context-steady are unknown or have a bad value: ${keys}`,
-    keys => `settings.yaml 中 context-steady 下的这些配置项无法识别或取值有误：${keys}`,
+    (keys: string) =>
+      `in settings.yaml, these keys under context-steady have a bad value, ` +
+      `are unknown or belong in the profile: ${keys}`,
+    keys => `settings.yaml 中 context-steady 下的这些配置项取值有误、无法识别，或应写在配置文件中：${keys}`,
   ),
   dietLoaded: text(
     'dsh-context-diet is still loaded, so stubs are left to it: remove it',

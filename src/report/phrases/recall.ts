@@ -48,7 +48,7 @@ export const recall = {
   moreHits: both(
     (amount: number) =>
       `${some(amount, 'other passage')} matched. Add words, or narrow by turn:3-9, speaker:user or file:app.ts.`,
-    amount => `另有 ${amount} 段也符合。可以多加些词，或用 turn:3-9、speaker:user、file:app.ts 精简范围。`,
+    amount => `另有 ${amount} 段也符合。可以多加些词，或用 turn:3-9、speaker:user、file:app.ts 缩小范围。`,
   ),
   unread: both(
     (amount: number) => `${some(amount, 'mentioned conversation')} could not be read.`,

@@ -96,8 +96,8 @@ export const replies = {
     note: ['the text to pin', '要固定的文字'],
     unpin: ['the number of a pin', '固定内容的编号'],
     correct: [
-      'the wrong words, then =>, then what is true (or ==>, if they hold an arrow)',
-      '错误的话、=> 和正确的说法（文字本身含箭头时改用 ==>）',
+      'the wrong words, then =>, then what is true (or a longer ==>, if they hold an arrow)',
+      '错误的话、=> 和正确的说法（文字本身含箭头时改用更长的 ==>）',
     ],
   }),
   examples: cases({

@@ -38,6 +38,7 @@ export const settings = {
   footerHint: text('The 🥗 line under the message box.', '输入框下方的 🥗 那一行。'),
   save: text('Save', '保存'),
   reset: text("Use the profile's values", '恢复为配置文件中的值'),
+  resetToDefaults: text('Use the defaults', '恢复默认值'),
   saved: text('Saved.', '已保存。'),
   notSaved: text(
     'DSH did not save this. Check that its settings file can be written, and try again.',

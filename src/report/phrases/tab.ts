@@ -117,7 +117,7 @@ export const tab = {
   query: text('Search the whole conversation', '搜索整个对话'),
   queryHint: text(
     'Ask a question or give keywords. Narrow it with turn:3-9, speaker:user or file:app.ts.',
-    '可以提问，也可以输入关键词。用 turn:3-9、speaker:user 或 file:app.ts 精简范围。',
+    '可以提问，也可以输入关键词。用 turn:3-9、speaker:user 或 file:app.ts 缩小范围。',
   ),
   search: text('Search', '搜索'),
   hits: both(
