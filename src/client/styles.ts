@@ -149,7 +149,10 @@ const TAB = `
   background: var(--dsw-alias-bg-base); color: inherit;
 }
 .dshcs-original[open] { display: flex; flex-direction: column; gap: 8px }
-.dshcs-original mark { background: color-mix(in srgb, var(--accent) 22%, transparent); color: inherit }
+.dshcs-original mark {
+  background: color-mix(in srgb, var(--dsw-alias-state-warn-label) 20%, transparent); color: inherit;
+  scroll-margin-top: 2lh
+}
 .dshcs-rewrite small { display: inline-block }
 .dshcs-original::backdrop { background: rgb(0 0 0 / 35%) }
 .dshcs-original .dshcs-box { min-height: 60px; max-height: none }

@@ -243,6 +243,7 @@ describe('the footer in a real browser', { skip }, () => {
     const before = (await web.stats(main)).stats.requestTokens
     await web.command(main, '/compact')
     await panel().getByText("DSH's own compaction replaced older history").waitFor()
+    assert.doesNotMatch(await panel().textContent(), /saves on each later request/)
     const shown = 1000 * /Request now([\d.]+)k/.exec(await panel().textContent())[1]
     await shot(ui.page, 'compacted')
     await say(main)

@@ -100,12 +100,12 @@ describe('each action, by keyboard alone', { skip }, () => {
 
         // It is too large for what this small packet allows to pins.
         await press(button(t.tab.pin, gone))
-        await gone.getByRole('status').getByText('offset 0 length 500').waitFor()
+        await gone.getByRole('status').getByText('length 500').waitFor()
         await check('refused-pin')
         await press(button(t.tab.original, gone))
         await dialog()
-          .locator('pre')
-          .evaluate(box => getSelection().setBaseAndExtent(box.querySelector('mark').firstChild, 0, box.lastChild, 200))
+          .locator('mark')
+          .evaluate(({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 0, firstChild, 400))
         await press(button(t.tab.pinSelection, dialog()))
         await dialog().getByRole('status').getByText('unpin 2').waitFor()
         await press(button(t.common.close, dialog()))
@@ -125,7 +125,7 @@ describe('each action, by keyboard alone', { skip }, () => {
         await type(tab.getByLabel(t.tab.query), 'zebra1 speaker:tool')
         const hit = row('zebra1').first()
         await press(button(t.tab.original, hit))
-        await dialog().locator('mark').waitFor()
+        await dialog().locator('mark', { hasText: 'zebra1' }).waitFor()
         while (await dialog().getByText('1.txt</path>').isHidden()) {
           const shown = await dialog().locator('pre').textContent()
           await press(button(t.tab.previous, dialog()))

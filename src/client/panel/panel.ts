@@ -24,6 +24,7 @@ function saving(
   const money = (amount: number): string => dollars(amount, Math.max(nativeCost, cost))
   const percent = Math.round((100 * net) / nativeCost)
   const share = percent ? ` ${t.panel.share(percent)}` : ''
+  const outlook = removedPerRequest > 0 ? [t.panel.repaying] : []
   return [
     h(
       'dl',
@@ -33,7 +34,7 @@ function saving(
       fact(t.panel.costWith, money(cost)),
       fact(t.panel.netSaving, h('strong', null, money(net) + share)),
     ),
-    net < 0 && hint(t.panel.dearer),
+    net < 0 && hint(t.common.sentences([t.panel.dearer, ...outlook])),
     hint(t.panel.estimate(pricedAt)),
   ]
 }

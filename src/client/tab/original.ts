@@ -37,12 +37,14 @@ function useSelection(box: { readonly current: HTMLElement | null }): Stretch | 
   return selected
 }
 
-/** The text, with a mark on the rest of the line at which the citation points. */
+/** The text, with a mark on the cited passage if the page begins before it. */
 function marked({ text, from, cited }: OriginalView): (string | ReactElement)[] {
-  const start = cited - from
+  const start = cited[0] - from
   if (start <= 0) return [text]
-  const [line = ''] = /^\s*.{0,200}/u.exec(text.slice(start)) ?? []
-  return [text.slice(0, start), h('mark', null, line), text.slice(start + line.length)]
+  // To the end of the word, which also keeps a surrogate pair whole.
+  const reach = cited[1] - from
+  const end = reach + /^\S{0,40}/u.exec(text.slice(reach))![0].length
+  return [text.slice(0, start), h('mark', null, text.slice(start, end)), text.slice(end)]
 }
 
 function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number): void }): ReactElement {
@@ -53,7 +55,7 @@ function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number
   const selected = useSelection(box)
   react.useEffect(() => {
     box.current?.focus()
-    box.current?.querySelector('mark')?.scrollIntoView({ block: 'center' })
+    box.current?.querySelector('mark')?.scrollIntoView()
   }, [])
   const stretch = selected ?? { from: 0, to: text.length }
   const pin = (): unknown => command.run(`pin ${ref} offset ${from + stretch.from} length ${stretch.to - stretch.from}`)

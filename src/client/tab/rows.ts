@@ -58,11 +58,12 @@ interface RowProps {
 export function Row({ about, text, citation, pinLength, children }: RowProps): ReactElement {
   const { tab } = usePhrases()
   const command = useCommand(useSessionId())
-  const pin = (): unknown => command.run(`pin ${citation} length ${pinLength}`)
+  const passage = pinLength ? `${citation} length ${pinLength}` : citation
+  const pin = (): unknown => command.run(`pin ${passage}`)
   const actions = h(
     'span',
     { className: 'dshcs-actions' },
-    citation && h(Button, { onClick: () => moveTo({ original: citation }) }, tab.original),
+    passage && h(Button, { onClick: () => moveTo({ original: passage }) }, tab.original),
     pinLength ? h(Button, { onClick: pin, busy: command.busy }, tab.pin) : null,
     children,
   )

@@ -5,6 +5,7 @@ import { readRef, refOf } from '../conversation/typed-ref.ts'
 import type { TypedCitation } from '../conversation/typed-ref.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { expand, resultNamed, unknownRef } from '../recall/expand.ts'
+import { PASSAGE_CHARS } from '../recall/search/passages.ts'
 import { render } from '../recall/transcript.ts'
 
 /** One page of an original, for a person. */
@@ -18,8 +19,9 @@ export interface OriginalView {
   readonly from: number
   readonly to: number
   readonly length: number
-  /** Where the citation points, and where the page before this one starts. */
-  readonly cited: number
+  /** The passage that the citation points to, as a search hit does. */
+  readonly cited: readonly [from: number, to: number]
+  /** Where the page before this one starts. */
   readonly previous: number
 }
 
@@ -58,10 +60,10 @@ export function originalView(
   const given = readRef(typed)
   if (!given) throw unknownRef(history.log, typed)
   const citation = inItsTurn(history, ledger, given)
-  const { offset: cited = 0 } = citation
+  const { offset: start = 0, length: citedChars = PASSAGE_CHARS } = citation
   const ref = refOf(citation)
-  const offset = around ? Math.max(0, cited - Math.floor(LEAD_SHARE * pageChars)) : cited
+  const offset = around ? Math.max(0, start - Math.floor(LEAD_SHARE * pageChars)) : start
   const { text, from, to, length } = expand(history, ledger, { ref, offset }, pageChars)
   const previous = Math.max(0, from - Math.floor((1 - OVERLAP_SHARE) * pageChars))
-  return { ref, ...originOf(history, citation), text, from, to, length, cited, previous }
+  return { ref, ...originOf(history, citation), text, from, to, length, cited: [start, start + citedChars], previous }
 }

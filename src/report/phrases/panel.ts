@@ -42,9 +42,12 @@ export const panel = {
     percent => (percent < 0 ? `（多花 ${-percent}%）` : `（${percent}%）`),
   ),
   dearer: text(
-    'So far this conversation has cost more with the plugin than it would have without. ' +
-      'Shrinking is paid for at once, and saves on each later request.',
-    '到目前为止，此对话使用插件反而更贵。精简的成本是一次付清的，之后的每次请求才会省回来。',
+    'So far this conversation has cost more with the plugin than it would have without.',
+    '到目前为止，此对话使用插件反而更贵。',
+  ),
+  repaying: text(
+    'Shrinking is paid for at once, and saves on each later request.',
+    '精简的成本是一次付清的，之后的每次请求才会省回来。',
   ),
   estimate: both(
     (prices: string) => `An estimate, after digests and cache misses, ${prices}.`,

@@ -90,10 +90,10 @@ export const pins = {
     (tokens: number, free: number, limit: number) =>
       `Nothing was pinned: it takes ${whole(tokens)} tokens, ` +
       `and ${whole(free)} of the ${whole(limit)} for pins are free.\n` +
-      'Pin less of it, as in "<ref> offset 0 length 500", or remove a pin.',
+      'Remove a pin, or pin less: select a part under Original in the Context tab, or end a ref with "length 500".',
     (tokens, free, limit) =>
       `未固定：它需要 ${whole(tokens)} token，而固定内容的 ${whole(limit)} token 额度只剩 ${whole(free)}。\n` +
-      '请少固定一些（例如 “<引用> offset 0 length 500”），或先取消一条。',
+      '请先取消一条，或少固定一些：在“上下文”标签页的“原文”中选中一部分，或在引用后加上 “length 500”。',
   ),
 
   /** What Chat shows beside our note. */
