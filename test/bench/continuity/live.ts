@@ -1,6 +1,8 @@
 import { createInterface } from 'node:readline'
 import { sum } from '../../../src/core/conversation/message.ts'
 import { costOf, tariffOf } from '../../../src/core/cost/prices.ts'
+import { PHRASES } from '../../../src/report/phrases/catalog.ts'
+import { describeBasis } from '../../../src/report/prices.ts'
 import { MAX_ANSWER_REQUESTS, runLive } from './live-run.ts'
 import { openOwnModel } from './own-model.ts'
 import { play } from './scripted.ts'
@@ -32,10 +34,11 @@ const whole = count => count.toLocaleString('en-US')
 
 function noticeOf({ requests, usage }, route) {
   const tariff = tariffOf(route, { prices: 'auto' })
+  const { name } = describeBasis(PHRASES.en, tariff.basis)
   return [
     `Live: this uses your own key and ${route.provider}/${route.model}, and your provider bills it.`,
     `Expect about ${requests} requests, ${whole(usage.miss)} input tokens and ${whole(usage.output)} output tokens: ` +
-      `$${costOf(usage, tariff.price).toFixed(2)} at ${tariff.name} prices, with nothing cached.`,
+      `$${costOf(usage, tariff.price).toFixed(2)} at ${name} prices, with nothing cached.`,
     `Longer thinking adds to that, and so do tool calls: an answer may take ${MAX_ANSWER_REQUESTS} requests.`,
   ].join('\n')
 }
