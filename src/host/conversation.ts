@@ -8,8 +8,7 @@ import { Outlook } from '../core/conversation/outlook.ts'
 import type { Situation } from '../core/conversation/situation.ts'
 import { ConversationState } from '../core/conversation/state.ts'
 import { cachesOf } from '../core/cost/caches.ts'
-import { lifetimeMs } from '../core/cost/lifetime.ts'
-import { evidenceOf } from '../core/cost/saving.ts'
+import { lifetimeOf } from '../core/cost/saving.ts'
 import { tallyOf, tallySince } from '../core/cost/tally.ts'
 import type { Tally } from '../core/cost/tally.ts'
 import { UNKNOWN_HABITS } from '../core/digest/habits.ts'
@@ -67,7 +66,7 @@ export class Conversation extends ConversationState {
   }
 
   get lifetimeMs(): number {
-    return lifetimeMs(this.config, this.history.route, evidenceOf(this.figures.saving, this.history.route))
+    return lifetimeOf(this.figures.saving, this.history.route, this.config)
   }
 
   /** Settles when a batch or a step's wait next begins or ends, or the turn does. */

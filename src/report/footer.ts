@@ -3,9 +3,8 @@ import { withSettings } from '../core/conversation/command.ts'
 import { waitingTokens } from '../core/conversation/figures.ts'
 import type { Figures } from '../core/conversation/figures.ts'
 import type { Halt, Problem } from '../core/conversation/problems.ts'
-import { lifetimeMs } from '../core/cost/lifetime.ts'
 import { MINUTE } from '../core/cost/prices.ts'
-import { evidenceOf } from '../core/cost/saving.ts'
+import { lifetimeOf } from '../core/cost/saving.ts'
 import { countRefetches } from '../core/stub/refetches.ts'
 import type { Phrases } from './phrases/catalog.ts'
 
@@ -15,8 +14,7 @@ const LONGEST_PAUSE_MS = 60 * MINUTE
 function headline(t: Phrases, figures: Figures, config: Config): string {
   const { saving } = figures
   if (saving.removed > 0) return t.footer.saving(saving.removed, saving.saved)
-  const route = saving.route ?? undefined
-  const expiresSoon = lifetimeMs(config, route, evidenceOf(saving, route)) <= LONGEST_PAUSE_MS
+  const expiresSoon = lifetimeOf(saving, saving.route ?? undefined, config) <= LONGEST_PAUSE_MS
   const waiting = config.mode === 'cold' && expiresSoon ? waitingTokens(figures, config) : 0
   return waiting > 0 ? t.footer.atNextPause(waiting) : t.footer.on
 }

@@ -5,12 +5,12 @@ import type { Halt } from '../core/conversation/problems.ts'
 import { requestSize } from '../core/conversation/situation.ts'
 import type { Situation } from '../core/conversation/situation.ts'
 import { planFold, stubsAreDue } from '../core/planner.ts'
+import type { FoldPlan } from '../core/planner.ts'
 import { heldBack, ordinaryStubs } from '../core/stub/choose.ts'
 import type { Phrases } from './phrases/catalog.ts'
 import { describeBlocker, describeProblem } from './problems.ts'
 
-function nextFold(t: Phrases, situation: Situation): string {
-  const plan = planFold(situation)
+function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
   const { activation, ceiling } = situation.limits
   if (plan.action === 'fold') return t.show.foldsNext
   if (plan.action === 'digest') return t.show.foldsAfterDigests
@@ -52,9 +52,10 @@ function nextStubs(t: Phrases, situation: Situation, lifetimeMs: number): string
 
 export function describeNext(t: Phrases, situation: Situation, halt: Halt | undefined, lifetimeMs: number): string[] {
   if (halt) return [t.show.halted(describeProblem(t, halt))]
+  const plan = planFold(situation)
   // A fold takes the old results with it.
-  const stubs = planFold(situation).action === 'fold' ? [] : nextStubs(t, situation, lifetimeMs)
-  return [nextFold(t, situation), ...stubs]
+  const stubs = plan.action === 'fold' ? [] : nextStubs(t, situation, lifetimeMs)
+  return [nextFold(t, situation, plan), ...stubs]
 }
 
 /** The reply to `now`, for a situation in which it has been asked. `shrinks` is false if nothing can go. */
@@ -64,20 +65,14 @@ export function describeNow(t: Phrases, situation: Situation, lifetimeMs: number
   if (plan.action === 'fold') return { shrinks: true, text: `${t.replies.nowFolds}\n${t.replies.goOn}` }
   const mayStub = config.mode !== 'off' && !history.locked
   const stubs = mayStub ? ordinaryStubs(history, config, rules) : []
+  const gain = sum(stubs, stub => stub.gain)
   const coming = [
-    ...(stubs.length > 0
-      ? [
-          t.replies.nowStubs(
-            stubs.length,
-            sum(stubs, stub => stub.gain),
-          ),
-        ]
-      : []),
+    ...(stubs.length > 0 ? [t.replies.nowStubs(stubs.length, gain)] : []),
     ...(plan.action === 'digest' ? [t.replies.nowDigests] : []),
   ]
   if (coming.length > 0) return { shrinks: true, text: [...coming, t.replies.goOn].join('\n') }
   const isHindered = plan.action === 'wait' && ['blocked', 'locked', 'digests'].includes(plan.reason)
-  const whyNoFold = isHindered ? nextFold(t, situation) : t.replies.tooLittleToFold
+  const whyNoFold = isHindered ? nextFold(t, situation, plan) : t.replies.tooLittleToFold
   const lines = [t.replies.nothingCanGo, whyNoFold, ...(history.locked ? [] : nextStubs(t, situation, lifetimeMs))]
   return { shrinks: false, text: [...lines, t.replies.seeShow].join('\n') }
 }

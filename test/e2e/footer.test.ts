@@ -10,8 +10,8 @@ import { fillerDigester, Provider, Refusal } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
 import { until, Web } from '../support/web.ts'
+import { MARKUP } from './stage.ts'
 
-const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 const read = file => ({ calls: [{ name: 'read', args: { file_path: `${file}.txt` } }] })
 
 test('the client parses as a classic script', () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { sum } from '../../src/core/conversation/message.ts'
 import { assertAccounts } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { emit, realTest, reopen, settle, SMALL } from '../support/host.ts'
@@ -10,7 +11,6 @@ import { serving } from '../support/serving.ts'
 import { prose } from '../support/text.ts'
 import { until } from '../support/web.ts'
 
-const sum = (items, of) => items.reduce((total, item) => total + of(item), 0)
 const counted = json => until(() => json('totals').then(totals => totals.activity === '' && totals), 'the count')
 
 test("the tab's account is the request that the provider then gets, whatever has rewritten it", async t => {

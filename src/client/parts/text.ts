@@ -8,7 +8,7 @@ const NAME = /dshcs:(?:digest|result):[\da-f]+(?:[.@-][\da-f]+)*/.source
 const REF = new RegExp(String.raw`(\[ref: ${NAME}(?: offset: \d+)?\]|${NAME}(?: offset \d+)?)`)
 
 /** `text`, with each ref in it as a button that opens its original. */
-export function withRefs(text: string): ReactNode[] {
+function withRefs(text: string): ReactNode[] {
   return text.split(REF).map((piece, at) => {
     const isRef = at % 2 === 1
     const open = (): void => openTab({ original: piece })

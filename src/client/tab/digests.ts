@@ -1,17 +1,16 @@
 /** What stands in for the history that one fold or stub pass took out. A line of a digest can be corrected here. */
 import type { ReactElement } from 'react'
 import type { DigestView, LineView } from '../../core/view/rewrites.ts'
-import { useCommand } from '../commands.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Badge, Button, hint, loaded } from '../parts/controls.ts'
 import { moveTo } from '../place.ts'
 import { LineForm } from './line-form.ts'
 import { List, Reply, Row } from './rows.ts'
-import { useSessionId, useView } from './session.ts'
+import { useCommand, useView } from './session.ts'
 
 function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly turn: number }): ReactElement {
   const { rewrites } = usePhrases()
-  const command = useCommand(useSessionId())
+  const command = useCommand()
   const [editing, setEditing] = react.useState(false)
   const line = react.useRef<HTMLLIElement>(null)
   const stopEditing = (): void => {

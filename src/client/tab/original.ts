@@ -1,12 +1,11 @@
 /** The original behind a ref, a page at a time, in a dialog over the tab. */
 import type { ReactElement } from 'react'
 import type { OriginalView } from '../../core/view/original.ts'
-import { useCommand } from '../commands.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Button, hint, loaded } from '../parts/controls.ts'
 import { moveTo } from '../place.ts'
 import { Reply } from './rows.ts'
-import { useSessionId, useView } from './session.ts'
+import { useCommand, useView } from './session.ts'
 
 interface Stretch {
   readonly from: number
@@ -50,7 +49,7 @@ function marked({ text, from, cited }: OriginalView): (string | ReactElement)[] 
 function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number): void }): ReactElement {
   const { ref, turns, call, text, from, to, length, previous } = page
   const { tab, recall, common } = usePhrases()
-  const command = useCommand(useSessionId())
+  const command = useCommand()
   const box = react.useRef<HTMLPreElement>(null)
   const selected = useSelection(box)
   react.useEffect(() => {

@@ -1,15 +1,14 @@
 import type { ReactElement } from 'react'
 import type { PinView } from '../../core/view/pins.ts'
-import { useCommand } from '../commands.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Badge, Button, hint, loaded } from '../parts/controls.ts'
 import { LineForm } from './line-form.ts'
 import { List, Reply, Row } from './rows.ts'
-import { useSessionId, useView } from './session.ts'
+import { useCommand, useView } from './session.ts'
 
 export function PinsSection(): ReactElement {
   const t = usePhrases()
-  const command = useCommand(useSessionId())
+  const command = useCommand()
   const section = react.useRef<HTMLElement>(null)
   const row = ({ number, text, citation, corrects, sent }: PinView): ReactElement => {
     const unpin = async (): Promise<void> => {

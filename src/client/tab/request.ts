@@ -4,12 +4,11 @@ import type { Part } from '../../core/view/request.ts'
 import { short } from '../../report/phrases/both.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import type { Views } from '../../report/shapes.ts'
-import { useCommand } from '../commands.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Button, Disclosure, hint, loaded } from '../parts/controls.ts'
 import { TextBox } from '../parts/text.ts'
 import { List, Reply, Row } from './rows.ts'
-import { useSessionId, useView } from './session.ts'
+import { useCommand, useView } from './session.ts'
 
 function sized(title: string, tokens: number, all: number): ReactNode {
   const bar = h('span', { className: 'dshcs-bar' }, h('span', { style: { width: `${(100 * tokens) / all}%` } }))
@@ -42,7 +41,7 @@ function packet({ tab }: Phrases, { layers, tokens: all }: Views['request']): Re
 
 function Steering({ view: { tokens, halted, next } }: { readonly view: Views['request'] }): ReactElement {
   const { tab } = usePhrases()
-  const command = useCommand(useSessionId())
+  const command = useCommand()
   // A reply speaks of the next request, so it goes once that has been made.
   const [askedAt, setAskedAt] = react.useState<number>()
   const button = (input: string, label: string): ReactElement => {

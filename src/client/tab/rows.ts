@@ -1,11 +1,10 @@
 /** The lists of the tab, and the actions on their rows. */
 import type { ReactElement, ReactNode } from 'react'
-import { useCommand } from '../commands.ts'
-import type { Commanding } from '../commands.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Button } from '../parts/controls.ts'
 import { moveTo } from '../place.ts'
-import { useSessionId } from './session.ts'
+import { useCommand } from './session.ts'
+import type { Commanding } from './session.ts'
 
 /** Rows that are shown at first, and that each click adds. */
 const PAGE_ROWS = 50
@@ -57,7 +56,7 @@ interface RowProps {
 
 export function Row({ about, text, citation, pinLength, children }: RowProps): ReactElement {
   const { tab } = usePhrases()
-  const command = useCommand(useSessionId())
+  const command = useCommand()
   const passage = pinLength ? `${citation} length ${pinLength}` : citation
   const pin = (): unknown => command.run(`pin ${passage}`)
   const actions = h(

@@ -3,9 +3,8 @@ import type { History, Node } from '../conversation/history.ts'
 import { sameRoute, sum } from '../conversation/message.ts'
 import type { Route } from '../conversation/message.ts'
 import type { Visit } from '../conversation/traffic.ts'
-import { lifetimeMs } from './lifetime.ts'
 import { digestRoute, tariffOf } from './prices.ts'
-import { evidenceOf, hasNoCache } from './saving.ts'
+import { hasNoCache, lifetimeOf } from './saving.ts'
 import type { Saving } from './saving.ts'
 
 /** Each model keeps its own cache. This is what they hold of the conversation before the coming request. */
@@ -39,7 +38,7 @@ export function cachesOf(history: History, saving: Saving, config: Config, route
   const hasCache = (visit: Visit): boolean => !hasNoCache(saving, visit.route, config)
   const isComing = (visit: Visit): boolean => sameRoute(visit.route, route)
   const isWarm = (visit: Visit): boolean => {
-    const lifetime = lifetimeMs(config, visit.route, evidenceOf(saving, visit.route))
+    const lifetime = lifetimeOf(saving, visit.route, config)
     const expired = visit.time !== undefined && now - visit.time > lifetime
     // The latest route still holds what stands before the rewrite, which the coming request is about to extend.
     return hasCache(visit) && !expired && (!visit.outdated || (visit === latest && isComing(visit)))

@@ -8,8 +8,7 @@ import { sameRoute, tokensOf } from '../conversation/message.ts'
 import type { Fact } from '../conversation/message.ts'
 import type { FoldReason, PacketRecord } from '../digest/stored.ts'
 import { isStubText } from '../stub/text.ts'
-import { lifetimeMs } from './lifetime.ts'
-import { evidenceOf, hasNoCache } from './saving.ts'
+import { hasNoCache, lifetimeOf } from './saving.ts'
 import type { Saving } from './saving.ts'
 
 export type Why = FoldReason | 'always' | 'pause' | 'switch' | 'no-cache' | 'unknown'
@@ -133,7 +132,7 @@ export class Rewrites {
     if (config.mode === 'always') return 'always'
     if (hasNoCache(saving, route, config)) return 'no-cache'
     const pauseMs = (time ?? NaN) - (traffic.latest?.time ?? NaN)
-    if (pauseMs > lifetimeMs(config, route, evidenceOf(saving, route))) return 'pause'
+    if (pauseMs > lifetimeOf(saving, route, config)) return 'pause'
     return size > NEAR_CEILING_SHARE * limitsOf(config, window).ceiling ? 'ceiling' : 'unknown'
   }
 

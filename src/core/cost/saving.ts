@@ -143,8 +143,10 @@ function recordOf(saving: Saving, key: string | null): RouteRecord | undefined {
   return key === null ? undefined : saving.routes[key]
 }
 
-export function evidenceOf(saving: Saving, route: Route | undefined): Evidence {
-  return recordOf(saving, route ? routeKey(route) : null)?.evidence ?? NO_EVIDENCE
+/** How long the cache of `route` is taken to live, given what this conversation has seen of it. */
+export function lifetimeOf(saving: Saving, route: Route | undefined, config: Config): number {
+  const evidence = recordOf(saving, route ? routeKey(route) : null)?.evidence ?? NO_EVIDENCE
+  return lifetimeMs(config, route, evidence)
 }
 
 /** Whether `route` is planned for as having no cache. A configured lifetime says that it has one, reported or not. */

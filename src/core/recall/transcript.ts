@@ -37,13 +37,18 @@ export function imageOffsets(node: Node): number[] {
   return node.images.map(image => start + image.at)
 }
 
-/** Where the text of `node` starts in the expansion of its turn. */
-export function offsetInTurn(log: readonly Node[], node: Node): number {
-  let offset = render(node)[0]!.length
+/** Where `render(node)` starts in the expansion of its turn. */
+export function startInTurn(log: readonly Node[], node: Node): number {
+  let offset = 0
   for (let at = node.index - 1; log[at]?.turn === node.turn; at--) {
     for (const segment of render(log[at]!)) offset += segment.length
   }
   return offset
+}
+
+/** Where the text of `node` starts in the expansion of its turn. */
+export function offsetInTurn(log: readonly Node[], node: Node): number {
+  return startInTurn(log, node) + render(node)[0]!.length
 }
 
 /** The ref and offset at which the text of `node` starts. */
@@ -54,6 +59,5 @@ export function citeNode(log: readonly Node[], node: Node): string {
 /** The ref and offset of the character `at` in the text of `node`. */
 export function citeText(log: readonly Node[], node: Node, at: number): string {
   if (node.kind === 'result' || node.kind === 'summary') return cite(resultRef(node.id), at)
-  const thinking = textStart(node) - render(node)[0]!.length
-  return cite(turnRef(node.turn), offsetInTurn(log, node) + thinking + at)
+  return cite(turnRef(node.turn), startInTurn(log, node) + textStart(node) + at)
 }

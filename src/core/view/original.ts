@@ -1,12 +1,11 @@
 import { describeCall } from '../conversation/actions.ts'
 import type { History } from '../conversation/history.ts'
-import { sum } from '../conversation/message.ts'
 import { readRef, refOf } from '../conversation/typed-ref.ts'
 import type { TypedCitation } from '../conversation/typed-ref.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { expand, resultNamed, unknownRef } from '../recall/expand.ts'
 import { PASSAGE_CHARS } from '../recall/search/passages.ts'
-import { render } from '../recall/transcript.ts'
+import { startInTurn } from '../recall/transcript.ts'
 
 /** One page of an original, for a person. */
 export interface OriginalView {
@@ -30,8 +29,7 @@ function inItsTurn({ log }: History, ledger: Ledger, citation: TypedCitation): T
   const { ref, offset = 0 } = citation
   const span = ref.kind === 'part' && ledger.spans.find(each => each.ref === ref.text)
   if (!span) return citation
-  const before = log.slice(0, span.from).filter(node => node.turn === span.turn)
-  const start = sum(before.flatMap(render), segment => segment.length)
+  const start = startInTurn(log, log[span.from]!)
   return { ...citation, ref: { kind: 'turns', first: span.turn, last: span.turn }, offset: start + offset }
 }
 

@@ -4,9 +4,9 @@ import { Refusal } from '../../core/conversation/refusal.ts'
 import { readRef } from '../../core/conversation/typed-ref.ts'
 import { findHits, search } from '../../core/recall/search/search.ts'
 import type { Searched, SearchRequest } from '../../core/recall/search/search.ts'
-import { count } from '../../core/text/text.ts'
 import { originalView } from '../../core/view/original.ts'
 import type { OriginalView } from '../../core/view/original.ts'
+import { PHRASES } from '../../report/phrases/catalog.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { searchView } from '../../report/recall.ts'
 import type { SearchView } from '../../report/shapes.ts'
@@ -51,7 +51,7 @@ async function reachOf(plugin: Plugin, from: Conversation): Promise<{ searched: 
 export async function searchFrom(plugin: Plugin, from: Conversation, request: SearchRequest): Promise<string> {
   const { searched, unread } = await reachOf(plugin, from)
   const hits = search(searched, request)
-  return unread === 0 ? hits : `${hits}\n${count(unread, 'mentioned conversation')} could not be read.`
+  return unread === 0 ? hits : `${hits}\n${PHRASES.en.recall.unread(unread)}`
 }
 
 /** A search for a person. */

@@ -1,6 +1,6 @@
 import { both, cases, some, text, whole } from './both.ts'
 
-/** The model gets the English errors too, so a change to one of them changes what it reads. */
+/** The model gets the English errors and `unread` too, so a change to one of them changes what it reads. */
 export const recall = {
   emptyQuery: text(
     'search: the query is empty. A filter needs words to look for as well.',

@@ -53,7 +53,6 @@ export const replies = {
     'show | pin … | search … | expand … | now | off | on | help',
   ),
   help: text(HELP_EN, HELP_ZH),
-  seeHelp: text('"/context-diet help" lists the commands.', '“/context-diet help” 列出所有命令。'),
   seeShow: text(
     '"/context-diet show" says what the model sees, and what goes next.',
     '“/context-diet show” 说明模型能看到什么、接下来会移出什么。',
@@ -168,7 +167,7 @@ export const replies = {
     '下一次请求会变小：发送之前会先折叠较早的历史。',
   ),
   nowDigests: text(
-    'Older history needs digests first, which can take a minute. ' + 'It folds at the first step after they arrive.',
+    'Older history needs digests first, which can take a minute. It folds at the first step after they arrive.',
     '较早的历史需要先生成摘要，可能需要一分钟。摘要完成后的第一步就会折叠。',
   ),
   nowStubs: both(
