@@ -25,7 +25,10 @@ function file(name, content) {
 }
 
 const bench = (...args) =>
-  spawnSync(process.execPath, ['--import', 'tsx', 'test/bench/main.ts', ...args], { cwd: ROOT, encoding: 'utf8' })
+  spawnSync(process.execPath, ['--import', './test/support/dsh/current.js', 'test/bench/main.ts', ...args], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  })
 const user = { t: 1, role: 'user', text: 'Go' }
 const call = (id, args = {}) => ({
   t: 2,

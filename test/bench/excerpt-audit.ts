@@ -1,6 +1,6 @@
 /**
  * Checks the file excerpts in packets against what later reads of those files showed.
- * Usage: node --import tsx test/bench/excerpt-audit.ts <transcripts…>
+ * Usage: node --import ./test/support/dsh/current.js test/bench/excerpt-audit.ts <transcripts…>
  *
  * It shares no code with what makes the excerpts: it sees the text of each request, and the recorded calls.
  */

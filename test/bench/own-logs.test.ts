@@ -39,7 +39,16 @@ function folder(files) {
 const fileOf = (name, content) => join(folder({ [name]: content }), name)
 
 function bench(...args) {
-  const command = ['--import', 'tsx', 'test/bench/main.ts', '--routes', 'flash', '--arms', 'ours', ...args]
+  const command = [
+    '--import',
+    './test/support/dsh/current.js',
+    'test/bench/main.ts',
+    '--routes',
+    'flash',
+    '--arms',
+    'ours',
+    ...args,
+  ]
   return spawnSync(process.execPath, command, { cwd: ROOT, encoding: 'utf8' })
 }
 

@@ -41,11 +41,11 @@ export async function timeTab(events) {
   let web = await Web.start(cli)
   const browser = await launch()
   try {
-    await web.call('session.create', { sessionId, workspaceId: web.workspace.workspaceId })
+    await web.call('session/create', { sessionId, workspaceId: web.workspace.workspaceId })
     // That call has resumed it. A person comes back to one that is only stored.
     await web.stop()
     web = await Web.start(cli)
-    const { page } = await visit(browser, web.url)
+    const { page } = await visit(browser, web.loginUrl)
     // One without a title is listed under the name of its folder.
     await page
       .getByRole('treeitem')

@@ -78,7 +78,7 @@ async function main() {
   console.log('· Starting dsh web')
   web = await Web.start(cli)
   const session = await web.create('Fix the rounding')
-  console.log(`· Watch at ${web.url}, in the conversation "Fix the rounding"`)
+  console.log(`· Watch at ${web.loginUrl}, in the conversation "Fix the rounding"`)
   for (const [at, prompt] of PROMPTS.entries()) {
     await web.say(session, prompt, TURN_MS)
     const { stats, footer } = await web.stats(session)
@@ -92,7 +92,7 @@ async function main() {
   report(await web.stats(session))
   await reportSteering(session)
   if (exit) return stop(0)
-  console.log(`\nOpen ${web.url}, choose "Fix the rounding", and open its Context tab. Ctrl-C stops everything.`)
+  console.log(`\nOpen ${web.loginUrl}, choose "Fix the rounding", and open its Context tab. Ctrl-C stops everything.`)
   await web.run.done
 }
 

@@ -32,7 +32,7 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   })
   const session = await web.create('At the ceiling')
   await web.say(session, 'Read them.')
-  const { page, errors, select } = await visit(browser, web.url)
+  const { page, errors, select } = await visit(browser, web.loginUrl)
   await select('At the ceiling')
   const composer = page.getByRole('textbox').last()
   const message = page.getByText(PROMPT).first()

@@ -46,7 +46,7 @@ describe('the footer in a real browser', { skip }, () => {
 
   async function openUi(title, options) {
     await ui?.page.close()
-    ui = await visit(browser, web.url, options)
+    ui = await visit(browser, web.loginUrl, options)
     await ui.select(title)
   }
 

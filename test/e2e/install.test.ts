@@ -49,7 +49,7 @@ for (const [form, from] of [
       /id: context-steady\s+name: dsh-context-steady/,
     )
     assert.equal(await cli.run('--profile', 'headless', 'Read every file.'), 'All read.\n')
-    const tools = provider.last.tools.map(tool => tool.function.name)
+    const tools = provider.last.tools.map(tool => tool.name)
     assert.deepEqual(tools.filter(name => name.startsWith('context_steady_')).sort(), [
       'context_steady_expand',
       'context_steady_search',

@@ -95,7 +95,7 @@ export class Stage {
 
   /** A new window on the conversation with this title. `t` and `host` are the words to expect there. */
   async open(title, language, options) {
-    const ui = await visit(this.browser, this.web.url, { locale: HOST[language].locale, ...options })
+    const ui = await visit(this.browser, this.web.loginUrl, { locale: HOST[language].locale, ...options })
     ui.page.setDefaultTimeout(20_000)
     await ui.select(title)
     const t = PHRASES[language]

@@ -106,7 +106,7 @@ test('in the minimal preset, which has no native compaction, requests stay under
   )
   await web.say(session, 'View them.')
   assert.ok(packetOf(provider.last) && provider.main.every(request => request.tokens <= 30_000))
-  assert.ok(provider.last.tools.some(tool => tool.function.name === 'context_steady_expand'))
+  assert.ok(provider.last.tools.some(tool => tool.name === 'context_steady_expand'))
 })
 
 test('beside a diet plugin that claims our command and route after us, DSH starts and status says so', async t => {
@@ -178,7 +178,7 @@ for (const moment of [
     assert.match(provider.last.messages.at(-1).content, /\[ref: dshcs:result:\w+ offset: \d+\].*\n.*file0mark/)
 
     // The gauge counts four characters a token, and a few tokens for each message and block.
-    const { projections } = await web.call('session.history', { sessionId: session, maxMessages: 1 })
+    const { projections } = await web.call('session/history', { sessionId: session, maxMessages: 1 })
     const { messages } = provider.last
     const floor = textOf({ messages: messages.slice(1) }).length / 4
     const { messageTokens } = projections.values.contextBreakdown
@@ -198,5 +198,5 @@ test('in the real web profile doctor finds all well, names the version, and adds
   const { text } = await web.command(session, '/context-diet doctor')
   assert.match(text, /^dsh-context-steady [\d.]+; DSH \d\S+, log format \d.*\nWriting: on\n/)
   assert.doesNotMatch(text, /FAILED|Without/)
-  assert.doesNotMatch(JSON.stringify(await web.call('session.list', {})), /context-steady-check/)
+  assert.doesNotMatch(JSON.stringify(await web.call('session/list', {})), /context-steady-check/)
 })

@@ -180,7 +180,7 @@ describe('each action, by keyboard alone', { skip }, () => {
 
       test("a fork made in DSH has the pins, and the command's reply is shown whole, in this language", async () => {
         await stage.web.command(session, '/context-diet pin Made after the last turn.')
-        const { sessionId } = await stage.web.call('session.fork', { sessionId: session })
+        const { sessionId } = await stage.web.call('session/fork', { sessionId: session })
         assert.deepEqual(
           (await stage.web.view(sessionId, 'pins')).pins.map(pin => pin.number),
           [1, 2, 3, 5],

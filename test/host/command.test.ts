@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { clock } from '../support/clock.ts'
-import { emit, open, realTest, reopen, SMALL } from '../support/host.ts'
+import { emit, open, reopen, SMALL } from '../support/host.ts'
 import { prose } from '../support/text.ts'
 
 const diet = async (chat, input = '') => (await chat.command(`/context-diet ${input}`)).text
@@ -143,7 +143,7 @@ test('expand takes a turn, a hit as it was printed, and the command that each pa
   assert.match(await diet(chat, 'expand dshcs:digest:2 [more: offset 7970]'), /Characters 7,971 to /)
 })
 
-realTest("show counts the results that DSH's own pruner has cut", async t => {
+test("show counts the results that DSH's own pruner has cut", async t => {
   const { chat } = await open(t, { window: 40_000, config: { mode: 'off', packet: { enabled: false } } })
   while (chat.replacements.length === 0) await chat.work(1, 40_000)
   assert.match(await diet(chat, 'show'), /Out of view now[^]*shortened by DSH or another plugin/)

@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import type { TestContext } from 'node:test'
 import type { Context, FileService, Session } from '../../src/host/dsh.ts'
 import { fileServiceOf, readDisk } from '../../src/host/loop/files.ts'
-import { open, realTest, SMALL } from '../support/host.ts'
+import { open, SMALL } from '../support/host.ts'
 import type { Host } from '../support/host.ts'
 
 const TEXT = '# Notes\nThe limit is 3.'
@@ -29,7 +29,7 @@ async function withNotes(t: TestContext) {
   return { host, chat, path: join(host.root, 'notes.md'), packetAfterFold }
 }
 
-realTest('text that the file still holds is current, whatever ran since, and the check is no read', async t => {
+test('text that the file still holds is current, whatever ran since, and the check is no read', async t => {
   const { host, chat, path, packetAfterFold } = await withNotes(t)
   await chat.say('Run it.', [{ calls: [{ name: 'bash', args: { command: './unknown-script' } }] }])
   writeFileSync(path, `${TEXT}\nNever seen.\n`)
@@ -46,7 +46,7 @@ for (const [what, change, isListed] of [
   ['moved', (path: string) => renameSync(path, `${path}.old`), false],
   ['removed', (path: string) => rmSync(path), false],
 ] as const) {
-  realTest(`a file that was ${what} with no trace in the log has no excerpt`, async t => {
+  test(`a file that was ${what} with no trace in the log has no excerpt`, async t => {
     const { path, packetAfterFold } = await withNotes(t)
     change(path)
     const packet = await packetAfterFold()

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { emit, open, realTest, reopen, SMALL, userMessage } from '../support/host.ts'
+import { emit, open, reopen, SMALL, userMessage } from '../support/host.ts'
 import {
   extendsRequest,
   fillerDigester,
@@ -64,7 +64,7 @@ test('one turn of 300 steps stays under the ceiling, with its task and its steer
   assert.ok(occurrences(provider.last, '[context-steady:') <= 1)
 })
 
-realTest('changing runtime context and root and nested AGENTS.md are each in every request exactly once', async t => {
+test('changing runtime context and root and nested AGENTS.md are each in every request exactly once', async t => {
   let branch = 0
   const { host, chat, provider } = await open(t, {
     async before(starting) {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { ScriptedAdapter } from '../support/adapter.ts'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, realTest, reopen, SMALL } from '../support/host.ts'
+import { emit, open, reopen, SMALL } from '../support/host.ts'
 import { packetOf } from '../support/provider.ts'
 
 const image = name => ({
@@ -95,7 +95,7 @@ test("of many images the list keeps the user's and the newest, and pages bring e
   assert.equal(shown.text.match(/\[image /g).length, 21)
 })
 
-realTest('a program gets a string from expand, and the model gets the image after it', async t => {
+test('a program gets a string from expand, and the model gets the image after it', async t => {
   const before = host => host.mount('code-runtime-worker-thread')
   const { chat, provider } = await folded(t, { before })
   const ref = refIn(listOf(provider.last)[1])

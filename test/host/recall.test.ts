@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { SearchIndex } from '../../src/core/recall/search/shelves.ts'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, realTest, reopen, SMALL } from '../support/host.ts'
+import { emit, open, reopen, SMALL } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { extendsRequest, isNote, occurrences } from '../support/provider.ts'
 
@@ -74,7 +74,7 @@ test('the tools take filters and "only" as models write them', async t => {
   await assert.rejects(chat.tool('expand', { ref: 'dshcs:digest:1', only: 'results' }), /only: .*"talk"/)
 })
 
-realTest('search and expand reach a conversation that was mentioned, after a restart too, and no other', async t => {
+test('search and expand reach a conversation that was mentioned, after a restart too, and no other', async t => {
   const { host, chat: earlier } = await folded(t, { before: mountMentions })
   const [chat, stranger, third] = [await host.chat(), await host.chat(), await host.chat()]
   assert.match(await chat.tool('search', { query: 'pool timeout' }), /^No match/)

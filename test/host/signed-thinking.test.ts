@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { bindsThinking } from '../../src/core/conversation/signed-thinking.ts'
-import { listenAsAnthropic } from '../support/anthropic.ts'
 import { assertNothingLost, assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, open, realTest, reopen, SMALL } from '../support/host.ts'
+import { emit, open, reopen, SMALL } from '../support/host.ts'
 import { extendsRequest, MODELS, SIGNING } from '../support/provider.ts'
+import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
 
 const thinking = (reply, seed) => ({ ...reply, reasoning: prose(300, seed) })
@@ -83,11 +83,11 @@ for (const [model, refusals] of [
   [SIGNING.model, 0],
   ['house-model', 1],
 ]) {
-  realTest(`through DSH's own pi-ai adapter, ${model} folds, and is refused ${refusals} times`, async t => {
+  test(`through DSH's own pi-ai adapter, ${model} folds, and is refused ${refusals} times`, async t => {
     const id = 'session-signed'
     const route = { provider: 'gateway', model }
     const { host, chat, provider } = await open(t, { id, route, signs: () => true, config: SMALL })
-    const server = await listenAsAnthropic(provider, id)
+    const server = await listen(provider, id)
     t.after(server.close)
     process.env.SCRIPTED_KEY = 'scripted'
     const models = [{ id: model, contextWindow: 200_000, maxTokens: 64_000 }]

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { clock } from '../support/clock.ts'
-import { emit, open, realTest, reopen } from '../support/host.ts'
+import { emit, open, reopen } from '../support/host.ts'
 import { extendsRequest, fillerDigester, MODELS, Refusal, textOf } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 
@@ -113,7 +113,7 @@ for (const [reason, row] of Object.entries(GATES)) {
   })
 }
 
-realTest('a live compaction bracket blocks stubs, and an abandoned one does not', async t => {
+test('a live compaction bracket blocks stubs, and an abandoned one does not', async t => {
   const { host, chat } = await open(t, { ...ANTHROPIC, native: false, invariants: false })
   await chat.work(3)
   chat.session.append('compaction/start', { compactionId: 'open', turn: null })
@@ -151,7 +151,7 @@ test('reported hits correct the lifetime, down and up', async t => {
   assert.ok((await afterPause(long.chat, 90)) > 0)
 })
 
-realTest('the native pruner and we never rewrite the same node', async t => {
+test('the native pruner and we never rewrite the same node', async t => {
   const { host, chat } = await open(t, ANTHROPIC)
   const prune = host.ctx.on('agent/turn-stopping', () => void host.ctx.toolResultPruner.pruneSession(chat.session))
   await chat.work(2, 20_000)

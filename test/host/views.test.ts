@@ -5,7 +5,7 @@ import { test } from 'node:test'
 import { sum } from '../../src/core/conversation/message.ts'
 import { assertAccounts } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, realTest, reopen, settle, SMALL } from '../support/host.ts'
+import { emit, reopen, settle, SMALL } from '../support/host.ts'
 import { Refusal } from '../support/provider.ts'
 import { serving } from '../support/serving.ts'
 import { prose } from '../support/text.ts'
@@ -148,7 +148,7 @@ test('the footer speaks of the next pause only where the cache lives an hour or 
   assert.deepEqual(footers, ['🥗 on', '🥗 on', '🥗 −N at the next pause', '🥗 off'])
 })
 
-realTest('the total counts a fork once, and reads a stored log only until it has been counted', async t => {
+test('the total counts a fork once, and reads a stored log only until it has been counted', async t => {
   const read = []
   const before = ({ ctx }) => {
     const persistence = Object.getPrototypeOf(ctx.sessionPersistence)
@@ -199,7 +199,7 @@ test("only the client's own files are served, and without their types", async t 
   assert.equal((await get('view/constructor')).status, 404)
 })
 
-realTest('a deleted conversation leaves the total and the sidecar, and a damaged row is counted again', async t => {
+test('a deleted conversation leaves the total and the sidecar, and a damaged row is counted again', async t => {
   const { host, chat, json } = await serving(t, { storage: true })
   const other = await host.chat()
   for (const each of [chat, other]) await each.work(1).then(() => host.ctx.sessions.flush(each.session))
@@ -218,7 +218,7 @@ realTest('a deleted conversation leaves the total and the sidecar, and a damaged
   assert.equal((await counted(json)).conversations, 1)
 })
 
-realTest('a stored conversation is read once for all the views of it', async t => {
+test('a stored conversation is read once for all the views of it', async t => {
   const { host, chat, json } = await serving(t)
   await chat.work(2)
   await chat.close()

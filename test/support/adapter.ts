@@ -1,5 +1,5 @@
 import { CONTEXT_WINDOW_EXCEEDED_CODE, isContextWindowExceededError, LlmAdapter } from '@deepseek-ai/dsh-llm'
-import { Refusal } from './provider.ts'
+import { MODELS, Refusal, SIGNING } from './provider.ts'
 
 const converted = new WeakMap()
 const join = (blocks, type) =>
@@ -64,6 +64,12 @@ function toWire({ role, content, toolCallId, source }) {
   }
 }
 
+/** How DSH's own adapters say that these models take a changed prompt or a new tool. Older hosts ignore it. */
+const UPDATES = {
+  [MODELS.flash.model]: { systemPromptUpdate: 'in-history', toolUpdate: 'addition-only' },
+  [SIGNING.model]: { systemPromptUpdate: 'in-history', toolUpdate: 'in-history' },
+}
+
 /** Connects the host to a scripted provider in the same process. */
 export class ScriptedAdapter extends LlmAdapter {
   constructor(provider, windows = {}) {
@@ -77,6 +83,7 @@ export class ScriptedAdapter extends LlmAdapter {
       provider,
       id,
       name: id,
+      ...UPDATES[id],
       inputModalities: ['text', 'image'],
       context: { contextWindow: this.windows[id] ?? this.provider.window },
     }
@@ -89,11 +96,11 @@ export class ScriptedAdapter extends LlmAdapter {
     )
     const request = {
       model,
-      tools,
+      // A tool that was added later stands where it was added, and not in the request's head.
+      tools: tools?.filter(tool => !tool.deferLoading),
       signal,
       sessionId,
       maxTokens: options.maxTokens,
-      toolHistory: options.toolHistory,
       side: purpose !== undefined,
       messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages],
     }

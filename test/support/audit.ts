@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
-import { decodeStorageRecord, Session } from '@deepseek-ai/dsh-session'
+import * as sessions from '@deepseek-ai/dsh-session'
 import { Config } from '../../src/core/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
-import { migrate } from './newer/migrate.ts'
-import { messageOf, Session as NewerSession } from './newer/session.ts'
 import { packetOf } from './provider.ts'
 
 /** Checks of a conversation that go by its raw events, and not by the plugin's own picture of them. */
+
+export const messageOf = ({ type, data }) => (type === 'user/message' ? data : data.message)
 
 export const blocksOf = message =>
   message.content.flatMap(block => (block.type === 'tool-result' ? block.content : [block]))
@@ -39,7 +39,8 @@ export async function assertNothingLost(chat) {
       assert.equal(await chat.expandAll(resultRefOf(message)), texts[0])
     }
   }
-  const written = chat.session.surface.nodes.map(seq => chat.events[seq]).filter(event => event.surfaceOp !== 'append')
+  const { events } = chat
+  const written = chat.session.surface.nodes.map(seq => events[seq]).filter(event => event.surfaceOp !== 'append')
   for (const ref of new Set(
     JSON.stringify(written.map(event => messageOf(event).content)).match(/\[ref: dshcs:[^\]]+\]/g),
   )) {
@@ -52,33 +53,25 @@ export function assertTrueGauge(chat) {
   assert.equal(gauge, meter, 'the gauge differs from the meter')
 }
 
-/**
- * The stored log opens without the plugin, with it, and after a host upgrade, and gives the same messages each time.
- */
+/** The events of a conversation as the host reads them from its file. */
+async function storedEvents({ sessionPersistence }, id) {
+  if (sessionPersistence.open) {
+    const handle = await sessionPersistence.open(id, 'read')
+    const { events } = await handle.read()
+    await handle.close()
+    return events
+  }
+  const [, ...lines] = (await sessionPersistence.readRaw(id)).content.trim().split('\n')
+  return lines.flatMap(line => sessions.decodeStorageRecord(JSON.parse(line)))
+}
+
+/** The stored log opens without the plugin and with it, and gives the same messages each time. */
 export async function assertReopens(chat) {
   const { ctx } = chat.host
   const { header, surface } = chat.session
   await ctx.sessions.flush(chat.session)
-  const real = header.version === 0
-  const events = real
-    ? (await ctx.sessionPersistence.readRaw(chat.id)).content
-        .trim()
-        .split('\n')
-        .slice(1)
-        .flatMap(line => decodeStorageRecord(JSON.parse(line)))
-    : (await (await ctx.sessionPersistence.open(chat.id, 'read')).read()).events
-  const messages = chat.session.deriveMessages()
-  assert.deepEqual(
-    (real ? Session.create(chat.id, events) : new NewerSession(header, events)).deriveMessages(),
-    messages,
-  )
-  if (real) {
-    assert.equal(
-      new NewerSession({ version: 4 }, migrate(events, 4)).deriveMessages().filter(message => message.role !== 'system')
-        .length,
-      messages.length,
-    )
-  }
+  const events = await storedEvents(ctx, chat.id)
+  assert.deepEqual(sessions.Session.create(chat.id, events).deriveMessages(), chat.session.deriveMessages())
 
   const conversation = new Conversation(header, Config.parse({}), {})
   for (const event of events) conversation.read(event)

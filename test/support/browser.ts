@@ -24,8 +24,6 @@ export async function visit(browser, url, options = {}) {
   page.on('console', message => message.type() === 'error' && errors.push(message.text()))
   page.on('pageerror', error => errors.push(error.message))
   await page.addLocatorHandler(page.getByRole('button', { name: /^(?:Continue|继续)$/ }), button => button.click())
-  // tsx wraps named functions in a call of this, also those that a test hands to the page.
-  await page.addInitScript('globalThis.__name = named => named')
   await page.goto(url)
   const select = title => page.getByRole('treeitem').filter({ hasText: title }).last().click()
   return { page, errors, select }

@@ -2,14 +2,15 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { globSync, mkdirSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { DSH } from './dsh/current.js'
+import { ROOT } from './dsh/releases.js'
 import { MODELS } from './provider.ts'
 import { scratch } from './scratch.ts'
 
-export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
+export { ROOT }
 
-/** The package folder of the DSH to run: the pinned one, unless DSH_PACKAGE names an installed one. */
-const DSH = process.env.DSH_PACKAGE ?? join(ROOT, 'node_modules/@deepseek-ai/dsh')
+/** The package folder of the DSH to run: the one under test, unless DSH_PACKAGE names an installed one. */
+const PACKAGE = process.env.DSH_PACKAGE ?? join(DSH.folder, 'node_modules/@deepseek-ai/dsh')
 
 const children = new Set()
 process.on('exit', () => {
@@ -17,10 +18,13 @@ process.on('exit', () => {
 })
 
 /** The scripted provider is on loopback, where no money is shown unless a price is configured. */
-export const SCRIPTED_PRICES = { [MODELS.flash.model]: MODELS.flash.price }
+export const SCRIPTED_PRICES = { [MODELS.flash.model]: MODELS.flash.price, 'deepseek-flash': MODELS.flash.price }
 
 /** The real `dsh` CLI, with a temporary home and workspace and telemetry off. */
 export class Cli {
+  /** What runs `dsh`. A test may put the makers' executable here. */
+  program = [process.execPath, join(PACKAGE, 'lib/bin.js')]
+
   /** @param url - the scripted provider. Only the demo's `--live` leaves it out. */
   constructor(url, env = {}) {
     const root = scratch()
@@ -33,6 +37,7 @@ export class Cli {
       PATH: [dirname(process.execPath), join(ROOT, 'node_modules/.bin'), process.env.PATH].join(delimiter),
       DSH_HOME: this.home,
       DSH_AGENTS_HOME: join(root, 'agents'),
+      DSH_RESOURCE_CACHE: join(root, 'resources'),
       DSH_TELEMETRY_DISABLED: '1',
       ...(url && { DEEPSEEK_API_KEY: 'scripted', DEEPSEEK_BASE_URL: url, DEEPSEEK_SEARCH_BASE_URL: url }),
       ...env,
@@ -41,7 +46,8 @@ export class Cli {
 
   /** Starts `dsh`. `done` resolves to `{ status, output }`. */
   spawn(...args) {
-    const child = spawn(process.execPath, [join(DSH, 'lib/bin.js'), ...args], {
+    const [command, ...first] = this.program
+    const child = spawn(command, [...first, ...args], {
       cwd: this.workspace,
       env: this.env,
       stdio: ['ignore', 'pipe', 'pipe'],

@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
-import { test } from 'node:test'
 import { Context } from '@deepseek-ai/cordis'
 import { installModelSelection } from '@deepseek-ai/dsh-agent'
 import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import * as steady from '../../index.ts'
 import { ScriptedAdapter } from './adapter.ts'
-import { mountDouble } from './newer/double.ts'
+import { DSH } from './dsh/current.js'
 import { MODELS, Provider } from './provider.ts'
 import { scratch } from './scratch.ts'
 import { filler, prose } from './text.ts'
@@ -14,14 +13,11 @@ import { filler, prose } from './text.ts'
 export const userMessage = (text, source = { kind: 'user' }) =>
   createUserMessage({ content: typeof text === 'string' ? [{ type: 'text', text }] : text, source })
 
-/** The log format under test: 0 is the real host, and 3 and 4 are doubles. */
-export const FORMAT = Number(process.env.LOG_FORMAT ?? 0)
+/** The log format of the DSH under test. */
+export const FORMAT = DSH.format
 
-/** A test that needs parts of the real host which the doubles lack. On a double it is reported as skipped. */
-export function realTest(title, run) {
-  const skip = FORMAT !== 0 && `needs parts of the real host that the double of log format ${FORMAT} lacks`
-  return test(title, { skip }, run)
-}
+/** The source of a message from the plugin called `name`, as the DSH under test spells it. */
+export const pluginSource = name => (FORMAT >= 4 ? { kind: `plugin:${name}` } : { kind: 'plugin', plugin: name })
 
 /** A config under which a few turns of `work` reach the ceiling of 15,000 tokens. */
 export const SMALL = { qualityWindowTokens: 20_000 }
@@ -37,7 +33,7 @@ export class Chat {
   }
 
   get events() {
-    return this.session.events ?? this.session.log
+    return this.session.events ?? this.session.snapshotEvents()
   }
 
   /** The reasons of the turns that did not complete. */
@@ -123,10 +119,9 @@ export class Chat {
   /** The host's context gauge, and its meter. */
   get gauge() {
     const { sessionProjections, tokenMeter } = this.host.ctx
-    return [
-      sessionProjections.snapshot(this.session).values.contextBreakdown.messageTokens,
-      tokenMeter.measure(this.session).surfaceTokens,
-    ]
+    const { messageTokens, systemTokens } = sessionProjections.snapshot(this.session).values.contextBreakdown
+    // From format 3 on the system prompt is on the surface, and the gauge counts it apart.
+    return [messageTokens + (FORMAT > 0 ? systemTokens : 0), tokenMeter.measure(this.session).surfaceTokens]
   }
 
   async close() {
@@ -150,18 +145,11 @@ export class Host {
 
   /**
    * @param options - `config` for the plugin, or `plugin: false`; `native` compaction's config, or false; `storage`;
-   *   `format`; `root` to share with an earlier host; `windows` by model; and what `Provider` takes, or a `provider`.
+   *   `root` to share with an earlier host; `windows` by model; and what `Provider` takes, or a `provider`.
    */
   static async start(options = {}) {
     const host = new Host()
-    const {
-      config = {},
-      plugin = steady,
-      format = FORMAT,
-      root = scratch(),
-      storage = false,
-      systemTokens = 200,
-    } = options
+    const { config = {}, plugin = steady, root = scratch(), storage = false, systemTokens = 200 } = options
     const ctx = new Context()
     const provider = options.provider ?? new Provider(options)
     provider.script =
@@ -173,9 +161,9 @@ export class Host {
     Object.assign(host, { ctx, provider, root, options })
 
     await host.mount('llm')
-    await host.mount('system-prompt', { persona: filler(systemTokens) })
+    await host.mount('system-prompt', { [FORMAT === 0 ? 'persona' : 'personaPrefix']: filler(systemTokens) })
     for (const name of ['tools', 'commands']) await host.mount(name)
-    await (format === 0 ? host.#mountLoop(options) : mountDouble(host, format))
+    await host.#mountLoop(options)
     if (storage) {
       await host.mount('storage')
       await host.mount('storage-json', { root: join(root, 'storages') })
@@ -202,11 +190,18 @@ export class Host {
       await this.mount('compaction-basic', native)
       await this.mount('command-compact')
     }
-    if (!invariants) return
+    // Format 4 has no such plugins.
+    if (!invariants || FORMAT >= 4) return
     await this.mount('invariants')
-    for (const name of ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction', 'token-meter']) {
-      await this.mount(`${name}/invariant`)
-    }
+    const checked = ['llm', 'session', 'agent', 'agent-loop', 'tools', 'commands', 'compaction']
+    for (const name of FORMAT === 0 ? [...checked, 'token-meter'] : checked) await this.mount(`${name}/invariant`)
+  }
+
+  /** Mounts DSH's own file service and file tools. */
+  async mountFiles(cwd = this.root) {
+    await this.mount('fs-local', { cwd })
+    if (FORMAT >= 4) await this.mount('working-directory', {})
+    await this.mount('tool-fs', {})
   }
 
   async mount(name, config) {
@@ -265,9 +260,9 @@ export class Host {
     return chat
   }
 
-  chat({ route = 'flash', id = `session-${randomUUID()}`, seed, meta } = {}) {
+  chat({ route = 'flash', id = `session-${randomUUID()}`, inherited, meta } = {}) {
     return this.#open(id, route, options =>
-      this.ctx.agents.create({ ...options, sessionId: id, meta: { cwd: this.root, ...meta }, ...(seed && { seed }) }),
+      this.ctx.agents.create({ ...options, ...inherited, sessionId: id, meta: { cwd: this.root, ...meta } }),
     )
   }
 
@@ -276,7 +271,10 @@ export class Host {
   }
 
   fork(chat) {
-    return this.chat({ seed: chat.events, meta: { parentSession: chat.id, seedLength: chat.events.length } })
+    const seed = [...chat.events]
+    const parentSession = chat.id
+    if (FORMAT === 0) return this.chat({ inherited: { seed }, meta: { parentSession, seedLength: seed.length } })
+    return this.chat({ inherited: { seed, inheritedEventCount: seed.length }, meta: { parentSession, isSeeded: true } })
   }
 
   async stop() {

@@ -3,11 +3,14 @@ import { spawn, spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { installChromium } from './chromium.js'
+import { fetchRelease } from './dsh/fetch.js'
+import { FROM_NPM, MAIN, NAMES, releaseOf, ROOT as root } from './dsh/releases.js'
 import { nodeIn, npmCommand, withPath } from './platform.js'
 
-const root = fileURLToPath(new URL('../..', import.meta.url))
+/** The tests that a host's version can touch. These run on every release, and the others on the main one. */
+const ON_EVERY_HOST = ['test/versions/**/*.test.ts']
+
 const [task, ...args] = process.argv.slice(2)
 
 function fail(message) {
@@ -65,34 +68,53 @@ const node = findNode()
 const env = withPath(process.env, [dirname(node), join(root, 'node_modules', '.bin')])
 installPackages(env)
 
-const typescript = ['--import', 'tsx']
+/** Whether this release can be run. CI and a person who names one get an error in place of another release. */
+function have(name) {
+  try {
+    fetchRelease(releaseOf(name), env)
+    return true
+  } catch (error) {
+    const problem = `DSH ${name} cannot be had here: ${error.message}`
+    if (process.env.CI || process.env.DSH_HOST) fail(problem)
+    console.error(
+      `· ${problem}. ${name === MAIN ? `DSH ${FROM_NPM} is used in its place.` : 'Its tests are left out.'}`,
+    )
+    return false
+  }
+}
+
+function mainHost() {
+  const wanted = process.env.DSH_HOST || MAIN
+  return have(wanted) ? wanted : FROM_NPM
+}
+
+const onHost = (host, ...nodeArgs) => ({ host, nodeArgs: ['--import', './test/support/dsh/current.js', ...nodeArgs] })
+const testsOn = (host, files) =>
+  onHost(host, '--test', '--test-concurrency=2', '--test-timeout=300000', '--test-reporter=spec', ...files)
+const tool = (...nodeArgs) => ({ nodeArgs })
+
 const tasks = {
-  start: () => [[...typescript, 'test/demo/start.ts', ...args]],
+  start: () => [onHost(mainHost(), 'test/demo/start.ts', ...args)],
   test() {
     installChromium(env)
-    return [
-      [
-        ...typescript,
-        '--test',
-        '--test-concurrency=2',
-        '--test-timeout=300000',
-        '--test-reporter=spec',
-        ...(args.length > 0 ? args : ['test/**/*.test.ts']),
-      ],
-    ]
+    const main = mainHost()
+    if (args.length > 0) return [testsOn(main, args)]
+    const others = process.env.DSH_HOST ? [] : NAMES.filter(name => name !== main && name !== MAIN && have(name))
+    return [...others.map(name => testsOn(name, ON_EVERY_HOST)), testsOn(main, ['test/**/*.test.ts'])]
   },
-  bench: () => [['--expose-gc', ...typescript, 'test/bench/main.ts', ...args]],
-  simulate: () => [[...typescript, 'test/simulation/main.ts', ...args]],
-  format: () => [['node_modules/oxfmt/bin/oxfmt']],
+  bench: () => [onHost(mainHost(), '--expose-gc', 'test/bench/main.ts', ...args)],
+  simulate: () => [onHost(mainHost(), 'test/simulation/main.ts', ...args)],
+  format: () => [tool('node_modules/oxfmt/bin/oxfmt', ...args)],
   check: () => [
-    ['node_modules/oxfmt/bin/oxfmt', '--check'],
-    ['node_modules/oxlint/bin/oxlint', '--deny-warnings'],
-    ['node_modules/typescript/bin/tsc'],
+    tool('node_modules/oxfmt/bin/oxfmt', '--check'),
+    tool('node_modules/oxlint/bin/oxlint', '--deny-warnings'),
+    tool('node_modules/typescript/bin/tsc'),
   ],
 }
 
-for (const command of tasks[task]()) {
-  const child = spawn(node, command, { cwd: root, env, stdio: 'inherit' })
+for (const { host, nodeArgs } of tasks[task]()) {
+  if (host) console.error(`· On DSH ${host}`)
+  const child = spawn(node, nodeArgs, { cwd: root, env: { ...env, DSH_HOST: host }, stdio: 'inherit' })
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
     // The Windows console tells the child itself, and a kill there would end it before it could clean up.
     process.on(signal, () => process.platform === 'win32' || child.kill(signal))

@@ -1,10 +1,10 @@
 import { setImmediate as tick } from 'node:timers/promises'
-import { Host, userMessage } from './host.ts'
+import { Host, pluginSource, userMessage } from './host.ts'
 import { timedDigester } from './provider.ts'
 import { seedIds } from './seeded-ids.ts'
 import { VirtualTime } from './virtual-time.ts'
 
-const RECORDED = { kind: 'plugin', plugin: 'recorded' }
+const RECORDED = pluginSource('recorded')
 
 /**
  * Groups transcript records into turns of `{ prompts, steps }`. The loop ends a turn at an answer, so an answer that is

@@ -1,62 +1,52 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
+import * as completions from './wire/completions.ts'
+import * as messages from './wire/messages.ts'
 
-function chunksOf({ reply, tokens, hit, output }) {
-  const delta = fields => ({ choices: [{ index: 0, delta: fields }] })
-  const finish = { stop: 'stop', 'tool-calls': 'tool_calls', 'max-tokens': 'length' }[reply.finish]
-  return [
-    ...(reply.reasoning ? [delta({ reasoning_content: reply.reasoning })] : []),
-    ...(reply.text ? [delta({ content: reply.text })] : []),
-    ...reply.calls.map(({ id, name, arguments: args }, index) =>
-      delta({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: args } }] }),
-    ),
-    {
-      choices: [{ index: 0, delta: {}, finish_reason: finish }],
-      usage: { prompt_tokens: tokens, prompt_cache_hit_tokens: hit, completion_tokens: output },
-    },
-  ]
+/** DSH asks once for each conversation's title. That request is answered apart, and not billed. */
+function titleFor(request) {
+  const prompt = request.messages.at(-1).content.split('"text":').at(-1)
+  const text = /[A-Z][a-z]+(?: [\w-]+){1,4}/.exec(prompt)?.[0] ?? 'Conversation'
+  return { reply: { text, calls: [], finish: 'stop' }, tokens: 0, hit: 0, output: 0 }
 }
 
-/** Serves a scripted provider on loopback, as DeepSeek's API. Title requests are answered apart, and not billed. */
-export async function listen(provider) {
+/**
+ * Serves a scripted provider on loopback, in whichever protocol it is asked. Each request that the provider gets has
+ * the `sessionLog` that DSH attached to it, if any.
+ * @param sessionId - for an adapter that sends none of DeepSeek's headers: the conversation that all requests are for.
+ */
+export async function listen(provider, sessionId) {
+  async function answer({ url, headers }, body, signal) {
+    const protocol = url.includes('/messages') ? messages : completions
+    const read = protocol.readRequest(body)
+    const isOurs = read.messages.at(-1).content?.startsWith('This is a housekeeping request') ?? false
+    const request = {
+      ...read,
+      model: body.model,
+      maxTokens: body.max_tokens,
+      side: isOurs || headers['x-deepseek-harness-compact'] === '1',
+      sessionId: headers['x-deepseek-harness-session-id'] ?? sessionId,
+      sessionLog: body.dsh_session_log,
+      signal,
+    }
+    return protocol.writeReply(request.side || request.tools ? await provider.serve(request) : titleFor(request))
+  }
+
   const server = createServer(async (request, response) => {
+    // Such as the list of an account's models. DSH then goes by the catalog that it ships.
+    if (request.method !== 'POST') return void response.writeHead(404).end()
     const controller = new AbortController()
     response.on('close', () => controller.abort())
     try {
-      const { model, messages, tools, max_tokens: maxTokens } = await json(request)
-      const side = request.headers['x-deepseek-harness-compact'] === '1'
-      const title =
-        /[A-Z][a-z]+(?: [\w-]+){1,4}/.exec(messages.at(-1).content.split('"text":').at(-1))?.[0] ?? 'Conversation'
-      const served =
-        side || tools
-          ? await provider.serve({
-              model,
-              messages,
-              tools,
-              maxTokens,
-              side,
-              signal: controller.signal,
-              sessionId: request.headers['x-deepseek-harness-session-id'],
-            })
-          : { reply: { text: title, calls: [], finish: 'stop' }, tokens: 0, hit: 0, output: 0 }
-      response.writeHead(200, { 'content-type': 'text/event-stream' })
-      response.end(
-        `${chunksOf(served)
-          .map(chunk => `data: ${JSON.stringify(chunk)}\n\n`)
-          .join('')}data: [DONE]\n\n`,
-      )
+      const stream = await answer(request, await json(request), controller.signal)
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).end(stream)
     } catch (error) {
+      const type = error.status === 400 ? 'invalid_request_error' : 'api_error'
       response.writeHead(error.status ?? 500, { 'content-type': 'application/json' })
-      response.end(JSON.stringify({ error: { message: error.message } }))
+      response.end(JSON.stringify({ type: 'error', error: { type, message: error.message } }))
     }
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
-  return {
-    url: `http://127.0.0.1:${server.address().port}`,
-    close() {
-      server.closeAllConnections()
-      server.close()
-    },
-  }
+  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() }
 }

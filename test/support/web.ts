@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { DSH } from './dsh/current.js'
 
 /** Polls until `probe` gives something truthy. */
 export async function until(probe, what, ms = 60_000) {
@@ -13,30 +14,71 @@ export async function until(probe, what, ms = 60_000) {
   }
 }
 
+/** How DSH 0.1.0 spells the calls of its web API. Each gives a method and its payload. */
+const FIRST_API = {
+  request: (method, request) => [method.replace('/', '.'), request],
+  command: (agentId, line) => ['commands/execute', { args: { agentId, line, images: [] } }],
+  async history(web, sessionId, maxMessages) {
+    const { events, projections } = await web.call('session/history', { sessionId, maxMessages })
+    return { events: events.map(entry => entry.event), projections: projections.values }
+  },
+}
+
+/** The same from 0.1.5 on. */
+const LATER_API = {
+  request(method, request) {
+    if (method === 'session/list') return [method, { args: { _request: request } }]
+    return [
+      method,
+      { args: { request: method === 'session/prompt' ? { ...request, requestId: randomUUID() } : request } },
+    ]
+  },
+  command: (agentId, line) => ['commands/execute', { args: { agentId, line, submittedAttachments: [] } }],
+  async history(web, sessionId, maxMessages) {
+    const { items } = await web.call('session/list', {})
+    const { asOfSeq: throughSeq, values } = items.find(item => item.sessionId === sessionId).projections
+    const address = { kind: 'session', sessionId }
+    const { records } = await web.call('session/page', { address, throughSeq, maxMessages })
+    return { events: records.map(record => record.event), projections: values }
+  },
+}
+
+const API = DSH.format === 0 ? FIRST_API : LATER_API
+
 /** The real `dsh web` on loopback, driven through its own API. */
 export class Web {
+  /** From 0.1.5 on, every request needs the cookie that `loginUrl` answers with. */
+  headers = {}
+
   static async start(cli, ...flags) {
     const run = cli.spawn('web', '--no-open', ...(flags.includes('--port') ? flags : ['--port', '0', ...flags]))
-    const [url] = await until(
+    const [loginUrl, url] = await until(
       () => {
         if (run.child.exitCode !== null) throw new Error(`dsh web stopped:\n${run.output}`)
-        return /http:\/\/127\.0\.0\.1:\d+/.exec(run.output)
+        return /(http:\/\/127\.0\.0\.1:\d+)\S*(?=\s)/.exec(run.output)
       },
       () => `dsh web to start:\n${run.output}`,
     )
-    const web = Object.assign(new Web(), { cli, run, url })
+    const web = Object.assign(new Web(), { cli, run, url, loginUrl })
+    const [cookie] = (await fetch(loginUrl, { redirect: 'manual' })).headers.getSetCookie()
+    if (cookie) web.headers = { cookie: cookie.split(';')[0] }
     web.workspace = (
-      await until(() => web.call('workspace.create', { path: cli.workspace }).catch(() => undefined), 'the API')
+      await until(() => web.call('workspace/create', { path: cli.workspace }).catch(() => undefined), 'the API')
     ).workspace
     await until(
-      async () => (await fetch(`${url}/context-diet/stats`)).headers.get('content-type')?.includes('json'),
+      async () => (await web.fetch('/context-diet/stats')).headers.get('content-type')?.includes('json'),
       "the plugin's route",
     )
     return web
   }
 
-  async call(method, payload) {
-    const response = await fetch(`${this.url}/api/${method}`, {
+  fetch(path, options = {}) {
+    return fetch(this.url + path, { ...options, headers: { ...this.headers, ...options.headers } })
+  }
+
+  /** Calls a method of the API, with its payload exactly as given. */
+  async post(method, payload) {
+    const response = await this.fetch(`/api/${method}`, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
@@ -46,14 +88,24 @@ export class Web {
     return result.value
   }
 
+  /** Calls a method such as `session/fork`, in the way that this DSH spells it. */
+  call(method, request) {
+    return this.post(...API.request(method, request))
+  }
+
   async create(title, options) {
-    const { sessionId } = await this.call('session.create', { workspaceId: this.workspace.workspaceId, ...options })
-    await this.call('session.rename', { sessionId, title })
+    const { sessionId } = await this.call('session/create', { workspaceId: this.workspace.workspaceId, ...options })
+    await this.call('session/rename', { sessionId, title })
     return sessionId
   }
 
-  async events(sessionId, maxMessages = 100_000) {
-    return (await this.call('session.history', { sessionId, maxMessages })).events.map(entry => entry.event)
+  /** The `events` of the latest messages, and the values of the `projections`. */
+  history(sessionId, maxMessages = 100_000) {
+    return API.history(this, sessionId, maxMessages)
+  }
+
+  async events(sessionId, maxMessages) {
+    return (await this.history(sessionId, maxMessages)).events
   }
 
   async #lastEnd(sessionId) {
@@ -61,7 +113,7 @@ export class Web {
   }
 
   send(sessionId, text) {
-    return this.call('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
+    return this.call('session/prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
   }
 
   /** Runs one turn, and throws unless it completes. */
@@ -82,16 +134,16 @@ export class Web {
   }
 
   async command(sessionId, line) {
-    return (await this.call('commands/execute', { args: { agentId: sessionId, line, images: [] } })).result
+    return (await this.post(...API.command(sessionId, line))).result
   }
 
   async stats(sessionId) {
-    return (await fetch(`${this.url}/context-diet/stats${sessionId ? `?session=${sessionId}` : ''}`)).json()
+    return (await this.fetch(`/context-diet/stats${sessionId ? `?session=${sessionId}` : ''}`)).json()
   }
 
   async view(sessionId, name, query) {
     const search = new URLSearchParams({ session: sessionId, ...query })
-    return (await fetch(`${this.url}/context-diet/view/${name}?${search}`)).json()
+    return (await this.fetch(`/context-diet/view/${name}?${search}`)).json()
   }
 
   async stop(signal = 'SIGTERM') {

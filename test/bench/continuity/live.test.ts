@@ -13,7 +13,7 @@ const [{ evidence, question }] = scenarios()
 
 /** Searches first where it can, and then answers only from what it was sent. */
 function script(request) {
-  const canSearch = request.tools.some(tool => tool.function.name === 'context_steady_search')
+  const canSearch = request.tools.some(tool => tool.name === 'context_steady_search')
   const hasSearched = request.messages.at(-1).role === 'tool'
   if (canSearch && !hasSearched) return { calls: [{ name: 'context_steady_search', args: { query: 'live port' } }] }
   return { text: textOf(request).includes(evidence[0]) ? evidence[0] : 'I do not know.' }
@@ -27,7 +27,16 @@ async function bench(t, { files = {}, flags = [], typed = '' }) {
   const home = scratch()
   for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text, { mode: 0o600 })
   const env = { PATH: process.env.PATH, DSH_HOME: home, DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_BASE_URL: server.url }
-  const args = ['--import', 'tsx', 'test/bench/main.ts', '--continuity', '--live', '--limit', '1', ...flags]
+  const args = [
+    '--import',
+    './test/support/dsh/current.js',
+    'test/bench/main.ts',
+    '--continuity',
+    '--live',
+    '--limit',
+    '1',
+    ...flags,
+  ]
   return new Promise(resolve => {
     const done = (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr, provider, home })
     execFile(process.execPath, args, { cwd: ROOT, env }, done).stdin.end(typed)

@@ -1,16 +1,16 @@
-import { once } from 'node:events'
-import { createServer } from 'node:http'
-import { json } from 'node:stream/consumers'
+/** Anthropic's Messages API, which DSH speaks to DeepSeek too from 0.2 on. */
 
 const blocksOf = content => (typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []))
 const textIn = content => blocksOf(content).reduce((text, block) => text + (block.text ?? ''), '')
 
+const callOf = ({ id, name, input }) => ({ id, function: { name, arguments: JSON.stringify(input) } })
+
 /** One message of the Messages API in the scripted provider's shape. */
 function fromWire({ role, content }) {
   const blocks = blocksOf(content)
-  if (role === 'user') {
+  if (role !== 'assistant') {
     return blocks.map(block => {
-      if (block.type !== 'tool_result') return { role, content: block.text }
+      if (block.type !== 'tool_result') return { role, content: block.text ?? JSON.stringify(block) }
       return { role: 'tool', tool_call_id: block.tool_use_id, content: textIn(block.content) }
     })
   }
@@ -20,12 +20,21 @@ function fromWire({ role, content }) {
     role,
     content: textIn(blocks),
     ...(thinking && { reasoning_content: thinking.thinking, signature: thinking.signature }),
-    tool_calls: calls.map(({ id, name, input }) => ({ id, function: { name, arguments: JSON.stringify(input) } })),
+    ...(calls.length > 0 && { tool_calls: calls.map(callOf) }),
   }
 }
 
+export function readRequest({ system, tools, messages }) {
+  return {
+    tools: tools?.filter(tool => !tool.defer_loading),
+    messages: [...(system ? [{ role: 'system', content: textIn(system) }] : []), ...messages.flatMap(fromWire)],
+  }
+}
+
+const STOP_REASONS = { stop: 'end_turn', 'tool-calls': 'tool_use', 'max-tokens': 'max_tokens' }
+
 function eventsOf({ reply, tokens, hit, output }) {
-  const { reasoning, signature, text, calls } = reply
+  const { reasoning, signature, text, calls, finish } = reply
   const blocks = calls.map(({ id, name, arguments: args }) => [
     { type: 'tool_use', id, name, input: {} },
     { type: 'input_json_delta', partial_json: args },
@@ -39,7 +48,7 @@ function eventsOf({ reply, tokens, hit, output }) {
   if (reasoning) {
     const deltas = [
       { type: 'thinking_delta', thinking: reasoning },
-      { type: 'signature_delta', signature },
+      ...(signature ? [{ type: 'signature_delta', signature }] : []),
     ]
     blocks.unshift([{ type: 'thinking', thinking: '' }, ...deltas])
   }
@@ -51,26 +60,12 @@ function eventsOf({ reply, tokens, hit, output }) {
       ...deltas.map(delta => ({ type: 'content_block_delta', index, delta })),
       { type: 'content_block_stop', index },
     ]),
-    { type: 'message_delta', delta: { stop_reason: calls.length > 0 ? 'tool_use' : 'end_turn' }, usage },
+    { type: 'message_delta', delta: { stop_reason: STOP_REASONS[finish] }, usage },
     { type: 'message_stop' },
   ]
 }
 
-/** Serves a scripted provider on loopback, as Anthropic's Messages API. All its requests are for one conversation. */
-export async function listenAsAnthropic(provider, sessionId) {
-  const server = createServer(async (request, response) => {
-    try {
-      const { model, system, tools, messages } = await json(request)
-      const all = [{ role: 'system', content: textIn(system) }, ...messages.flatMap(fromWire)]
-      const side = all.at(-1).content.startsWith('This is a housekeeping request')
-      const events = eventsOf(await provider.serve({ model, tools, messages: all, side, sessionId }))
-      response.writeHead(200, { 'content-type': 'text/event-stream' })
-      response.end(events.map(event => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''))
-    } catch (error) {
-      response.writeHead(error.status ?? 500, { 'content-type': 'application/json' })
-      response.end(JSON.stringify({ type: 'error', error: { type: 'invalid_request_error', message: error.message } }))
-    }
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() }
-}
+export const writeReply = served =>
+  eventsOf(served)
+    .map(event => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`)
+    .join('')

@@ -1,3 +1,0 @@
-import { behaviourOn } from '../support/newer/behaviour.ts'
-
-await behaviourOn(3)
