@@ -330,22 +330,6 @@ export interface Events {
   ): Promise<Action | { readonly kind: 'retry' }>
 }
 
-/** Events that other plugins report of hosts whose source we have not seen. So any part may be missing. */
-export interface ReportedEvents {
-  /** After 0.3.0-rc.4 overflow recovery is here. It also fires for a request that succeeded or was cancelled. */
-  'agent/request-finish'(
-    payload?: {
-      readonly agent?: Agent
-      readonly failure?: Failure
-      readonly finish?: { readonly failure?: Failure }
-      readonly signal?: AbortSignal
-    },
-    next?: () => Promise<unknown>,
-  ): Promise<unknown>
-}
-
-export type AllEvents = Events & ReportedEvents
-
 /** A cordis context on which the services `Injected` are present. */
 export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'tools'> = Pick<Services, Injected> & {
   /** This loading of the plugin. */
@@ -358,7 +342,7 @@ export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'to
     }>
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
-  on<Name extends keyof AllEvents>(name: Name, listener: AllEvents[Name], options?: { prepend: boolean }): unknown
+  on<Name extends keyof Events>(name: Name, listener: Events[Name], options?: { prepend: boolean }): unknown
   effect(start: () => () => unknown): unknown
   inject<Name extends keyof Services>(names: Name[], apply: (ctx: Context<Name>) => void): unknown
 }

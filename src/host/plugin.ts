@@ -3,7 +3,7 @@ import { describeError } from '../core/text/text.ts'
 import { FIRST } from './check/listeners.ts'
 import { SelfCheck } from './check/self-check.ts'
 import { Conversations } from './conversations.ts'
-import type { Context, AllEvents } from './dsh.ts'
+import type { Context, Events } from './dsh.ts'
 import { PersonsLanguage } from './language.ts'
 import { findOlderPlugins } from './older-plugins.ts'
 import type { OlderPlugins } from './older-plugins.ts'
@@ -39,11 +39,7 @@ export class Plugin {
   }
 
   /** Listens ahead of the host's own plugins. */
-  onFirst<Name extends keyof AllEvents>(
-    name: Name,
-    listener: AllEvents[Name],
-    scope: Pick<Context, 'on'> = this.ctx,
-  ): void {
+  onFirst<Name extends keyof Events>(name: Name, listener: Events[Name], scope: Pick<Context, 'on'> = this.ctx): void {
     this.check.listeners.on(scope, name, listener, FIRST)
   }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setImmediate as tick } from 'node:timers/promises'
 import { assertSound } from '../support/audit.ts'
-import { emit, FORMAT, open, SMALL } from '../support/host.ts'
+import { emit, open, SMALL } from '../support/host.ts'
 import { extendsRequest, fillerDigester, occurrences, packetOf, Refusal, timedDigester } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 import { VirtualTime } from '../support/virtual-time.ts'
@@ -131,8 +131,7 @@ async function atCeiling(t, config) {
 
 test('a message that has to wait at the ceiling goes out with the packet', async t => {
   const { chat, provider, prompt, turn, release, logged } = await atCeiling(t)
-  // It is in the log at once, except where the host might not retry: there the wait comes before the step.
-  assert.equal(logged(), FORMAT === 4 ? 0 : 1)
+  assert.equal(logged(), 1)
   assert.deepEqual([occurrences(provider.last, prompt), chat.replacements.length], [0, 0])
   release()
   await turn

@@ -1,7 +1,7 @@
 /** All our listeners are registered here, so that a host which calls them in a new way fails no turn. */
 import type { Finding } from '../../core/conversation/problems.ts'
 import { describeError } from '../../core/text/text.ts'
-import type { Context, AllEvents } from '../dsh.ts'
+import type { Context, Events } from '../dsh.ts'
 
 type Listener = (...args: unknown[]) => unknown
 type Listening = Pick<Context, 'on'>
@@ -15,21 +15,15 @@ const PROBE = 'context-steady/check'
 export const FIRST = { prepend: true }
 
 /** What is lost with each event that writing can do without. */
-const FEATURES: Readonly<Partial<Record<keyof AllEvents, string>>> = {
+const FEATURES: Readonly<Partial<Record<keyof Events, string>>> = {
   'system-prompt/assemble': 'seeing a change of model a step early',
   'agent/turn-stopping': 'starting digests as a turn ends',
-  'agent/request-finish': 'recovery after an overflow',
   'session/created': "seeing another process's digests",
   'settings/document-updated': 'following a change of language',
   'session/disposed': 'freeing the memory of closed conversations',
 }
 /** The events that every answered step brings. */
-const EACH_STEP: readonly (keyof AllEvents)[] = [
-  'system-prompt/assemble',
-  'agent/pre-step',
-  'llm/stream',
-  'session/event',
-]
+const EACH_STEP: readonly (keyof Events)[] = ['system-prompt/assemble', 'agent/pre-step', 'llm/stream', 'session/event']
 /** The others go on only when a listener calls its last argument. */
 const ANNOUNCEMENT = /^session\/|^settings\/|turn-stopping$/
 
@@ -81,12 +75,7 @@ export class Listeners {
   private readonly recovering = new Set<unknown>()
 
   /** @param scope - a context that lives as long as the listener should. */
-  on<Name extends keyof AllEvents>(
-    scope: Listening,
-    name: Name,
-    listener: AllEvents[Name],
-    options?: typeof FIRST,
-  ): void {
+  on<Name extends keyof Events>(scope: Listening, name: Name, listener: Events[Name], options?: typeof FIRST): void {
     const failed = (error: unknown): void => {
       this.recovering.delete(listener)
       this.failures.set(listener, { name: `event ${name}`, feature: FEATURES[name], difference: describeError(error) })
@@ -103,7 +92,7 @@ export class Listeners {
       return shielded(listener as Listener, args.slice(0, -1), next as () => unknown, failed)
     }
     try {
-      scope.on(name, safe as AllEvents[Name], options)
+      scope.on(name, safe as Events[Name], options)
     } catch (error) {
       failed(error)
     }

@@ -14,8 +14,6 @@ import type {
 /** How one log format spells what we write. Reading needs no dialect: `decode.ts` goes by an event's shape. */
 export interface Dialect {
   readonly source: Source
-  /** Whether every host of this format is known to build a failed request again when our listener asks it to. */
-  readonly retriesForSure: boolean
   replaceOp(start: number, end: number): ReplaceOp
   /** A tool result with `text` as its whole content, and nothing else changed. */
   withText(result: HostMessage, text: string): HostMessage
@@ -23,7 +21,6 @@ export interface Dialect {
 
 const FORMAT_0: Dialect = {
   source: { kind: 'plugin', plugin: PLUGIN },
-  retriesForSure: true,
   replaceOp: (start, end) => ({ op: 'replace', start, end }),
   withText: (result, text) => ({ ...result, content: [{ ...result.content[0]!, content: [{ type: 'text', text }] }] }),
 }
@@ -33,8 +30,6 @@ const FORMAT_3: Dialect = { ...FORMAT_0, replaceOp: (startSeq, endSeq) => ({ op:
 const FORMAT_4: Dialect = {
   ...FORMAT_3,
   source: { kind: `plugin:${PLUGIN}` },
-  // DSH 0.3 keeps this format but moves retries to another event, whose contract we have not seen.
-  retriesForSure: false,
   withText: (result, text) => ({ ...result, content: [{ type: 'text', text }] }),
 }
 

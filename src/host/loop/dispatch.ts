@@ -1,12 +1,11 @@
+/** What we do to a request as it goes out, when its messages are in the log and the person can see them. */
 import { bindsThinking, isBindingRefusal } from '../../core/conversation/signed-thinking.ts'
 import type { SignedThinking } from '../../core/conversation/signed-thinking.ts'
 import { pressure } from '../../core/conversation/situation.ts'
-/** What we do to a request as it goes out, when its messages are in the log and the person can see them. */
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Chunk, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
 import { hasSignedThinking } from '../log/decode.ts'
-import { dialectOf } from '../log/dialect.ts'
 import type { Plugin } from '../plugin.ts'
 import { contained, rewrite } from './rewrite.ts'
 
@@ -78,14 +77,10 @@ async function* sendAtCeiling(
   yield { type: 'finish', reason: { kind: 'error', failure } }
 }
 
-/**
- * Whether this is the first try of the request that the latest step makes, and it is at the ceiling.
- * It is never so on a host that might not retry, where our failure would end the turn.
- */
+/** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
 function isStepAtCeiling(conversation: Conversation, { signal, purpose }: StreamOptions): boolean {
   if (!signal || signal !== conversation.stepSignal || purpose !== undefined) return false
   conversation.stepSignal = undefined
-  if (!dialectOf(conversation.header.version)?.retriesForSure) return false
   return !conversation.broken && pressure(conversation.situation()) >= 1
 }
 

@@ -1,6 +1,6 @@
 import { sum } from '../../core/conversation/message.ts'
 import { batchAtTurnEnd } from '../../core/planner.ts'
-import type { Events, ReportedEvents } from '../dsh.ts'
+import type { Events } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
@@ -54,15 +54,7 @@ export function installHooks(plugin: Plugin): void {
   const afterRefusal: Events['agent/request-error'] = async ({ agent: { session }, failure, signal }, next) => {
     if (failure.code === OUTDATED) return { kind: 'retry' }
     if (failure.code !== OVERFLOW) return next()
-    return (await overflows.recover('agent/request-error', session, signal)) ? { kind: 'retry' } : next()
-  }
-
-  const afterRequest: ReportedEvents['agent/request-finish'] = async (payload, next) => {
-    // Without `next` the host takes no answer, and may not wait while we write.
-    if (typeof next !== 'function') return undefined
-    const { agent, signal, finish, failure = finish?.failure } = payload ?? {}
-    if (failure?.code !== OVERFLOW || !agent?.session || !signal) return next()
-    return (await overflows.recover('agent/request-finish', agent.session, signal)) ? { kind: 'retry' } : next()
+    return (await overflows.recover(session, signal)) ? { kind: 'retry' } : next()
   }
 
   // So we act before the native pruner, and see the route that the host will use.
@@ -71,5 +63,4 @@ export function installHooks(plugin: Plugin): void {
   plugin.onFirst('llm/stream', (options, next) => dispatch(plugin, options, next) as ReturnType<typeof next>)
   plugin.onFirst('agent/turn-stopping', asTurnEnds)
   plugin.onFirst('agent/request-error', afterRefusal)
-  plugin.onFirst('agent/request-finish', afterRequest)
 }

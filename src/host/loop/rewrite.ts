@@ -95,8 +95,8 @@ async function foldOrDigest(
     }
     if (!digester.running) startBatch(conversation, false, true)
     if (!plan.urgent || !digester.mayHold) return false
-    // Until its messages are in the log nobody sees them. But a later wait ends in a retry, which must be sure to work.
-    if (step.incoming > 0 && target.dialect.retriesForSure) return true
+    // Until its messages are in the log nobody sees them, so such a step waits later.
+    if (step.incoming > 0) return true
     await digester.hold(step.signal)
     disk = undefined
   }
@@ -105,7 +105,7 @@ async function foldOrDigest(
 
 /**
  * Carries out the planner's two actions before a request. It never throws, and yields to the step's signal.
- * A step with incoming messages is held here only if it cannot wait as its request goes out, in `dispatch.ts`.
+ * A step with incoming messages is not held here. It waits as its request goes out, in `dispatch.ts`.
  */
 export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   const { ctx, conversations } = plugin
