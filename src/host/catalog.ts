@@ -7,9 +7,15 @@ import { routeKey } from '../core/conversation/message.ts'
 import type { Route } from '../core/conversation/message.ts'
 import type { Catalog, Listing } from '../core/cost/listing.ts'
 
+interface DeepSeekSettings {
+  /** They have the config, DSH's settings and `DEEPSEEK_BASE_URL` applied. */
+  options?(): { readonly baseURL?: unknown }
+}
+
 interface Adapter {
-  /** `dsh-llm-deepseek`. Its options have the config, the settings and `DEEPSEEK_BASE_URL` applied. */
-  readonly config?: { options?(): { readonly baseURL?: unknown } }
+  /** `dsh-llm-deepseek`, up to 0.1.5 and from 0.2 on. */
+  readonly config?: DeepSeekSettings
+  readonly dependencies?: DeepSeekSettings
   /** `dsh-llm-pi-ai`. Its models are those of pi-ai's catalog, with the profile applied. */
   current?(): {
     readonly profiles: ReadonlyMap<string, { readonly cacheRetention?: unknown }>
@@ -35,7 +41,7 @@ const textOf = (value: unknown): string | undefined => (typeof value === 'string
 
 function fromAdapter(host: Host, { provider, model }: Route): Listing | undefined {
   const adapter = host.get('llm')?.adapters?.get(provider)?.adapter
-  const endpoint = textOf(adapter?.config?.options?.().baseURL)
+  const endpoint = textOf((adapter?.dependencies ?? adapter?.config)?.options?.().baseURL)
   if (endpoint) return { endpoint }
   const snapshot = adapter?.current?.()
   const entry = snapshot?.models.getModel(provider, model)
@@ -49,7 +55,7 @@ function fromAdapter(host: Host, { provider, model }: Route): Listing | undefine
 
 /** Where the adapter cannot be read, this still tells that DeepSeek's route has been pointed elsewhere. */
 function fromEnvironment(host: Host, { provider }: Route): Listing | undefined {
-  if (provider !== 'deepseek-official') return undefined
+  if (provider !== 'deepseek-official' && provider !== 'deepseek-account') return undefined
   return { endpoint: textOf(host.get('launchEnvironment')?.get('DEEPSEEK_BASE_URL')?.value) }
 }
 

@@ -13,11 +13,18 @@ import { tallyOf, tallySince } from '../core/cost/tally.ts'
 import type { Tally } from '../core/cost/tally.ts'
 import { UNKNOWN_HABITS } from '../core/digest/habits.ts'
 import { RECORD_VERSION } from '../core/digest/stored.ts'
+import type { SidecarRow } from '../core/digest/stored.ts'
 import { describeError } from '../core/text/text.ts'
-import type { SessionEvent, SessionHeader } from './dsh.ts'
+import type { Llm, SessionEvent, SessionHeader } from './dsh.ts'
 import { decode } from './log/decode.ts'
+import type { Surroundings } from './log/decode.ts'
 import type { Digester } from './loop/digester.ts'
 import type { Sidecar } from './storage/sidecar.ts'
+
+/** What the log does not hold of a live conversation, and a reload of the plugin must not lose. */
+export interface Handover extends Pick<SidecarRow, 'spans' | 'usage'> {
+  readonly asked: Situation['asked']
+}
 
 /** What we know of one conversation: all that its log says, and the little that only this process has seen. */
 export class Conversation extends ConversationState {
@@ -42,11 +49,13 @@ export class Conversation extends ConversationState {
   private inherited: Tally | undefined
   private sidecarRead = false
   private readonly sidecar: Sidecar
+  private readonly surroundings: Surroundings
 
-  constructor(header: SessionHeader, config: Config, sidecar: Sidecar) {
+  constructor(header: SessionHeader, config: Config, sidecar: Sidecar, llm?: Llm) {
     super(config, header.cwd, header.version)
     this.header = header
     this.sidecar = sidecar
+    this.surroundings = { parent: header.parentSession, describeFile: file => llm?.fileRequestText?.(file) }
     this.outlook = new Outlook(this.history)
   }
 
@@ -90,7 +99,7 @@ export class Conversation extends ConversationState {
       // A fork's inherited events keep their times. Hosts differ in how else they mark them.
       const isOwn = (event.time ?? Infinity) >= this.header.createdAt
       if (isOwn) this.inherited ??= tallyOf(this.figures, this.ledger.usage)
-      const fact = decode(event)
+      const fact = decode(event, this.surroundings)
       if (fact) this.add(fact)
       // The history that could not be digested is gone.
       if (fact?.type === 'replace' && fact.message.kind === 'summary') this.forgetDigestError()
@@ -115,6 +124,16 @@ export class Conversation extends ConversationState {
     if (this.digester) this.digester.error = undefined
     this.storedError = undefined
     this.save(false)
+  }
+
+  handOver(): Handover {
+    return { asked: this.asked, spans: this.ledger.unrecorded(), usage: this.ledger.usage }
+  }
+
+  /** The log must have been read first. */
+  takeOver(handover: Handover): void {
+    this.asked = handover.asked
+    this.restored += this.ledger.restore(handover, false)
   }
 
   /** Takes in the sidecar's row, once. The log must have been read first. */

@@ -3,6 +3,7 @@ import type { Habits } from '../core/digest/habits.ts'
 import { describeError } from '../core/text/text.ts'
 import type { SelfCheck } from './check/self-check.ts'
 import { Conversation } from './conversation.ts'
+import type { Handover } from './conversation.ts'
 import type { Context, Session } from './dsh.ts'
 import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
 import { Digester } from './loop/digester.ts'
@@ -10,6 +11,9 @@ import { Sidecar } from './storage/sidecar.ts'
 
 /** How long a stored conversation that a person is looking at is kept. Another process may change it meanwhile. */
 const SHOWN_MS = 30_000
+
+/** DSH loads us again whenever a setting is saved. Its sessions live on, and so does this module. */
+const handovers = new WeakMap<Session, Handover>()
 
 /** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
 export class Conversations {
@@ -36,7 +40,7 @@ export class Conversations {
       if (conversation?.cursor === event.seq) conversation.read(event)
       // A fault that has passed must not stop every conversation until a restart.
       if (event.type === 'turn/start' && check.blocker) check.run(session)
-      if (event.type === 'turn/start' && session.header.origin !== 'subagent') this.sidecar.latest = session.id
+      if (event.type === 'turn/start' && session.header.origin === undefined) this.sidecar.latest = session.id
     })
     check.listeners.on(ctx, 'session/disposed', session => {
       const conversation = this.live.get(session)
@@ -48,7 +52,10 @@ export class Conversations {
     })
     ctx.effect(() => () => {
       this.disposed = true
-      for (const conversation of this.live.values()) conversation.close()
+      for (const [session, conversation] of this.live) {
+        handovers.set(session, conversation.handOver())
+        conversation.close()
+      }
       this.live.clear()
     })
   }
@@ -75,6 +82,8 @@ export class Conversations {
       if (conversation.cursor !== session.seq) {
         for (const event of eventsFrom(session, conversation.cursor)) conversation.read(event)
       }
+      const handover = this.disposed ? undefined : handovers.get(session)
+      if (handover && handovers.delete(session)) conversation.takeOver(handover)
       conversation.restore()
     } catch (error) {
       conversation.broken = true
@@ -92,7 +101,7 @@ export class Conversations {
     const stored = persistence && (await readStored(persistence, id).catch(() => undefined))
     if (!stored) return undefined
     await this.sidecar.refresh(stored.meta)
-    const conversation = new Conversation(stored.meta, this.config, this.sidecar)
+    const conversation = new Conversation(stored.meta, this.config, this.sidecar, this.ctx.llm)
     for (const event of stored.events) conversation.read(event)
     conversation.restore()
     return conversation
@@ -116,7 +125,7 @@ export class Conversations {
   }
 
   private create(session: Session): Conversation {
-    const conversation = new Conversation(session.header, this.config, this.sidecar)
+    const conversation = new Conversation(session.header, this.config, this.sidecar, this.ctx.llm)
     if (!this.holds(session)) return conversation
     this.check.runOnce(session)
     const dialect = dialectOf(session.header.version)

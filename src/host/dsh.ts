@@ -33,6 +33,7 @@ export interface Source {
   readonly sections?: readonly { readonly name: string; readonly text: string }[]
   readonly summary?: string
   readonly callId?: string
+  readonly senderSessionId?: string
   readonly baseline?: boolean
   /** The adapter's own record of an answer, which holds the signatures of its thinking. */
   readonly replayState?: unknown
@@ -81,7 +82,9 @@ export interface SessionHeader {
   readonly id: string
   readonly createdAt: number
   readonly cwd?: string
+  /** Set for a conversation that the person did not open as one: a subagent's, or a `/side` chat. */
   readonly origin?: string
+  readonly parentSession?: string
 }
 
 /** What the nodes that the next event replaces were worth on the host's meter. */
@@ -166,6 +169,8 @@ export interface StreamOptions extends Route {
 export interface Llm {
   stream(options: object): AsyncIterable<Chunk>
   resolveModelInfo(provider: string, model: string): Promise<ModelInfo>
+  /** From 0.1.5 on: what the model gets in place of an uploaded file. */
+  fileRequestText?(attachment: object): string
 }
 
 export interface TokenMeter {
@@ -338,7 +343,7 @@ export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'to
     values(): Iterable<{
       readonly name?: string
       readonly callback: unknown
-      readonly fibers: Iterable<{ readonly config?: { readonly enabled?: boolean } }>
+      readonly fibers: Iterable<Partial<Readonly<Record<'config' | 'effectiveConfig', { readonly enabled?: boolean }>>>>
     }>
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined

@@ -17,7 +17,9 @@ export function loadedPlugins(ctx: Context, own: unknown): string[] {
   const names: string[] = []
   for (const { name, callback, fibers } of ctx.registry?.values?.() ?? []) {
     if (!name || callback === own) continue
-    if ([...fibers].some(fiber => fiber.config?.enabled !== false)) names.push(name.replace(/^dsh-/, ''))
+    // After 0.2.1 `config` is as it was written, which may be an expression.
+    const configs = [...fibers].map(fiber => fiber.effectiveConfig ?? fiber.config)
+    if (configs.some(config => config?.enabled !== false)) names.push(name.replace(/^dsh-/, ''))
   }
   return names
 }

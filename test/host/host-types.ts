@@ -60,10 +60,13 @@ type Newer =
   | 'session.toolHistory'
   | `${'event' | 'session.append(2)'}.surfaceOp.${'startSeq' | 'endSeq'}`
   | 'message.isError'
+  | 'message.source.senderSessionId'
   | 'agent/pre-step(0).modelSelection'
   | 'tokenMeter.measure().nodes[].heuristicTokens'
   | 'sessionPersistence.open'
   | 'settings.configure'
+  | 'llm.fileRequestText'
+  | 'registry.values()[].fibers[].effectiveConfig'
   | `connection.${'admit' | 'requestRejection'}`
   | 'webServer.register(0).handler(2).principal'
 

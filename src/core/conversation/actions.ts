@@ -7,11 +7,13 @@ import type { Call, InnerCall } from './message.ts'
 import { parsePatch } from './patch.ts'
 import type { PatchedFile } from './patch.ts'
 import { shortHash } from './refs.ts'
+import { exitedBadly, patchStopped } from './wording.ts'
 
 export type Arguments = Readonly<Record<string, unknown>>
 
 /** One finished tool call. */
 export interface Action {
+  readonly callId: string
   readonly tool: string
   readonly args: Arguments
   readonly output: string
@@ -42,18 +44,6 @@ const EDIT_TOOL = /^(?:multi_?|notebook_?)?edit(?:_?file)?$/i
 const EDITOR_TOOL = /^str_replace_(?:editor|based_edit_tool)$/
 const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\)/i
 const SUBJECT_KEYS = ['file_path', 'pattern', 'path', 'command', 'query', 'url', 'name', 'skill', 'ref', 'description']
-/** How DSH's shells, persistent or not, and its background jobs mark a failure. Codes can be negative on Windows. */
-const FAILURE_MARKERS = [
-  /(?:status: \w+, )?exit code: -?[1-9]\d*/,
-  /(?:Command finished with exit|shell exited:) code -?[1-9]\d*/,
-  /(?:shell )?killed by signal: \w+/,
-  /timed out after \d+ms|Command timed out or OOM/,
-].map(marker => marker.source)
-/** A persistent shell that has died says so after its marker. */
-const RESET_NOTICE = /\s+The persistent \w+ shell was reset.*/.source
-const EXIT_STATUS = new RegExp(`\\[(?:${FAILURE_MARKERS.join('|')})\\](?:${RESET_NOTICE})?\\s*$`)
-/** A marker and that notice fit in this many characters at the end of an output. */
-const STATUS_CHARS = 300
 const ERROR_LINE =
   /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
 
@@ -134,17 +124,13 @@ function toAction(made: InnerCall, node: Node): Action {
   const [patched] = patchOf(call.tool, args)
   const path = patched?.path ?? pick(args, PATH_KEYS)
   const effect = patched ? 'edit' : effectOf(call.tool, args)
-  const stoppedHalfway = patched !== undefined && text.startsWith('Patch stopped after')
+  const stoppedHalfway = patched !== undefined && patchStopped(text)
   // Our own tools repeat old output, with the status that it had then.
   const givesStatus = !effect && !call.tool.startsWith(TOOL_PREFIX)
   const failed = isError || stoppedHalfway || (givesStatus && exitedBadly(text))
   const file = path && resolvePath(cwd, path)
-  return { tool: call.tool, args, output: text, failed, effect, path, file, cwd, node, inProgram: call !== node.call }
-}
-
-/** DSH's shell reports a failed command in its text, not as an error. */
-export function exitedBadly(text: string): boolean {
-  return EXIT_STATUS.test(text.slice(-STATUS_CHARS))
+  const inProgram = call !== node.call
+  return { callId: call.id, tool: call.tool, args, output: text, failed, effect, path, file, cwd, node, inProgram }
 }
 
 /** The actions among `nodes`, in order, with those made inside programs. */

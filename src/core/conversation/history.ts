@@ -3,6 +3,7 @@ import { Pins } from '../pin/pins.ts'
 import { sameRoute, tokensOf } from './message.ts'
 import type { Call, Fact, InnerCall, Message, Route } from './message.ts'
 import { SignedThinking } from './signed-thinking.ts'
+import { systemUpdatesOf } from './system-updates.ts'
 import { Traffic } from './traffic.ts'
 
 /** A message and its place in the conversation. It shares its strings with the host's log. */
@@ -52,7 +53,9 @@ export class History {
   window: number | undefined
   /** Whether another compactor is at work. */
   locked = false
-  header = { chars: 0, tokens: 0, replyTokens: 0 }
+  header = { chars: 0, tokens: 0, replyTokens: 0, preamble: '' }
+  /** By id, the call that started each job that is running. Undefined where the host logs no jobs. */
+  jobs: Map<string, string> | undefined
   /** The provider's tokens per estimated token. */
   scale = 1
   /** The largest request so far, in the provider's tokens. */
@@ -62,6 +65,7 @@ export class History {
   /** The folder that relative paths start from now. */
   cwd: string
   private readonly firstCwd: string
+  private appendsUpdates = false
   private surfaceTokens = 0
   /** Estimated tokens appended since the latest answer began. */
   private grown = 0
@@ -77,6 +81,11 @@ export class History {
   /** The size of a request made now, in the provider's tokens. */
   get size(): number {
     return Math.round((this.header.tokens + this.surfaceTokens) * this.scale)
+  }
+
+  /** Whether a replace would change the request's head too, since the host then moves all updates into it. */
+  get headIsBehind(): boolean {
+    return this.header.preamble !== this.thinking.preamble || systemUpdatesOf(this).messages > 0
   }
 
   /** Whether the model has been sent this node yet. */
@@ -107,16 +116,16 @@ export class History {
         this.replace(fact)
         break
       case 'header':
-        if (!sameRoute(this.route, fact.route)) {
-          this.scale = Math.max(1, this.scale)
-          this.accepted = 0
-        }
-        this.route = fact.route
-        this.header = fact
-        this.thinking.preamble = fact.preamble
+        this.takeHeader(fact)
         break
       case 'window':
         this.window = fact.tokens
+        this.appendsUpdates = fact.appendsUpdates === true
+        break
+      case 'job':
+        this.jobs ??= new Map()
+        if (fact.callId === undefined) this.jobs.delete(fact.id)
+        else this.jobs.set(fact.id, fact.callId)
         break
       case 'cwd':
         this.cwd = fact.path ?? this.firstCwd
@@ -128,6 +137,17 @@ export class History {
         this.inner.set(fact.parentId, [...(this.inner.get(fact.parentId) ?? []), { ...fact.inner, cwd: this.cwd }])
         break
     }
+  }
+
+  private takeHeader(header: Extract<Fact, { type: 'header' }>): void {
+    const isNewRoute = !sameRoute(this.route, header.route)
+    if (isNewRoute) {
+      this.scale = Math.max(1, this.scale)
+      this.accepted = 0
+    }
+    this.route = header.route
+    this.header = header
+    if (isNewRoute || header.startsSeries || !this.appendsUpdates) this.thinking.preamble = header.preamble
   }
 
   private append({ message, usage, time, signed }: Extract<Fact, { type: 'append' }>): void {
@@ -184,6 +204,8 @@ export class History {
       isError,
       rich,
       images: message.images,
+      uploads: message.uploads,
+      sender: message.sender,
       mentions: message.mentions,
       scopes,
       chars,

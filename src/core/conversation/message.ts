@@ -1,4 +1,4 @@
-/** The log in the core's own words. `src/host/decode.ts` produces these from any host format. */
+/** The log in the core's own words. `src/host/log/decode.ts` produces these from any host format. */
 
 export interface Call {
   readonly id: string
@@ -17,8 +17,15 @@ export interface Image {
   readonly block: { readonly type: string }
 }
 
+/** A file that came with a message. */
+export interface Upload {
+  readonly name: string
+  /** What the host tells the model of it, which holds its only path. */
+  describe(): string
+}
+
 export type Kind =
-  /** The person, a goal or a coordinator speaking. */
+  /** The person, a goal, or a subagent's parent speaking. */
   | 'words'
   | 'assistant'
   | 'result'
@@ -48,6 +55,9 @@ export interface Message {
   /** Whether it holds anything but text. */
   readonly rich: boolean
   readonly images: readonly Image[]
+  readonly uploads: readonly Upload[]
+  /** The id of the conversation that sent it, if another agent did. */
+  readonly sender: string | undefined
   /** The subjects on which it supersedes earlier messages, such as one AGENTS.md. */
   readonly scopes: readonly string[]
   /** The ids of the conversations that it brings in because the person mentioned them. */
@@ -108,8 +118,17 @@ export type Fact =
       readonly replyTokens: number
       /** Equal for headers with the same system prompt and tools. */
       readonly preamble: string
+      /** Whether the host has written the request's head afresh, as it does after any replace. */
+      readonly startsSeries?: boolean
     }
-  | { readonly type: 'window'; readonly tokens: number | undefined }
+  | {
+      readonly type: 'window'
+      readonly tokens: number | undefined
+      /** Whether the route gets a changed prompt or a new tool as a later message, which leaves the head as it is. */
+      readonly appendsUpdates?: boolean
+    }
+  /** A background job has started, with the call that started it, or has ended. */
+  | { readonly type: 'job'; readonly id: string; readonly callId: string | undefined }
   /** The working directory has changed. Without a path it is the one that the conversation began in. */
   | { readonly type: 'cwd'; readonly path: string | undefined }
   | { readonly type: 'compaction'; readonly live: boolean }
@@ -131,6 +150,14 @@ export const LATE_ANSWER_SOURCE = 'user-question-reply'
 
 /** The source that the log's reader gives to the system prompt and to each later change of it. */
 export const SYSTEM_SOURCE = 'system'
+
+/** The source of a message from another agent, be it the parent's instruction or a subagent's report. */
+export const AGENT_SOURCE = 'agent-message'
+
+/** Whether a transcript gives the message as speech. Stored refs and pins rest on this, so it never changes. */
+export function isSpeech({ kind, source }: Message): boolean {
+  return kind === 'words' || source === AGENT_SOURCE
+}
 
 export function isOwnNote({ kind, source }: Message): boolean {
   return kind === 'context' && (source === RECALL_SOURCE || source === PIN_SOURCE)

@@ -5,7 +5,7 @@ export const HOST_CHARS_PER_TOKEN = 4
 
 /** It starts at this share of the window, keeps that share, and writes a summary of about so many tokens. */
 const START_SHARE = 0.8
-export const NATIVE_KEEP_SHARE = 0.16
+const KEEP_SHARE = 0.16
 export const NATIVE_SUMMARY_TOKENS = 2000
 
 /** From log format 4 on, it also leaves room for the reply and this many tokens more. */
@@ -19,4 +19,9 @@ export function nativeStart(logFormat: number, window: number, replyTokens: numb
   if (logFormat < 4) return usual
   const early = window - replyTokens - HEADROOM_TOKENS
   return early < MIN_START_SHARE * window ? usual : Math.min(early, usual)
+}
+
+/** The tokens of recent history that it keeps. From log format 4 on, the room for a reply does not count. */
+export function nativeKept(logFormat: number, window: number, replyTokens: number): number {
+  return KEEP_SHARE * Math.max(0, logFormat < 4 ? window : window - replyTokens)
 }

@@ -4,6 +4,7 @@ import { actionsOf } from './actions.ts'
 import type { Action } from './actions.ts'
 import type { Node } from './history.ts'
 import { LATE_ANSWER_SOURCE } from './message.ts'
+import { objectiveOf, planFeedback } from './wording.ts'
 
 /** Something that a person said, or a goal or a coordinator in a person's place. */
 export interface Said {
@@ -23,8 +24,8 @@ const Questions = z.object({ questions: z.array(z.object({ id: z.string(), quest
 /** The result of a question that nobody answered in time. Its text is the host's. */
 const TimedOut = z.object({ pending: z.literal(true) })
 
-function planFeedback({ output, failed, node }: Action): Said[] {
-  const feedback = failed && /their feedback: (.+)/s.exec(output)?.[1]
+function sentBack({ output, failed, node }: Action): Said[] {
+  const feedback = failed && planFeedback(output)
   return feedback ? [{ node, speaker: 'user', text: feedback, asked: 'Approve the plan?' }] : []
 }
 
@@ -58,7 +59,7 @@ function saidInResult(node: Node): Said[] {
   const tool = node.call?.tool
   if (!node.inner && tool !== QUESTION_TOOL && tool !== PLAN_REVIEW_TOOL) return []
   return actionsOf([node]).flatMap(action => {
-    if (action.tool === PLAN_REVIEW_TOOL) return planFeedback(action)
+    if (action.tool === PLAN_REVIEW_TOOL) return sentBack(action)
     return action.tool === QUESTION_TOOL && !action.failed ? answers(action) : []
   })
 }
@@ -69,8 +70,7 @@ function saidIn(node: Node): Said[] {
   if (node.source === 'user') return [{ node, speaker: 'user', text: node.text }]
   if (node.source === LATE_ANSWER_SOURCE) return lateAnswers(node)
   if (node.source !== 'goal') return [{ node, speaker: 'coordinator', text: node.text }]
-  const objective = parseJson(/^Objective: (".*")$/m.exec(node.text)?.[1] ?? '')
-  return [{ node, speaker: 'goal', text: typeof objective === 'string' ? objective : node.text }]
+  return [{ node, speaker: 'goal', text: objectiveOf(node.text) ?? node.text }]
 }
 
 /** Only the user's own words may hold a credential. A model wrote the questions, and may have written the rest. */

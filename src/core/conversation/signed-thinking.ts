@@ -25,7 +25,7 @@ export function isBindingRefusal(message: string): boolean {
  * It follows from the log alone, so a block that is left out once is left out of every later request too.
  */
 export class SignedThinking {
-  /** Stands for the current system prompt and tools. */
+  /** Stands for the system prompt and tools in the request's head. */
   preamble = ''
   /** Whether a provider has refused a block of this conversation, whatever its model is called. */
   refused = false

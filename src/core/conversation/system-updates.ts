@@ -8,8 +8,8 @@ export interface SystemUpdates {
 }
 
 /**
- * The system messages after the first that each request still holds. No fold takes them out: on later hosts each is a
- * change to the ones before it, and only native compaction has the host write the prompt afresh.
+ * The system messages after the first that each request still holds. No fold takes them out. DSH 0.2.1 does so itself
+ * after any replace, and later hosts only after native compaction.
  */
 export function systemUpdatesOf({ surface, scale }: History): SystemUpdates {
   const system = surface.filter(node => node.kind === 'fixed' && node.source === SYSTEM_SOURCE && node.text !== '')

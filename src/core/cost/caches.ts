@@ -61,10 +61,12 @@ export function cachesOf(history: History, saving: Saving, config: Config, route
  * All that follows it leaves the cache, and is paid for as new. A cold route only gains, so the sum can be negative.
  * @param gain - the provider's tokens that it removes.
  */
-export function priceRewrite({ surface, scale }: History, caches: Caches, first: Node, gain: number): number {
-  const following = surface.slice(surface.indexOf(first))
+export function priceRewrite(history: History, caches: Caches, first: Node, gain: number): number {
+  const { surface, scale, header, headIsBehind } = history
+  const following = headIsBehind ? surface : surface.slice(surface.indexOf(first))
+  const head = headIsBehind ? header.tokens : 0
   const misses = sum(caches.warm, ({ price, steps }) => {
-    const evicted = sum(following, node => (node.step < steps ? node.tokens : 0)) * scale
+    const evicted = (head + sum(following, node => (node.step < steps ? node.tokens : 0))) * scale
     return (evicted - gain) * (price.miss - price.hit)
   })
   return caches.cold ? misses - gain * caches.price.miss : misses

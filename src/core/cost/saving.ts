@@ -1,7 +1,7 @@
 import type { Config } from '../config.ts'
-import { isOwnNote, routeKey } from '../conversation/message.ts'
+import { isOwnNote, routeKey, sameRoute } from '../conversation/message.ts'
 import type { Fact, Message, Route, Usage } from '../conversation/message.ts'
-import { HOST_CHARS_PER_TOKEN, NATIVE_KEEP_SHARE, NATIVE_SUMMARY_TOKENS, nativeStart } from '../conversation/native.ts'
+import { HOST_CHARS_PER_TOKEN, NATIVE_SUMMARY_TOKENS, nativeKept, nativeStart } from '../conversation/native.ts'
 import { isStubText } from '../stub/text.ts'
 import { lifetimeMs, NO_EVIDENCE, observe } from './lifetime.ts'
 import type { Evidence } from './lifetime.ts'
@@ -32,7 +32,8 @@ export interface Saving {
   readonly route: Route | null
   readonly window: number | null
   readonly replyTokens: number
-  /** The system prompt and tools, and our tools among them. */
+  readonly appendsUpdates: boolean
+  /** The system prompt and tools in the request's head as it would be without us, and our tools among them. */
   readonly header: number
   readonly ownTools: number
   /** The system prompt, on hosts where it is a message and not in the header. */
@@ -85,6 +86,7 @@ export function noSaving(logFormat: number): Saving {
     route: null,
     window: null,
     replyTokens: 0,
+    appendsUpdates: false,
     header: 0,
     ownTools: 0,
     system: 0,
@@ -218,7 +220,7 @@ function nativeRequestOf(saving: Saving, request: Request, config: Config): Nati
   const wouldCompact = removed > 0 && size > nativeStart(saving.logFormat, window, saving.replyTokens)
   if (!wouldCompact) return { size, removed, hit: Math.min(size, nativeHit(saving, request, config)) }
 
-  const kept = NATIVE_KEEP_SHARE * window
+  const kept = nativeKept(saving.logFormat, window, saving.replyTokens)
   const compacted = Math.max(request.sent, request.preamble + kept + NATIVE_SUMMARY_TOKENS)
   return {
     size: compacted,
@@ -315,7 +317,11 @@ function afterReplace(saving: Saving, message: Message): Saving {
     const counts = { folds: folds + Number(message.kind === 'packet') }
     return { ...withRemoved(saving, message), ...counts, rewrite: rewrite === 'foreign' ? rewrite : 'fold' }
   }
-  if (message.kind === 'fixed') return saving
+  if (message.kind === 'fixed') {
+    // The host has rewritten its system prompt. Where it can append a change instead, only our rewrite made it do so.
+    const isOurDoing = saving.appendsUpdates && rewrite !== null
+    return isOurDoing ? saving : { ...saving, foreignRewrites: saving.foreignRewrites + 1 }
+  }
   const removed = message.kind === 'summary' ? 0 : saving.removed
   return { ...saving, removed, rewrite: 'foreign', foreignRewrites: saving.foreignRewrites + 1 }
 }
@@ -324,11 +330,12 @@ function afterReplace(saving: Saving, message: Message): Saving {
 export function savingAfter(saving: Saving, fact: Fact, step: number, config: Config): Saving {
   switch (fact.type) {
     case 'header': {
-      const { route, replyTokens, tokens: header, ownTokens: ownTools } = fact
-      return { ...saving, route, replyTokens, header, ownTools }
+      const { route, replyTokens, tokens, ownTokens: ownTools } = fact
+      const headStays = saving.appendsUpdates && sameRoute(saving.route ?? undefined, route)
+      return { ...saving, route, replyTokens, header: headStays ? saving.header : tokens, ownTools }
     }
     case 'window':
-      return { ...saving, window: fact.tokens ?? null }
+      return { ...saving, window: fact.tokens ?? null, appendsUpdates: fact.appendsUpdates === true }
     case 'shadow-price':
       return { ...saving, shadowPrice: fact.tokens }
     case 'replace':

@@ -11,6 +11,7 @@ const MAKER_HOSTS = new Map<string, Seller>([
 /** The ids that DSH gives the makers' own routes. They count only where the endpoint is unknown. */
 const MAKER_PROVIDERS = new Map<string, Seller>([
   ['deepseek-official', 'deepseek'],
+  ['deepseek-account', 'deepseek'],
   ['deepseek', 'deepseek'],
   ['anthropic', 'anthropic'],
 ])

@@ -1,15 +1,18 @@
 import { render } from '../recall/transcript.ts'
+import { uploadsIn } from '../recall/uploads.ts'
 import { checkpointLayer } from './checkpoint.ts'
 import { fileList } from './file-list.ts'
 import { fileText } from './file-text.ts'
 import { imageList } from './images.ts'
 import { keptAnswers } from './kept-answers.ts'
+import { listOffer } from './material.ts'
 import type { Material, Offer } from './material.ts'
 import { recentLayer } from './recent.ts'
 import { openFailures } from './state/failures.ts'
 import { planInForce, todoList } from './state/plan.ts'
 import { refusals } from './state/refusals.ts'
 import { runningWork } from './state/running.ts'
+import { schedulesSet } from './state/schedules.ts'
 import { loadedSkills } from './state/skills.ts'
 import { sources } from './state/sources.ts'
 import { carriedSummaries } from './summaries.ts'
@@ -43,6 +46,13 @@ export const LAYERS: readonly Layer[] = [
   { tag: 'working_set', name: 'the todo list', weight: WEIGHT.facts, offer: todoList },
   { tag: 'working_set', name: 'refusals', weight: WEIGHT.facts, offer: refusals },
   { tag: 'working_set', name: 'running work', weight: WEIGHT.facts, offer: runningWork },
+  { tag: 'working_set', name: 'schedules', weight: WEIGHT.facts, offer: schedulesSet },
+  {
+    tag: 'working_set',
+    name: 'uploaded files',
+    weight: WEIGHT.facts,
+    offer: ({ gone }) => listOffer('Uploaded files, latest first:', uploadsIn(gone)),
+  },
   { tag: 'working_set', name: 'failures', weight: WEIGHT.aids, offer: openFailures },
   { tag: 'working_set', name: 'skills', weight: WEIGHT.aids, offer: loadedSkills },
   { tag: 'working_set', name: 'sources', weight: WEIGHT.aids, offer: sources },

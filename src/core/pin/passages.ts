@@ -1,6 +1,6 @@
 /** The text that a pin by ref stands for. It follows from the log alone, so a resume finds the same text. */
 import type { History, Node } from '../conversation/history.ts'
-import { sum } from '../conversation/message.ts'
+import { isSpeech, sum } from '../conversation/message.ts'
 import { Refusal } from '../conversation/refusal.ts'
 import type { TypedCitation } from '../conversation/typed-ref.ts'
 import { resultNamed } from '../recall/expand.ts'
@@ -25,7 +25,7 @@ interface Placed {
 const SHORT_REST_CHARS = 2000
 
 const whole = (node: Node): Pinned => ({ node, from: 0, to: node.text.length })
-const isTalk = ({ kind, calls }: Node): boolean => kind === 'words' || (kind === 'assistant' && calls.length === 0)
+const isTalk = (node: Node): boolean => isSpeech(node) || (node.kind === 'assistant' && node.calls.length === 0)
 
 function placeInTranscript(nodes: readonly Node[]): Placed[] {
   let before = 0

@@ -1,4 +1,5 @@
 import type { Node } from '../conversation/history.ts'
+import { isSpeech } from '../conversation/message.ts'
 import { cite, resultRef, shortHash, turnRef } from '../conversation/refs.ts'
 import { inline } from '../text/text.ts'
 
@@ -7,7 +8,7 @@ export function speaker(node: Node): string {
   if (node.kind === 'result') {
     return `${node.isError ? 'error from' : 'result of'} ${inline(node.call?.tool ?? 'a tool', 60)}`
   }
-  return node.kind === 'words' ? node.source : `context from ${inline(node.source, 60)}`
+  return isSpeech(node) ? node.source : `context from ${inline(node.source, 60)}`
 }
 
 /**
@@ -16,7 +17,8 @@ export function speaker(node: Node): string {
  */
 export function render(node: Node): string[] {
   // Text from a tool or a plugin ends in a tag that it cannot know, so a speaker line inside it is plainly its own.
-  const tag = node.kind === 'result' || node.kind === 'context' ? ` #${shortHash(node.id).slice(0, 6)}` : ''
+  const isData = node.kind === 'result' || (node.kind === 'context' && !isSpeech(node))
+  const tag = isData ? ` #${shortHash(node.id).slice(0, 6)}` : ''
   const segments = [`--- ${speaker(node)}${tag} ---\n`]
   if (node.reasoning) segments.push('(reasoning)\n', node.reasoning, '\n(end of reasoning)\n')
   if (node.text) segments.push(node.text, '\n')

@@ -1,6 +1,6 @@
 import type { Config } from '../config.ts'
-import { exitedBadly } from '../conversation/actions.ts'
 import type { Message } from '../conversation/message.ts'
+import { exitedBadly } from '../conversation/wording.ts'
 
 /** What the gates need to know of a tool result. */
 export interface Result {

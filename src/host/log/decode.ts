@@ -1,5 +1,6 @@
 import { COMMAND } from '../../core/conversation/command.ts'
 import {
+  AGENT_SOURCE,
   LATE_ANSWER_SOURCE,
   PIN_NOTE_PREFIX,
   PIN_SOURCE,
@@ -8,7 +9,7 @@ import {
   SYSTEM_SOURCE,
   TOOL_PREFIX,
 } from '../../core/conversation/message.ts'
-import type { Call, Fact, Image, Kind, Message, Usage } from '../../core/conversation/message.ts'
+import type { Call, Fact, Image, Kind, Message, Upload, Usage } from '../../core/conversation/message.ts'
 import { shortHash } from '../../core/conversation/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import { MENTION_KIND, PLUGIN, RECORD_SECTION } from '../dsh.ts'
@@ -16,7 +17,8 @@ import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source
 import { isOlderPacket } from '../older-plugins.ts'
 
 const NONE: readonly never[] = []
-const SPEAKERS = new Set(['user', 'im', LATE_ANSWER_SOURCE, 'goal', 'coordinator', 'agent-message'])
+/** The sources that direct the model. Every other one, known or not, is data. */
+const SPEAKERS = new Set(['user', 'im', LATE_ANSWER_SOURCE, 'goal', 'coordinator'])
 /** Producers that format 4 renamed. */
 const RENAMED = new Map([
   ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
@@ -25,6 +27,13 @@ const RENAMED = new Map([
 
 const MESSAGE_TOKENS = 4
 const ATTACHMENT_TOKENS = 1000
+
+/** What a message's meaning depends on, beside the message. */
+export interface Surroundings {
+  /** The id of the conversation that started this one. */
+  readonly parent?: string | undefined
+  readonly describeFile?: ((attachment: object) => string | undefined) | undefined
+}
 
 function producerOf(source: Source): string {
   // The person, writing from a chat app.
@@ -46,12 +55,14 @@ function recordOf(source: Source): string | undefined {
     : undefined
 }
 
-function kindOf(type: string, message: HostMessage, replaces: boolean): Kind {
+function kindOf(type: string, message: HostMessage, replaces: boolean, parent: string | undefined): Kind {
   const { source } = message
   if (type === 'assistant/message') return 'assistant'
   if (type === 'tool/result') return 'result'
   if (type !== 'user/message') return 'fixed'
-  if (SPEAKERS.has(source.kind) && !replaces) return 'words'
+  // Agents' messages go both ways, and only a parent instructs a child.
+  const isFromParent = source.kind === AGENT_SOURCE && parent !== undefined && source.senderSessionId === parent
+  if ((SPEAKERS.has(source.kind) || isFromParent) && !replaces) return 'words'
   if (recordOf(source) !== undefined) return 'packet'
   if (producerOf(source) !== PLUGIN) return replaces ? 'summary' : 'context'
   return isOlderPacket(message) ? 'summary' : 'marker'
@@ -59,7 +70,8 @@ function kindOf(type: string, message: HostMessage, replaces: boolean): Kind {
 
 function scopesOf(source: Source): readonly string[] {
   const producer = producerOf(source)
-  if (producer === 'runtime-context' || producer === 'skill-catalog') return [producer]
+  // Such as the time. Once DSH has no runtime context left, its message has no form.
+  if (source.form === 'snapshot' || producer === 'runtime-context' || producer === 'skill-catalog') return [producer]
   if (producer !== 'agent-instructions') return NONE
   const scopes = [
     ...(source.baseline ? ['baseline'] : []),
@@ -97,10 +109,24 @@ function imagesOf(blocks: readonly Block[], text: string): Image[] {
   })
 }
 
-export function decodeMessage(type: string, host: HostMessage, handle: number, replaces: boolean): Message {
+function uploadsOf(blocks: readonly Block[], { describeFile }: Surroundings): Upload[] {
+  return blocks.flatMap(block => {
+    const { type, attachment } = block
+    if (type !== 'file' || !attachment) return []
+    return [{ name: attachment.name ?? '', describe: () => describeFile?.(attachment) ?? textOf([block]) }]
+  })
+}
+
+export function decodeMessage(
+  type: string,
+  host: HostMessage,
+  handle: number,
+  replaces: boolean,
+  around: Surroundings = {},
+): Message {
   const wrapper = host.content[0]?.type === 'tool-result' ? host.content[0] : undefined
   const blocks = wrapper?.content ?? host.content
-  const kind = kindOf(type, host, replaces)
+  const kind = kindOf(type, host, replaces, around.parent)
   const text = textOf(blocks)
   const reasoning = blocks
     .filter(block => block.type === 'reasoning')
@@ -122,6 +148,8 @@ export function decodeMessage(type: string, host: HostMessage, handle: number, r
     isError: (wrapper ?? host).isError === true,
     rich: attachments > 0,
     images: attachments > 0 ? imagesOf(blocks, text) : NONE,
+    uploads: attachments > 0 ? uploadsOf(blocks, around) : NONE,
+    sender: host.source.senderSessionId,
     scopes: kind === 'context' ? scopesOf(host.source) : NONE,
     mentions: mentionsOf(host.source),
     chars: text.length + reasoning.length + sum(calls, call => call.arguments.length),
@@ -153,10 +181,10 @@ function messageOf({ type, data }: SessionEvent): HostMessage {
   return { id: '', role: '', source: { kind: type }, content: [{ type: 'text', text: JSON.stringify(data) }] }
 }
 
-function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfaceOp']>): Fact {
+function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfaceOp']>, around: Surroundings): Fact {
   const { type, seq, data, time } = event
   const host = messageOf(event)
-  const message = decodeMessage(type, host, seq, op !== 'append')
+  const message = decodeMessage(type, host, seq, op !== 'append', around)
   if (op === 'append') {
     const usage = message.kind === 'assistant' && data.usage ? decodeUsage(data.usage) : undefined
     return { type: 'append', message, time, usage, signed: hasSignedThinking(host) }
@@ -172,7 +200,7 @@ function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfac
   }
 }
 
-function decodeHeader({ config, system = '', tools = NONE }: RequestHeader): Fact {
+function decodeHeader({ config, system = '', tools = NONE }: RequestHeader, startsSeries: boolean): Fact {
   const schemas = JSON.stringify(tools)
   return {
     type: 'header',
@@ -180,24 +208,29 @@ function decodeHeader({ config, system = '', tools = NONE }: RequestHeader): Fac
     chars: system.length + schemas.length,
     tokens: estimate(system) + estimate(schemas),
     preamble: shortHash(system + schemas),
+    startsSeries,
     replyTokens: config.maxTokens ?? 0,
     ownTokens: sum(tools, tool => (tool.name.startsWith(TOOL_PREFIX) ? estimate(JSON.stringify(tool)) : 0)),
   }
 }
 
 /** What an event means to the core, if anything. */
-export function decode(event: SessionEvent): Fact | undefined {
+export function decode(event: SessionEvent, around: Surroundings = {}): Fact | undefined {
   const { type, data, surfaceOp } = event
-  if (surfaceOp !== undefined) return decodeSurface(event, surfaceOp)
+  if (surfaceOp !== undefined) return decodeSurface(event, surfaceOp, around)
   switch (type) {
     case 'turn/start':
       return { type: 'turn-start', turn: data.turn }
     case 'turn/end':
       return { type: 'turn-end' }
     case 'request/header':
-      return decodeHeader(data.header)
+      return decodeHeader(data.header, data.reason === 'series' || data.startsSeries === true)
     case 'request/context':
-      return { type: 'window', tokens: data.contextWindow }
+      return { type: 'window', tokens: data.contextWindow, appendsUpdates: data.systemPromptUpdate === 'in-history' }
+    case 'job/registered':
+      return { type: 'job', id: data.jobId, callId: data.toolCall?.callId }
+    case 'job/settled':
+      return { type: 'job', id: data.jobId, callId: undefined }
     case 'working-directory/change':
       return { type: 'cwd', path: typeof data.cwd === 'string' ? data.cwd : undefined }
     case 'compaction/prune':

@@ -187,7 +187,9 @@ export class Digester {
   private async ask(request: DigestRequest, route: Route): Promise<Map<string, Notes> | Failure> {
     const { llm, session, conversation } = this.parts
     const { config, ledger } = conversation
-    const options = { ...request.options, sessionId: session.id }
+    // DSH attaches the raw log to a request that names its conversation. Only a route that has it already may get it.
+    const isOwnRoute = sameRoute(route, conversation.history.route)
+    const options = { ...request.options, ...(isOwnRoute && { sessionId: session.id }) }
     const started = Date.now()
     const reply = await sideRequest(llm, options, silenceMs(this.habitsOf(route), config), this.disposal.signal)
     this.learn(route, reply, request.spans.length, Date.now() - started)

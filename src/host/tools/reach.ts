@@ -4,6 +4,7 @@ import { Refusal } from '../../core/conversation/refusal.ts'
 import { readRef } from '../../core/conversation/typed-ref.ts'
 import { findHits, search } from '../../core/recall/search/search.ts'
 import type { Searched, SearchRequest } from '../../core/recall/search/search.ts'
+import { withUploads } from '../../core/recall/uploads.ts'
 import { originalView } from '../../core/view/original.ts'
 import type { OriginalView } from '../../core/view/original.ts'
 import { PHRASES } from '../../report/phrases/catalog.ts'
@@ -50,7 +51,7 @@ async function reachOf(plugin: Plugin, from: Conversation): Promise<{ searched: 
 /** A search for the model. */
 export async function searchFrom(plugin: Plugin, from: Conversation, request: SearchRequest): Promise<string> {
   const { searched, unread } = await reachOf(plugin, from)
-  const hits = search(searched, request)
+  const hits = searched.reduce((text, { history }) => withUploads(history.log, text), search(searched, request))
   return unread === 0 ? hits : `${hits}\n${PHRASES.en.recall.unread(unread)}`
 }
 

@@ -3,6 +3,7 @@ import { TOOL_PREFIX } from '../../core/conversation/message.ts'
 import { Refusal } from '../../core/conversation/refusal.ts'
 import { expandWithImages } from '../../core/recall/expand.ts'
 import type { Page } from '../../core/recall/expand.ts'
+import { withUploads } from '../../core/recall/uploads.ts'
 import { PHRASES } from '../../report/phrases/catalog.ts'
 import { describeRefusal } from '../../report/refusals.ts'
 import type { Conversation } from '../conversation.ts'
@@ -112,7 +113,8 @@ export function installTools(plugin: Plugin): void {
     async run(conversation, input) {
       const { history, ledger } = await ownerOf(plugin, conversation, input.ref)
       const hasVision = (): Promise<boolean> => takesImages(plugin.ctx.llm, conversation.history.route)
-      return expandWithImages(history, ledger, input, plugin.config.toolExpandMaxChars, hasVision)
+      const page = await expandWithImages(history, ledger, input, plugin.config.toolExpandMaxChars, hasVision)
+      return { ...page, text: withUploads(history.log, page.text) }
     },
   })
   offerTool(plugin, {

@@ -1,4 +1,5 @@
 import type { Action } from '../../conversation/actions.ts'
+import { CUT_LINE, READ_CONTINUES, READ_FOOTER } from '../../conversation/wording.ts'
 
 /** The file's own text in the output of a read, without the tool's line numbers and notes. */
 export interface Read {
@@ -12,10 +13,6 @@ export interface Read {
 export const MAX_FILE_CHARS = 400_000
 
 const NUMBERED = /^ *(\d+)(?:→|\t|: | {2}|:$)(.*)$/s
-const FOOTER = /^\((?:End of file|Showing lines|Output capped)/
-const CONTINUES = /Use offset=\d+ to continue|<response clipped>/
-/** What DSH's tools put where they cut a line short. */
-const CUT_LINE = /\.\.\. \(line truncated to \d+ chars\)$|<response clipped>/
 
 export function isCutShort(line: string): boolean {
   return CUT_LINE.test(line)
@@ -39,7 +36,7 @@ export function parseRead({ args, output }: Action): Read | undefined {
   const rows = output.slice(0, MAX_FILE_CHARS).split(/\r?\n/)
   const isTooLong = output.length > MAX_FILE_CHARS
   if (isTooLong) rows.pop()
-  const stopsEarly = isTooLong || Array.isArray(range) || CONTINUES.test(output.slice(-400))
+  const stopsEarly = isTooLong || Array.isArray(range) || READ_CONTINUES.test(output.slice(-400))
   const read = (lines: readonly string[]): Read => {
     const filledLimit = typeof limit === 'number' && lines.length >= limit
     return { lines, start, reachesEnd: !stopsEarly && !filledLimit }
@@ -53,6 +50,6 @@ export function parseRead({ args, output }: Action): Read | undefined {
   }
   const lines = numberedLines(rows.slice(first), start)
   // Without its footer, the host has shortened the result, perhaps in the middle of a line.
-  const isShortened = output.startsWith('<path>') && !FOOTER.test(rows[first + lines.length + 1] ?? '')
+  const isShortened = output.startsWith('<path>') && !READ_FOOTER.test(rows[first + lines.length + 1] ?? '')
   return isShortened ? { lines: lines.slice(0, -1), start, reachesEnd: false } : read(lines)
 }

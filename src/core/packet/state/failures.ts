@@ -1,10 +1,10 @@
 import { describeAction, describeFailure, errorLines, pick } from '../../conversation/actions.ts'
 import type { Action } from '../../conversation/actions.ts'
 import { cite, resultRef } from '../../conversation/refs.ts'
+import { isRefusal } from '../../conversation/wording.ts'
 import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 import { PLAN_TOOL } from '../work.ts'
-import { isRefusal } from './refusals.ts'
 
 /** The work has moved on from a failure that is older than this many steps. If it matters, a digest has it. */
 const FAILURE_STEPS = 40

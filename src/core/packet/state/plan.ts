@@ -1,5 +1,6 @@
 import { asArguments, pick } from '../../conversation/actions.ts'
 import type { Action } from '../../conversation/actions.ts'
+import { planApproved } from '../../conversation/wording.ts'
 import { inline } from '../../text/text.ts'
 import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
@@ -19,8 +20,8 @@ interface Todo {
   readonly content: string
 }
 
-function lastUse({ work }: Material, tool: RegExp): Action | undefined {
-  return work.actions.findLast(action => tool.test(action.tool) && !action.failed)
+function lastPlan({ work }: Material): Action | undefined {
+  return work.actions.findLast(({ tool, failed, output }) => PLAN_TOOL.test(tool) && !failed && planApproved(output))
 }
 
 function todosOf({ args }: Action): Todo[] {
@@ -52,7 +53,7 @@ function planIsTickedOff({ work }: Material, plan: Action): boolean {
 
 /** The latest approved plan, unless it has been finished or called off, or stays in view. */
 export function openPlan(material: Material): { readonly action: Action; readonly text: string } | undefined {
-  const action = lastUse(material, PLAN_TOOL)
+  const action = lastPlan(material)
   const text = action && pick(action.args, ['plan'])
   if (!text || material.work.stays(action.node)) return undefined
   const ended = planClosedAt(material, action) !== undefined || planIsTickedOff(material, action)
@@ -70,10 +71,10 @@ export function planInForce(material: Material): Offer {
 /** The latest todo list, while it has an open item. It goes with the plan that it was made for. */
 export function openTodos(material: Material): { readonly action: Action; readonly todos: Todo[] } | undefined {
   const { work, closings } = material
-  const action = lastUse(material, TODO_TOOL)
+  const action = work.actions.findLast(({ tool, failed }) => TODO_TOOL.test(tool) && !failed)
   if (!action || work.stays(action.node)) return undefined
   const since = action.node.index
-  const plan = lastUse(material, PLAN_TOOL)
+  const plan = lastPlan(material)
   const forClosedPlan = plan !== undefined && since > plan.node.index && since < (planClosedAt(material, plan) ?? 0)
   if (forClosedPlan || closings.isClosed(todoTitle(action), since)) return undefined
 

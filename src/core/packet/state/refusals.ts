@@ -2,25 +2,17 @@ import { actionsOf, describeAction } from '../../conversation/actions.ts'
 import type { Action } from '../../conversation/actions.ts'
 import type { Node } from '../../conversation/history.ts'
 import { cite, resultRef } from '../../conversation/refs.ts'
-import { anyOf, quote } from '../../text/text.ts'
+import { isRefusal } from '../../conversation/wording.ts'
+import { quote } from '../../text/text.ts'
 import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 
-/** How a host opens the error for a call that the person would not allow. A command's own output is no such error. */
-const REFUSED = anyOf(
-  /^(?:error: )?(?:the )?user (?:has )?(?:rejected|denied|declined|refused|does ?n[o']t want)/,
-  /^(?:error: )?用户(?:已)?拒绝/,
-)
 const REASON = /(?:said|reason|feedback|because|原因)[:：]?\s+(\S.*)|["”]\s*[:：—-]\s+(\S.*)/is
 
 const OPENING_CHARS = 200
 const REASON_CHARS = 400
 /** The latest ones. A person who refuses more than these has said why in words too. */
 const MAX_REFUSALS = 12
-
-export function isRefusal(text: string, isError: boolean): boolean {
-  return isError && REFUSED.test(text.slice(0, OPENING_CHARS))
-}
 
 /** The reason that came with the refusal, or else what the user said straight after it. */
 function reasonOf({ output, node }: Action, log: readonly Node[]): string {

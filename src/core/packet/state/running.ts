@@ -1,52 +1,60 @@
 import { actionsOf, callsOf, describeAction, pick } from '../../conversation/actions.ts'
 import type { Action } from '../../conversation/actions.ts'
-import type { Node } from '../../conversation/history.ts'
+import type { History, Node } from '../../conversation/history.ts'
 import { cite, resultRef } from '../../conversation/refs.ts'
+import { endedJobs, messagedAgent, noticedJob, startedJob, startedSubagent } from '../../conversation/wording.ts'
 import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 
-/** How DSH's tools report that work goes on in the background, and how its notices report the end. */
-const STARTED = /^(?:started (?:background )?(?:subagent job|job|subagent)|message queued .* subagent) (\S{1,80})\s*$/
-const NOTICE = /^background (?:job|subagent) (\S{1,80}) (?!reported)/i
-const ENDED = /\[status: (?!running|stopping)\w+[^\]]*\]\s*$|^requested cancellation of job/
-const LISTED_AS_ENDED = /^([\w.:-]{1,80}) \[[\w-]+\] (?!running|stopping)\w+ — /gm
-
-/** What is looked at of a result's start and end. */
-const EDGE_CHARS = 200
+const isJobTool = (tool: string): boolean => tool.startsWith('job_')
 
 function mayConcern(node: Node): boolean {
-  const texts = [node, ...(node.inner ?? [])].map(each => each.text.slice(0, EDGE_CHARS))
-  return texts.some(text => STARTED.test(text)) || callsOf(node).some(call => call.tool.startsWith('job_'))
+  const texts = [node, ...(node.inner ?? [])].map(each => each.text)
+  const startsWork = texts.some(text => startedSubagent(text) ?? messagedAgent(text) ?? startedJob(text))
+  return startsWork || callsOf(node).some(call => isJobTool(call.tool))
 }
 
-function endedBy({ tool, args, output }: Action): string[] {
-  if (tool === 'job_list') return [...output.matchAll(LISTED_AS_ENDED)].map(match => match[1]!)
-  const id = pick(args, ['job_id'])
-  return id && ENDED.test(output.slice(-EDGE_CHARS)) ? [id] : []
-}
+const redactedActions = (node: Node): Action[] => actionsOf([node.credentials.redactNode(node)])
 
 /** By id, the call that set each job or subagent going that has not been seen to end. */
-function stillRunning(log: readonly Node[]): Map<string, Action> {
+function stillRunning({ log, jobs }: History): Map<string, Action> {
   const running = new Map<string, Action>()
+  const subagents = new Set<string>()
+  const follow = (action: Action): void => {
+    const { output } = action
+    if (action.effect || action.failed) return
+    const subagent = startedSubagent(output)
+    if (subagent) subagents.add(subagent)
+    const messaged = messagedAgent(output) ?? ''
+    const started = subagents.has(messaged) ? messaged : (subagent ?? (jobs ? undefined : startedJob(output)))
+    if (started) running.set(started, action)
+  }
+
   for (const node of log) {
-    if (node.kind === 'context') running.delete(NOTICE.exec(node.text)?.[1] ?? '')
+    if (node.source === 'subagent-settled') running.delete(node.sender ?? '')
+    if (node.source === 'tool-jobs') running.delete(noticedJob(node.text) ?? '')
     if (!node.call || !mayConcern(node)) continue
-    for (const action of actionsOf([node.credentials.redactNode(node)])) {
-      const started = action.effect || action.failed ? undefined : STARTED.exec(action.output)?.[1]
-      if (started) running.set(started, action)
-      for (const id of endedBy(action)) running.delete(id)
+    for (const action of redactedActions(node)) {
+      follow(action)
+      const ended = isJobTool(action.tool) ? endedJobs(action.output, pick(action.args, ['job_id'])) : []
+      for (const id of ended) running.delete(id)
     }
+  }
+  for (const [id, callId] of jobs ?? []) {
+    const node = log.findLast(each => callsOf(each).some(call => call.id === callId))
+    const action = node && redactedActions(node).find(each => each.callId === callId)
+    if (action) running.set(id, action)
   }
   return running
 }
 
 /** Each with its id, latest first. */
 export function jobsLeft({ history, work, closings }: Material): [string, Action][] {
-  const left = [...stillRunning(history.log)].filter(([id, action]) => {
+  const left = [...stillRunning(history)].filter(([id, action]) => {
     const closed = [id, describeAction(action)].some(name => closings.isClosed(name, action.node.index))
     return !closed && !work.stays(action.node)
   })
-  return left.reverse()
+  return left.sort(([, a], [, b]) => b.node.index - a.node.index)
 }
 
 export function runningWork(material: Material): Offer {

@@ -1,19 +1,18 @@
 import { subjectOf } from '../../conversation/actions.ts'
 import type { Node } from '../../conversation/history.ts'
+import { invokedSkill } from '../../conversation/wording.ts'
 import { citeNode } from '../../recall/transcript.ts'
 import { inline } from '../../text/text.ts'
 import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 import { SKILL_TOOL } from '../work.ts'
 
-/** An invoked skill's name is in the tag that opens its message. */
-const OPENING_CHARS = 300
 const NAME_CHARS = 80
 
 export function loadedSkills({ work: { log, actions, stays } }: Material): Offer {
   const loaded = new Map<string, Node>()
   for (const node of log.filter(each => each.source === 'skill-invocation')) {
-    loaded.set(/name="([^"\n]+)"/.exec(node.text.slice(0, OPENING_CHARS))?.[1] ?? 'a skill', node)
+    loaded.set(invokedSkill(node.text) ?? 'a skill', node)
   }
   for (const { tool, args, failed, node } of actions) {
     if (SKILL_TOOL.test(tool) && !failed) loaded.set(subjectOf(args), node)

@@ -1,5 +1,6 @@
 import { argumentsOf, callsOf, pick } from '../../conversation/actions.ts'
 import type { Node } from '../../conversation/history.ts'
+import { fetchFailed } from '../../conversation/wording.ts'
 import { citeNode } from '../../recall/transcript.ts'
 import { imitates, inline } from '../../text/text.ts'
 import { listOffer } from '../material.ts'
@@ -8,7 +9,6 @@ import type { Material, Offer } from '../material.ts'
 const URL = /https?:\/\/[^\s<>"'`\][，。；、）】]{4,500}/g
 /** Chinese prose follows a URL with no space. In a URL, Chinese starts a part of it. */
 const PROSE_AFTER = /(?<=^[^\p{sc=Han}]*[a-z\d])\p{sc=Han}.*/iu
-const NOT_FETCHED = /^Fetched \S+ \(HTTP [45]/
 const SEARCH_TOOL = /web_?search/i
 const LOCAL = /^https?:\/\/(?:localhost|127\.|0\.0\.0\.0|\[)/
 
@@ -38,7 +38,7 @@ function linksIn(text: string): [url: string, title: string][] {
 }
 
 function fetchedBy(node: Node): string[] {
-  const calls = node.call && !node.isError && !NOT_FETCHED.test(node.text) ? callsOf(node) : []
+  const calls = node.call && !node.isError && !fetchFailed(node.text) ? callsOf(node) : []
   return calls.flatMap(each => (each.arguments.includes('"url"') && pick(argumentsOf(each), ['url'])) || [])
 }
 
