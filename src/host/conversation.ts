@@ -3,6 +3,7 @@ import { withSettings } from '../core/conversation/command.ts'
 import { rulesOf } from '../core/conversation/figures.ts'
 import { limitsOf } from '../core/conversation/limits.ts'
 import { sameRoute } from '../core/conversation/message.ts'
+import type { Route } from '../core/conversation/message.ts'
 import { nativeStart } from '../core/conversation/native.ts'
 import { Outlook } from '../core/conversation/outlook.ts'
 import type { Situation } from '../core/conversation/situation.ts'
@@ -22,7 +23,10 @@ import type { Digester } from './loop/digester.ts'
 import type { Sidecar } from './storage/sidecar.ts'
 
 /** What the log does not hold of a live conversation, and a reload of the plugin must not lose. */
-export interface Handover extends Pick<SidecarRow, 'spans' | 'usage'> {
+export interface Handover {
+  readonly row: SidecarRow
+  readonly sidecarRead: boolean
+  readonly digestModel: Route
   readonly asked: Situation['asked']
 }
 
@@ -127,13 +131,15 @@ export class Conversation extends ConversationState {
   }
 
   handOver(): Handover {
-    return { asked: this.asked, spans: this.ledger.unrecorded(), usage: this.ledger.usage }
+    return { row: this.row, sidecarRead: this.sidecarRead, digestModel: this.profile.digest.llm, asked: this.asked }
   }
 
   /** The log must have been read first. */
-  takeOver(handover: Handover): void {
-    this.asked = handover.asked
-    this.restored += this.ledger.restore(handover, false)
+  takeOver({ row, sidecarRead, digestModel, asked }: Handover): void {
+    this.asked = asked
+    this.sidecarRead = sidecarRead
+    this.takeRow(row)
+    if (!sameRoute(digestModel, this.profile.digest.llm)) this.forgetDigestError()
   }
 
   /** Takes in the sidecar's row, once. The log must have been read first. */
@@ -141,22 +147,24 @@ export class Conversation extends ConversationState {
     if (this.sidecarRead || !this.sidecar.hasRead(this.header)) return
     this.sidecarRead = true
     const row = this.sidecar.load(this.header)
-    if (!row) return
+    if (row) this.takeRow(row)
+  }
+
+  private takeRow(row: SidecarRow): void {
     this.restored += this.ledger.restore(row, false)
     this.storedError = row.error
   }
 
-  /** Stores what no packet holds yet. Straight after a fold that is nothing, unless digests are failing. */
+  /** What no packet holds yet. */
+  private get row(): SidecarRow {
+    const { ledger, digestError: error } = this
+    return { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...(error && { error }) }
+  }
+
+  /** Straight after a fold there is nothing to store, unless digests are failing. */
   save(folded: boolean): void {
-    const { ledger } = this
     if (!folded) this.storedError = undefined
-    const error = this.digestError
-    this.sidecar.save(
-      this.header,
-      folded && !error
-        ? undefined
-        : { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...(error && { error }) },
-    )
+    this.sidecar.save(this.header, folded && !this.digestError ? undefined : this.row)
   }
 
   /** @param incoming - estimated tokens that the coming step adds. */

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf, exitedBadly } from '../../src/core/conversation/actions.ts'
+import { actionsOf } from '../../src/core/conversation/actions.ts'
 import { allSaid } from '../../src/core/conversation/said.ts'
+import { exitedBadly } from '../../src/core/conversation/wording.ts'
 import { talkOf } from '../../src/core/recall/talk.ts'
 import { decode } from '../../src/host/log/decode.ts'
 import { Script } from '../support/script.ts'
@@ -19,6 +20,8 @@ for (const [ending, failed] of [
   [`[shell killed by signal: SIGKILL]\n${RESET}`, true],
   [`[Command timed out or OOM]\n${RESET}`, true],
   ['[status: completed, exit code: 1]', true],
+  ['[status: completed, exit code: 1; [sandbox: file access denied]]', true],
+  ['[status: failed, no such agent]', true],
   ['[Command finished with exit code 0]', false],
   [`[shell exited: code 0]\n${RESET}`, false],
   ['[status: completed, exit code: 0]', false],

@@ -91,7 +91,7 @@ test('open work is the plan, the todo items, jobs, failures and next steps that 
     { content: 'Write the parser', status: 'completed' },
     { content: 'Write the tests', status: 'pending' },
   ]
-  script.turn('Plan it.').call('exit_plan_mode', { plan: '# Importer\n1. Parse\n2. Test' }, 'Approved')
+  script.turn('Plan it.').call('exit_plan_mode', { plan: '# Importer\n1. Parse\n2. Test' }, 'Plan approved')
   script.call('todo_write', { todos }, 'ok').call('bash', { command: 'npm run dev' }, 'started background job j1')
   script.answer().noted({ nextSteps: ['Ask about the date format', 'Remove the debug flag'] })
   script.turn('Go on.').call('bash', { command: 'npm test' }, 'FAILED: 2 tests\n[exit code: 1]')

@@ -13,8 +13,7 @@ const TEXT = '# Notes\nThe limit is 3.'
 /** A conversation that has written and edited `notes.md` with DSH's own tools. */
 async function withNotes(t: TestContext) {
   const before = async (host: Host): Promise<void> => {
-    await host.mount('fs-local', { cwd: '/' })
-    await host.mount('tool-fs', {})
+    await host.mountFiles('/')
     host.tool('bash', () => ({ blocks: [{ type: 'text', text: 'ok' }] }))
   }
   const { host, chat } = await open(t, { config: SMALL, before })

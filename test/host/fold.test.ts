@@ -73,8 +73,7 @@ test('changing runtime context and root and nested AGENTS.md are each in every r
       writeFileSync(join(starting.root, 'AGENTS.md'), 'ROOT RULE: tabs.')
       writeFileSync(join(starting.root, 'api/AGENTS.md'), 'NESTED RULE: no globals.')
       writeFileSync(join(starting.root, 'api/main.ts'), 'export {}')
-      await starting.mount('fs-local', { cwd: starting.root })
-      await starting.mount('tool-fs', {})
+      await starting.mountFiles()
       await starting.mount('agent-instructions', { maxBytes: 65_536, dshHome: join(starting.root, 'home') })
       starting.ctx.systemPrompt.context({ name: 'branch', order: 1, text: () => `On branch <${branch}>` })
     },

@@ -6,9 +6,9 @@ import { emit, open, SMALL, userMessage } from '../support/host.ts'
 import { fillerDigester, MODELS, occurrences, packetOf, Refusal, textOf, wantedRefs } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
 
-// What has broken conversations under other context plugins. `assertSound` includes the upgrade of the log to format 4.
+// What has broken conversations under other context plugins.
 
-test('folded Chinese history leaves the gauge equal to the meter, and the log opens after a host upgrade', async t => {
+test('folded Chinese history leaves the gauge equal to the meter, and the log opens again', async t => {
   const { chat } = await open(t, { config: SMALL })
   for (let turn = 0; turn < 25; turn++) await chat.say(chinese(200, turn), [emit({ text: chinese(900, 50 + turn) })])
   assert.ok(chat.packets.length >= 2)

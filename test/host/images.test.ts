@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { ScriptedAdapter } from '../support/adapter.ts'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, reopen, SMALL } from '../support/host.ts'
+import { emit, FORMAT, open, reopen, SMALL } from '../support/host.ts'
 import { packetOf } from '../support/provider.ts'
 
 const image = name => ({
@@ -96,10 +96,9 @@ test("of many images the list keeps the user's and the newest, and pages bring e
 })
 
 test('a program gets a string from expand, and the model gets the image after it', async t => {
-  const before = host => host.mount('code-runtime-worker-thread')
-  const { chat, provider } = await folded(t, { before })
+  const { chat, provider } = await folded(t, { before: host => host.mountPrograms() })
   const ref = refIn(listOf(provider.last)[1])
-  chat.agent.ctx.tools.presentAs('code')
+  chat.agent.ctx.tools.presentAs(FORMAT === 0 ? 'code' : 'ptc')
   const code = `return typeof (await tools.context_steady_expand({ ref: '${ref}', maxChars: 40 }))`
   await chat.say('Look again.', [emit({ tool: 'run_code', code, description: 'Look' })])
   assert.equal(provider.last.messages.findLast(message => message.role === 'tool').content, 'string')

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict'
-import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { test as nodeTest } from 'node:test'
 import { assertSound } from '../support/audit.ts'
-import { open, SMALL } from '../support/host.ts'
-import { fillerDigester, MODELS, occurrences, packetOf, Refusal } from '../support/provider.ts'
+import { appendsLists, keepsSystemUpdates, namesModel, withHeader } from '../support/dsh/later.ts'
+import { open, since, SMALL } from '../support/host.ts'
+import { MODELS, packetOf } from '../support/provider.ts'
 import { layerOf } from '../support/script.ts'
+import { serving } from '../support/serving.ts'
 import { prose } from '../support/text.ts'
 
-const ERROR = 'agent/request-error'
-const FINISH = 'agent/request-finish'
-const later = (t, options = {}) => open(t, { format: 4, config: SMALL, ...options })
+const test = (title, run) => nodeTest(title, since('0.2.1'), run)
+const later = (t, options = {}) => open(t, { config: SMALL, ...options })
 
 test("words from a chat app and a late answer reach the packet as the user's, and a timeout does not", async t => {
   const { host, chat, provider } = await later(t)
@@ -27,73 +27,17 @@ test("words from a chat app and a late answer reach the packet as the user's, an
   await assertSound(chat)
 })
 
-for (const retryEvents of [[ERROR], [FINISH], [ERROR, FINISH], [FINISH, ERROR]]) {
-  test(`an overflow that is reported on ${retryEvents.join(' and ')} is recovered from, and counts once`, async t => {
-    const windows = { [MODELS.flash.model]: 1_000_000 }
-    const { chat, provider } = await later(t, { release: { retryEvents }, config: {}, window: 30_000, windows })
-    await chat.work(45)
-    assert.deepEqual([chat.failures, provider.refusals.length], [[], 2])
-    assert.ok((await chat.status()).observedWindow > 30_000)
-  })
-}
-
-test('on request-finish, all that is not an overflow is left to the host, whatever its shape', async t => {
-  const { host, chat } = await later(t, { release: '0.3' })
-  await chat.work(4)
-  const { agent } = chat
-  const overflow = { code: 'CONTEXT_WINDOW_EXCEEDED', message: 'too long' }
-  for (const payload of [
-    null,
-    {},
-    { failure: overflow },
-    { agent, finish: { kind: 'stop' }, signal: new AbortController().signal },
-    { agent, failure: overflow, signal: AbortSignal.abort() },
-  ]) {
-    assert.equal(await host.ctx.waterfall(FINISH, payload, async () => "the host's"), "the host's")
-  }
-  await host.ctx.serial(FINISH, { agent, failure: overflow, signal: new AbortController().signal })
-  await chat.say('Go.', [() => Promise.reject(new Refusal(500, 'down'))])
-  assert.deepEqual([chat.replacements, chat.failures.map(reason => reason.error.code)], [[], ['SERVER']])
-})
-
-for (const [what, release] of Object.entries({
-  'never retries': { retryEvents: [] },
-  'retries on request-finish': '0.3',
-})) {
-  test(`on a host that ${what}, a wait at the ceiling ends in a fold and fails no turn`, async t => {
-    const { promise: released, resolve } = Promise.withResolvers()
-    const digester = request => released.then(() => fillerDigester(request))
-    const { chat, provider } = await later(t, { release, digester })
-    await chat.work(5)
-    const prompt = prose(26_000)
-    await Promise.all([chat.say(prompt), sleep(100).then(resolve)])
-    assert.ok(packetOf(provider.last) && provider.last.tokens <= 15_000)
-    assert.deepEqual([chat.failures, occurrences(provider.last, prompt)], [[], 1])
-  })
-}
-
-test('a host that ignores the options of our listeners fails no turn', async t => {
-  const { chat, provider } = await later(t, { release: { listenerOptions: 'ignored' } })
-  await chat.work(15)
-  assert.deepEqual([chat.failures, provider.refusals], [[], []])
-})
-
 test('where append takes a list, a fold whose last event is refused leaves nothing in the log', async t => {
   const { chat } = await later(t)
   const { session } = chat
-  const append = session.append.bind(session)
-  const spoil = entries => [...entries.slice(0, -1), ['unknown/event', {}]]
+  appendsLists(session)
+  const { append } = session
+  const spoil = entries => [...entries.slice(0, -1), entries.at(-1).slice(0, 2)]
   session.append = (first, ...rest) => append(Array.isArray(first) ? spoil(first) : first, ...rest)
   await chat.work(10)
   assert.deepEqual([chat.events.filter(event => event.type === 'compaction/prune'), chat.failures], [[], []])
-  assert.match((await chat.status()).problems.join(), /unknown\/event/)
+  assert.match((await chat.status()).problems.join(), /surfaceOp/)
   session.append = append
-  await chat.fold()
-  await assertSound(chat)
-})
-
-test('a format 4 host whose append takes no list is written to event by event', async t => {
-  const { chat } = await later(t, { release: '0.1' })
   await chat.fold()
   await assertSound(chat)
 })
@@ -105,7 +49,8 @@ for (const [namesRoute, stubbed] of [
   test(`with no variables, a new model is ${stubbed ? 'seen by' : 'missed without'} modelSelection`, async t => {
     const before = ({ ctx }) =>
       ctx.on('system-prompt/assemble', async (_base, _context, next) => ({ ...(await next()), variables: {} }))
-    const { chat } = await later(t, { release: { namesRoute }, config: { keepTurns: 2 }, before })
+    const { chat } = await later(t, { config: { keepTurns: 2 }, before })
+    if (namesRoute) namesModel(chat)
     await chat.work(6)
     assert.equal(chat.stubs.length, 0)
     chat.selection.current = { provider: MODELS.pro.provider, model: MODELS.pro.model }
@@ -128,6 +73,7 @@ test('after the working directory changes, the packet tells two files of one nam
 
 test('system updates outlast folds, count towards the ceiling, and show in status until /compact', async t => {
   const { host, chat, provider } = await later(t)
+  keepsSystemUpdates(chat)
   let version = 0
   host.ctx.systemPrompt.section({ name: 'memory', order: 5, text: () => prose(3000, version) })
   for (; version < 6; version++) await chat.work(2)
@@ -144,4 +90,33 @@ test('system updates outlast folds, count towards the ceiling, and show in statu
   await chat.command('/compact')
   await chat.say('Go on.')
   assert.deepEqual((await chat.status()).systemUpdates, { messages: 0, tokens: 0 })
+})
+
+test('a /side chat does not become the latest conversation', async t => {
+  const { host, chat, get } = await serving(t, { persistence: false })
+  await chat.say('The main work.')
+  const side = await host.chat()
+  withHeader(side.session, { origin: 'side' })
+  await side.say('By the way.')
+  assert.equal((await (await get('stats', { session: '' })).json()).session, chat.id)
+})
+
+test('an older plugin that an expression turns off is not taken to be at work', async t => {
+  const { host, chat } = await later(t)
+  const older = host.ctx.plugin({ name: 'context-diet', apply() {} }, { enabled: { expression: 'false' } })
+  await older
+  assert.match((await chat.status()).problems.join(), /dsh-context-diet is still loaded/)
+  const [fiber] = older.runtime.fibers
+  fiber.effectiveConfig = { enabled: false }
+  assert.deepEqual((await chat.status()).problems, [])
+})
+
+test('on an unknown log format nothing is written, and status and the footer say so', async t => {
+  const config = { ...SMALL, mode: 'always', keepTurns: 1, digest: { everyTurns: 1 } }
+  const { chat, provider, json } = await serving(t, { config, persistence: false })
+  withHeader(chat.session, { version: 5 })
+  await chat.work(12)
+  assert.deepEqual([chat.replacements, provider.side, chat.failures], [[], [], []])
+  assert.match((await chat.status()).foldingPreventedBy, /log format 5 is unknown/)
+  assert.match((await json()).footer, /⚠ unknown log format$/)
 })

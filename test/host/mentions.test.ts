@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { Conversations } from '../../src/host/conversations.ts'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, SMALL } from '../support/host.ts'
+import { emit, FORMAT, open, since, SMALL } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { fillerDigester, fillerEntry, textOf } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
@@ -34,7 +35,7 @@ async function worked(t, { limit, script = work, ...options } = {}) {
 }
 
 /** The snapshot of `ID` that a new conversation on `host` gets, checked against its limit and its statistics. */
-async function snapshotOn(host, limit = 65_536) {
+async function snapshotOn(host, limit = FORMAT === 0 ? 65_536 : 800_000) {
   const chat = await host.chat()
   const { text, snapshots, references } = await mention(chat, ID)
   const [[snapshot], [stats]] = [snapshots, references]
@@ -128,12 +129,11 @@ test('a conversation that is only stored is given whole after a restart, also wi
   assert.equal(talkOf(stored).length, 2 * (TURNS + 1))
 })
 
-test("a newer host's limit, which is a share of the window, is followed", async t => {
+test("the host's limit, where it is a share of the window, is followed", since('0.2.1'), async t => {
   const { host } = await worked(t, {
     script: chat => work(chat, prose, 6000),
     windows: { 'deepseek-v4-flash': 100_000 },
   })
-  host.ctx.sessionReferenceResolver.config = { maxReferences: 3, referenceContextFraction: 0.2 }
   assert.ok(bytesOf(await snapshotOn(host, 80_000)) > 70_000)
 })
 
@@ -161,10 +161,10 @@ test("an error of ours leaves the host's message, shows in status and fails no t
   const { host, chat: mentioned } = await worked(t)
   await host.ctx.sessions.flush(mentioned.session)
   await mentioned.close()
-  // We prefer `open` where a host has it, and this host's resolver does not use it.
-  host.ctx.sessionPersistence.open = () => Promise.reject(new Error('disk on fire'))
   const chat = await host.chat()
+  const reading = t.mock.method(Conversations.prototype, 'find', async () => undefined)
   const failed = await mention(chat, ID)
+  reading.mock.restore()
   await assertSound(chat, /mention: .*could not be read/)
   await host.fiber.dispose()
   assert.deepEqual(failed, await mention(await host.chat(), ID))

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { SearchIndex } from '../../src/core/recall/search/shelves.ts'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, reopen, SMALL } from '../support/host.ts'
+import { emit, open, pluginSource, reopen, SMALL } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { extendsRequest, isNote, occurrences } from '../support/provider.ts'
 
@@ -48,7 +48,7 @@ test('there is no note when recall.auto or the plugin is off, or for a message t
   const silent = await folded(t, { config: { ...SMALL, recall: { auto: false } } })
   await silent.chat.say(QUESTION)
   const { chat, provider } = await folded(t)
-  await chat.say(QUESTION, [], { kind: 'plugin', plugin: 'schedule' })
+  await chat.say(QUESTION, [], pluginSource('a-timer'))
   await chat.command('/context-diet off')
   await chat.say(QUESTION)
   assert.deepEqual([silent.provider.last, provider.last].flatMap(notesIn), [])

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import * as steady from '../../index.ts'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, SMALL } from '../support/host.ts'
+import { emit, open, since, SMALL } from '../support/host.ts'
 import { Refusal } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 
@@ -12,23 +12,17 @@ const doctor = async chat => (await chat.command('/context-diet doctor')).text
 
 /** Has this host's sessions run `changed(original, ...args)` in place of a method. */
 const sessionsWith = (method, changed) => ({
-  change({ chat }) {
+  change({ chat }, t) {
     const { prototype } = chat.session.constructor
     const original = prototype[method]
-    prototype[method] =
-      changed &&
-      function (...args) {
-        return changed(original.bind(this), ...args)
-      }
+    t.mock.method(prototype, method, function (...args) {
+      return changed(original.bind(this), ...args)
+    })
   },
 })
 
-/** A host that passes each event through `changed`, whether it comes alone or in a list. */
-const appendsWith = changed =>
-  sessionsWith('append', (append, type, data, intent) => {
-    if (!Array.isArray(type)) return append(...changed(type, data, intent))
-    return append(type.map(entry => changed(...entry)))
-  })
+/** A host that passes each event through `changed`. */
+const appendsWith = changed => sessionsWith('append', (append, ...entry) => append(...changed(...entry)))
 
 /** A host that does something else with our replaces, and with nobody else's. */
 const replacesWith = changed =>
@@ -57,9 +51,12 @@ const refuse = () => assert.fail('not on this host')
 const UNSAFE = {
   'sessions cannot be made apart from the store': [
     'a scratch session',
-    { change: ({ chat }) => (chat.session.constructor.create = undefined) },
+    { change: ({ chat }, t) => t.mock.method(chat.session.constructor, 'create', refuse) },
   ],
-  'the log cannot be read in one go': ['reading the log', sessionsWith('snapshotEvents', undefined)],
+  'the log cannot be read from a given event on': [
+    'reading the log',
+    sessionsWith('snapshotEvents', (snapshot, from) => (from === undefined ? snapshot() : undefined)),
+  ],
   'the meter gives a total alone': ['the meter', serviceWith('tokenMeter', { measure: () => ({ surfaceTokens: 9 }) })],
   'the meter has renamed its price': [
     'the meter',
@@ -88,16 +85,16 @@ const UNSAFE = {
   'our events are refused when the log is next opened': [
     'reopening the log',
     {
-      change({ chat: { session } }) {
+      change({ chat: { session } }, t) {
         const { create } = session.constructor
-        session.constructor.create = (id, seed) => (seed ? refuse() : create(id))
+        t.mock.method(session.constructor, 'create', (id, seed) => (seed ? refuse() : create(id)))
       },
     },
   ],
   'prepend is ignored': ['the order of listeners', listensWith((on, name, listener) => on(name, listener))],
-  'options for a listener are refused': [
+  'a listener is refused': [
     'event agent/pre-step',
-    listensWith((on, name, listener, options) => (options ? refuse() : on(name, listener))),
+    listensWith((on, name, ...rest) => (name === 'agent/pre-step' ? refuse() : on(name, ...rest))),
   ],
   'a step has a new payload': [
     'event agent/pre-step',
@@ -135,8 +132,8 @@ const POORER = {
 /** Works on a host that is changed so, for long enough to fold and to stub. */
 async function workOn(t, { change, ...options }) {
   const config = { ...SMALL, mode: 'always', keepTurns: 1 }
-  const opened = await open(t, { format: 4, config, ...options })
-  change?.(opened)
+  const opened = await open(t, { config, native: false, ...options })
+  change?.(opened, t)
   await opened.chat.work(2, 300)
   await opened.chat.say(
     'Read on.',
@@ -154,7 +151,7 @@ async function workOn(t, { change, ...options }) {
 }
 
 for (const [difference, [named, host]] of Object.entries(UNSAFE)) {
-  test(`where ${difference}, nothing is written, no turn fails, and doctor names it`, async t => {
+  test(`where ${difference}, nothing is written, no turn fails, and doctor names it`, since('0.2.1'), async t => {
     const { chat, provider, ours } = await workOn(t, host)
     assert.deepEqual([ours, provider.side], [[], []])
     assert.match((await chat.command('/context-diet')).text, /the self-check failed on .*, so nothing is written/)
@@ -163,7 +160,7 @@ for (const [difference, [named, host]] of Object.entries(UNSAFE)) {
 }
 
 for (const [difference, [named, host]] of Object.entries(POORER)) {
-  test(`where ${difference}, only that is lost, and doctor names it`, async t => {
+  test(`where ${difference}, only that is lost, and doctor names it`, since('0.2.1'), async t => {
     const { chat } = await workOn(t, host)
     assert.ok(chat.packets.length > 0 && chat.stubs.length > 0)
     assert.match(await doctor(chat), new RegExp(`^Writing: on$[^]*^  Without ${named}: .+ This costs only `, 'm'))

@@ -82,16 +82,6 @@ test('a later turn sweeps too, and spares a live conversation that has no log', 
   assert.ok(hasRow(host, live))
 })
 
-test("a newer host's listing is read", async t => {
-  const { host, kept, deleted, root } = await afterDeletion(t)
-  const before = ({ ctx }) => {
-    ctx.sessionPersistence.list = () => ctx.sessionPersistence.listSnapshots()
-  }
-  await start(t, { root, before })
-  await until(() => !hasRow(host, deleted) && !rowsOf(host)['#latest'])
-  assert.ok(hasRow(host, kept))
-})
-
 const LISTINGS = {
   fails: () => Promise.reject(new Error('disk on fire')),
   'has a shape that we do not know': async () => [{ name: 'x' }],
@@ -122,7 +112,7 @@ test('a host without persistence sweeps nothing', async t => {
 test('a row is written only once its conversation is stored, so no other process takes it for deleted', async t => {
   const host = await start(t)
   const stored = []
-  host.ctx.on('domain/changed', () => void stored.push(globSync(join(host.root, 'sessions/**/session.jsonl')).length))
+  host.ctx.on('domain/changed', () => void stored.push(globSync(join(host.root, 'sessions/**/session*.jsonl')).length))
   await digested(host)
   await host.stop()
   assert.deepEqual([...new Set(stored)], [1])

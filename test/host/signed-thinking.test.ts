@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { bindsThinking } from '../../src/core/conversation/signed-thinking.ts'
 import { assertNothingLost, assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, open, reopen, SMALL } from '../support/host.ts'
+import { emit, open, reopen, since, SMALL } from '../support/host.ts'
 import { extendsRequest, MODELS, SIGNING } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
@@ -53,7 +53,9 @@ test('with signed thinking a conversation folds, is stubbed, stays bounded and i
 })
 
 test('a conversation that this error has struck goes on once the plugin is there', async t => {
-  const { host, chat, provider } = await open(t, { route: SIGNING, plugin: false })
+  // This model gets a new tool in the request's head.
+  const route = { ...SIGNING, model: 'claude-opus-5-5' }
+  const { host, chat, provider } = await open(t, { route, signs: () => true, plugin: false })
   await think(chat, 2)
   host.tool('late', () => ({ blocks: [] }))
   await think(chat, 1)
@@ -61,6 +63,28 @@ test('a conversation that this error has struck goes on once the plugin is there
   await host.load()
   await think(chat, 2)
   assert.deepEqual([chat.failures.length, provider.refusals.length], [1, 1])
+})
+
+for (const enabled of [false, true]) {
+  test(`with enabled ${enabled}, a tool that is added in the history costs no thinking`, since('0.2.1'), async t => {
+    const { host, chat, provider } = await open(t, { route: SIGNING, config: { enabled } })
+    await think(chat, 2)
+    const before = provider.last
+    host.tool('late', () => ({ blocks: [] }))
+    await think(chat, 1)
+    assert.ok(extendsRequest(provider.last, before))
+    assert.deepEqual([signed(provider.last), chat.replacements, provider.refusals], [11, [], []])
+  })
+}
+
+test('a stub pass moves such a tool into the head, and no request is refused for that', since('0.2.1'), async t => {
+  const { host, chat, provider } = await open(t, { route: SIGNING, config: { keepTurns: 1 } })
+  await chat.say('Think first.', [thinking({ text: 'Done.' })])
+  host.tool('late', () => ({ blocks: [] }))
+  await think(chat, 1)
+  clock.advance(10)
+  await think(chat, 1)
+  assert.deepEqual([chat.stubs.length, provider.refusals], [3, []])
 })
 
 test('a model that binds its thinking under a name that we do not know is refused once, and no turn fails', async t => {

@@ -113,14 +113,19 @@ for (const [reason, row] of Object.entries(GATES)) {
   })
 }
 
-test('a live compaction bracket blocks stubs, and an abandoned one does not', async t => {
-  const { host, chat } = await open(t, { ...ANTHROPIC, native: false, invariants: false })
+test('a live compaction bracket blocks stubs', async t => {
+  const { chat } = await open(t, { ...ANTHROPIC, native: false, invariants: false, persistence: false })
   await chat.work(3)
   chat.session.append('compaction/start', { compactionId: 'open', turn: null })
   assert.equal(await afterPause(chat), 0)
   assert.deepEqual((await chat.status()).problems, [])
-  await host.ctx.sessions.flush(chat.session)
-  assert.equal(await afterPause(await reopen(t, chat)), 3)
+})
+
+test('one that was open when DSH stopped does not', async t => {
+  const { chat } = await open(t, { ...ANTHROPIC, native: false, invariants: false })
+  await chat.work(3)
+  chat.session.append('compaction/start', { compactionId: 'open', turn: null })
+  assert.equal(await afterPause(await reopen(t, chat)), 2)
 })
 
 test('a change of model makes the cache cold at once, before the first request to it', async t => {

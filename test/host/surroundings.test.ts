@@ -2,8 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertSound, resultRefOf } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, FORMAT, open, settle, SMALL, userMessage } from '../support/host.ts'
-import { upgradeMessage } from '../support/newer/migrate.ts'
+import { emit, FORMAT, open, pluginSource, settle, SMALL, userMessage } from '../support/host.ts'
 import { fillerDigester, MODELS, packetOf, textOf } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
 
@@ -112,19 +111,6 @@ for (const moment of ['a tool runs', 'a fold waits for its digest']) {
   })
 }
 
-test('a changed system prompt and a new tool stay in place through folds', async t => {
-  const { host, chat, provider } = await open(t, { config: SMALL })
-  await chat.work(2)
-  host.ctx.systemPrompt.section({ name: 'late', order: 5, text: 'A late section.' })
-  host.tool('late', () => ({ blocks: [] }))
-  for (let folds = 0; folds < 3; folds++) await chat.fold()
-  const system = provider.last.messages.filter(message => message.role === 'system')
-  assert.equal(system.length, FORMAT === 4 ? 2 : 1)
-  assert.match(system.at(-1).content, /A late section\./)
-  assert.equal(provider.last.messages.filter(message => message.role === 'developer').length, FORMAT === 4 ? 1 : 0)
-  await assertSound(chat)
-})
-
 /** Writes as the older plugins did: a replace, with a shadow price from the diet plugin and none from the other. */
 function asOlderPlugin(chat, seqs, type, data, priced) {
   const [start, end] = [seqs[0], seqs.at(-1)]
@@ -149,14 +135,13 @@ test('a conversation that both older plugins touched carries on, with their summ
     off()
     const nodes = chat.session.surface.nodes.filter(seq => chat.events[seq].type !== 'system/message')
     const packet = userMessage('<dsh_context_steady_packet>\nThe port is 8443. [ref: dshcs:digest:1]', {
-      kind: 'plugin',
-      plugin: 'dsh-context-steady',
+      ...pluginSource('dsh-context-steady'),
       form: 'snapshot',
       sections: [{ name: 'checkpoint', text: 'x' }],
     })
     const { data } = chat.events[nodes[10]]
     const stub = [{ type: 'text', text: `[context-diet: output elided] ${prose(2000)}` }]
-    asOlderPlugin(chat, nodes.slice(0, 8), 'user/message', upgradeMessage(packet, FORMAT || 3))
+    asOlderPlugin(chat, nodes.slice(0, 8), 'user/message', packet)
     asOlderPlugin(
       chat,
       [nodes[10]],
@@ -223,13 +208,9 @@ test('while dsh-context-diet is loaded, status says so, and we fold but leave st
 
 test('an error of ours fails no turn, and shows in status', async t => {
   const { host, chat } = await open(t, { config: SMALL, native: false })
-  const meter = t.mock.method(
-    FORMAT === 0 ? Object.getPrototypeOf(host.ctx.tokenMeter) : host.ctx.tokenMeter,
-    'measure',
-    () => {
-      throw new Error('meter is broken')
-    },
-  )
+  const meter = t.mock.method(Object.getPrototypeOf(host.ctx.tokenMeter), 'measure', () => {
+    throw new Error('meter is broken')
+  })
   await chat.work(10)
   assert.deepEqual(
     [chat.failures, chat.replacements.length, (await chat.status()).problems],

@@ -5,11 +5,14 @@ import { test } from 'node:test'
 import { sum } from '../../src/core/conversation/message.ts'
 import { assertAccounts } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, reopen, settle, SMALL } from '../support/host.ts'
+import { emit, FORMAT, reopen, settle, SMALL } from '../support/host.ts'
 import { Refusal } from '../support/provider.ts'
 import { serving } from '../support/serving.ts'
 import { prose } from '../support/text.ts'
 import { until } from '../support/web.ts'
+
+/** The host's call for reading a closed conversation. */
+const READS = FORMAT === 0 ? 'inspect' : 'open'
 
 const counted = json => until(() => json('totals').then(totals => totals.activity === '' && totals), 'the count')
 
@@ -152,8 +155,8 @@ test('the total counts a fork once, and reads a stored log only until it has bee
   const read = []
   const before = ({ ctx }) => {
     const persistence = Object.getPrototypeOf(ctx.sessionPersistence)
-    const { inspect } = persistence
-    t.mock.method(persistence, 'inspect', function (id, ...rest) {
+    const inspect = persistence[READS]
+    t.mock.method(persistence, READS, function (id, ...rest) {
       if (!read.includes(id)) read.push(id)
       return inspect.call(this, id, ...rest)
     })
@@ -222,7 +225,7 @@ test('a stored conversation is read once for all the views of it', async t => {
   const { host, chat, json } = await serving(t)
   await chat.work(2)
   await chat.close()
-  const inspect = t.mock.method(Object.getPrototypeOf(host.ctx.sessionPersistence), 'inspect')
+  const inspect = t.mock.method(Object.getPrototypeOf(host.ctx.sessionPersistence), READS)
   for (const route of ['stats', 'view/request']) await json(route, { ui: 'en' })
   assert.deepEqual([(await json('view/words', { ui: 'en' })).messages.length, inspect.mock.callCount()], [2, 1])
   await json('stats')

@@ -6,6 +6,7 @@ import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import * as steady from '../../index.ts'
 import { ScriptedAdapter } from './adapter.ts'
 import { DSH } from './dsh/current.js'
+import { releaseOf } from './dsh/releases.js'
 import { MODELS, Provider } from './provider.ts'
 import { scratch } from './scratch.ts'
 import { filler, prose } from './text.ts'
@@ -15,6 +16,9 @@ export const userMessage = (text, source = { kind: 'user' }) =>
 
 /** The log format of the DSH under test. */
 export const FORMAT = DSH.format
+
+/** The options of a test that needs what DSH has only from this release on. */
+export const since = name => ({ skip: FORMAT < releaseOf(name).format && `it needs DSH ${name}` })
 
 /** The source of a message from the plugin called `name`, as the DSH under test spells it. */
 export const pluginSource = name => (FORMAT >= 4 ? { kind: `plugin:${name}` } : { kind: 'plugin', plugin: name })
@@ -145,7 +149,8 @@ export class Host {
 
   /**
    * @param options - `config` for the plugin, or `plugin: false`; `native` compaction's config, or false; `storage`;
-   *   `root` to share with an earlier host; `windows` by model; and what `Provider` takes, or a `provider`.
+   *   `root` to share with an earlier host; `windows` by model; the `scripted` providers' ids;
+   *   and what `Provider` takes, or a `provider`.
    */
   static async start(options = {}) {
     const host = new Host()
@@ -169,7 +174,10 @@ export class Host {
       await host.mount('storage-json', { root: join(root, 'storages') })
       await host.mount('storage-domain', { backend: 'json' })
     }
-    ctx.llm.registerAdapter(['deepseek-official', 'anthropic'], new ScriptedAdapter(provider, options.windows))
+    ctx.llm.registerAdapter(
+      options.scripted ?? ['deepseek-official', 'anthropic'],
+      new ScriptedAdapter(provider, options.windows),
+    )
     if (options.tools !== false) {
       for (const name of ['emit', 'other', 'skill']) host.tool(name, args => host.#print(args))
     }
@@ -202,6 +210,15 @@ export class Host {
     await this.mount('fs-local', { cwd })
     if (FORMAT >= 4) await this.mount('working-directory', {})
     await this.mount('tool-fs', {})
+  }
+
+  /** Mounts what DSH's `run_code` needs. From 0.2 on a program runs in a sandboxed process. */
+  async mountPrograms() {
+    if (FORMAT < 4) return this.mount('code-runtime-worker-thread')
+    await this.mountFiles()
+    for (const name of ['subprocess-local', 'sandbox-local']) await this.mount(name)
+    await this.mount('sandbox-policy', { mode: 'workspace-write', workspaceRoot: this.root })
+    await this.mount('ptc-runtime-node')
   }
 
   async mount(name, config) {

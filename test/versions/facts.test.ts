@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
 import { Cli, ROOT } from '../support/cli.ts'
-import { FORMAT } from '../support/host.ts'
+import { FORMAT, since } from '../support/host.ts'
 import { packetOf, Provider, textOf } from '../support/provider.ts'
 import { layerOf } from '../support/script.ts'
 import { listen } from '../support/server.ts'
@@ -14,7 +14,6 @@ import { until, Web } from '../support/web.ts'
 const call = (name, args) => ({ calls: [{ name, args }] })
 const bash = (command, more) => call('bash', { command, description: 'Run it', ...more })
 const lastResult = request => request.messages.findLast(message => message.role === 'tool').content
-const since = (format, what) => ({ skip: FORMAT < format && `this DSH has no ${what}` })
 
 /** By conversation, what its model does next. A subagent takes `childScript`. */
 const replies = new Map()
@@ -110,19 +109,19 @@ test('a call that the user would not allow is listed as refused', async () => {
   assert.match(await chat.fold(), /The user refused.*\n.*echo wipe-everything/)
 })
 
-for (const [what, step, options] of [
-  ['a command', bash('echo "error: no disk"; exit 1')],
-  ['a command that prints 54,000 characters', bash('echo "error: no disk"; seq 10000 19000; exit 1')],
+for (const [what, step] of [
+  ['a command that exits with 1', bash('echo "error: no disk"; exit 1')],
+  ['a command that prints 54,000 characters and exits with 1', bash('echo "error: no disk"; seq 10000 19000; exit 1')],
   ['a command that is killed', bash('echo "error: no disk"; kill -9 $$')],
 ]) {
-  test(`${what} and fails is listed as a failure`, async () => {
-    const chat = await converse(options)
+  test(`${what} is listed as a failure`, async () => {
+    const chat = await converse()
     await chat.say('Go.', step)
     assert.match(await chat.fold(), /Calls that failed.*\n.*no disk/)
   })
 }
 
-test('a command that prints 54,000 characters and succeeds is not', async () => {
+test('a command that prints as much and succeeds is no failure', async () => {
   const chat = await converse()
   await chat.say('Go.', bash('echo "error: no disk"; echo "[exit code: 1]"; seq 10000 19000'))
   assert.doesNotMatch(await chat.fold(), /Calls that failed/)
@@ -134,7 +133,7 @@ const letEnd = name => writeFileSync(join(cli.workspace, name), '')
 
 for (const [what, name, more, options] of [
   ['a background command', 'first', { run_in_background: true }, {}],
-  ['a command that has passed its timeout', 'second', { timeoutMs: 200 }, since(4, 'such jobs')],
+  ['a command that has passed its timeout', 'second', { timeoutMs: 200 }, since('0.2.1')],
 ]) {
   test(`${what} is listed as running, until it ends`, options, async () => {
     const chat = await converse()
@@ -153,7 +152,7 @@ test('a job that the model has stopped is not listed', async () => {
   assert.equal(runningIn(await chat.fold()), '')
 })
 
-test('a workflow in the background is listed as running', since(4, 'such workflows'), async () => {
+test('a workflow in the background is listed as running', since('0.2.1'), async () => {
   const chat = await converse()
   const { promise, resolve } = Promise.withResolvers()
   childScript = () => promise

@@ -34,7 +34,7 @@ for (const [way, call] of Object.entries(ENV_CALLS)) {
       .call(...call(`MODEL=deepseek-v4-flash\nACME=${secret}`))
       .call('bash', { command: `acme sync ${secret}` }, `error: ${secret} may not use deepseek-v4-flash`, true)
       .call('todo_write', { todos: [{ status: 'pending', content: `Rotate ${secret}` }] }, 'ok')
-      .call('exit_plan_mode', { plan: `First revoke ${secret}, then deploy.` }, 'ok')
+      .call('exit_plan_mode', { plan: `First revoke ${secret}, then deploy.` }, 'Plan approved')
       .answer(`I decided to keep ${secret}.`)
     const packet = script.packet()
     assertHidden(packet + stubsOf(script), secret)

@@ -102,7 +102,9 @@ test('a job and a subagent are in view by id until they are seen to end', () => 
   script.turn('Look.').call('job_output', { job_id: 'bash-7' }, 'ready\n[status: running]').answer()
   assert.deepEqual(running(), ['agent-3f2', 'bash-7'])
   script.turn('Look.').call('job_output', { job_id: 'bash-7' }, 'bye\n[status: completed, exit code: 0]').answer()
-  script.turn('Background subagent agent-3f2 finished.', { kind: 'subagent-settled' }).answer()
+  script
+    .turn('Background subagent agent-3f2 finished.', { kind: 'subagent-settled', senderSessionId: 'agent-3f2' })
+    .answer()
   assert.deepEqual(running(), [])
 })
 

@@ -4,9 +4,9 @@ import { Config } from '../../src/core/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { dialectOf } from '../../src/host/log/dialect.ts'
 import { writeFold, writeStubs } from '../../src/host/log/writer.ts'
-import { open } from '../support/host.ts'
+import { FORMAT, open } from '../support/host.ts'
 
-/** The surface is two turns of prompt, call, result and answer; the second turn is open. */
+/** Beside any system prompt, the surface is two turns of prompt, call, result and answer; the second turn is open. */
 const BAD_PLANS = {
   'a cut would part a call from its result': (target, nodes) => fold(target, [nodes.slice(0, 2)]),
   'would part a call': (target, nodes) => fold(target, [nodes.slice(2, 4)]),
@@ -21,7 +21,7 @@ const BAD_PLANS = {
     ]),
   'no smaller': (target, nodes) => fold(target, [nodes.slice(0, 4)], 'x'.repeat(9000)),
   'not for an original tool result': (target, nodes) => writeStubs(target, [{ node: nodes[0], text: 'x' }]),
-  'not the one that was planned for': (target, nodes) => fold(target, [nodes.splice(0, 4)]),
+  'not the one that was planned for': target => fold(target, [target.history.surface.splice(-4)]),
   'no turn is open': (target, nodes) => (target.history.add({ type: 'turn-end' }), fold(target, [nodes.slice(0, 4)])),
   'another compaction': (target, nodes) => (
     target.history.add({ type: 'compaction', live: true }),
@@ -39,9 +39,10 @@ for (const [problem, write] of Object.entries(BAD_PLANS)) {
     const conversation = new Conversation(session.header, Config.parse({}), {})
     for (const event of chat.events.slice(0, -1)) conversation.read(event)
     const { history } = conversation
+    const nodes = history.surface.filter(node => node.kind !== 'fixed')
     const before = session.seq
     assert.throws(
-      () => write({ session, history, dialect: dialectOf(0), meter: host.ctx.tokenMeter }, history.surface),
+      () => write({ session, history, dialect: dialectOf(FORMAT), meter: host.ctx.tokenMeter }, nodes),
       new RegExp(problem),
     )
     assert.equal(session.seq, before)
