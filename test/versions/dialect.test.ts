@@ -194,9 +194,10 @@ for (const [change, make] of Object.entries({
   test(`after ${change}, a stub pass is priced with the miss on the request's head`, since('0.2.1'), async t => {
     const stubsOnSwitch = async changed => {
       const { host, chat, provider } = await open(t, { systemTokens: 30_000, config: { keepTurns: 1 } })
-      await chat.work(1)
+      // The change stands before the results, so that only the head makes it count.
+      await chat.say('Hello.')
       if (changed) make(host)
-      await chat.work(1)
+      await chat.work(2)
       assert.ok(extendsRequest(provider.last, provider.main[0]))
       // Pro's cache is cold, so stubs gain there. What they cost is Flash's cache, which is likely to be used again.
       chat.selection.current = { provider: MODELS.pro.provider, model: MODELS.pro.model }
