@@ -31,6 +31,7 @@ const FORM = Schema.object({
 /**
  * The schema that DSH loads us with. From 0.1.7 on it builds our settings from this one's shape, writes a change to the
  * profile, and loads the plugin again. It checks a config only through `~standard`, so there `Config` takes over.
+ * That also makes the vendor `zod`. Were it `schemastery`, DSH would not load us again for a change to an editable key.
  */
 export const LoaderConfig: Pick<typeof Config, '~standard'> = Object.defineProperty(FORM, '~standard', {
   value: Config['~standard'],

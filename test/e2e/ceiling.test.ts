@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { FOOTER, launch, shot, skip, visit } from '../support/browser.ts'
+import { FOOTER, launch, shot, skip, typedIn, visit } from '../support/browser.ts'
 import { Cli } from '../support/cli.ts'
 import { fillerDigester, occurrences, packetOf, Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -42,7 +42,7 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   await composer.press('Enter')
   await waiting.waitFor()
   await message.waitFor()
-  assert.deepEqual([await composer.inputValue(), occurrences(provider.last, PROMPT)], ['', 0])
+  assert.deepEqual([await typedIn(composer), occurrences(provider.last, PROMPT)], ['', 0])
   await shot(page, 'waiting')
 
   await page.getByRole('button', { name: /^Stop/ }).click()

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, test } from 'node:test'
-import { assertPresentable, FOOTER, skip } from '../support/browser.ts'
+import { animationsEnd, assertPresentable, FOOTER, PAGES, skip } from '../support/browser.ts'
 import { until } from '../support/web.ts'
 import { MARKUP, Stage } from './stage.ts'
 
@@ -18,10 +18,6 @@ function isWhole(element) {
   const inWindow = left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight
   return inWindow && across.every(x => down.every(y => element.contains(document.elementFromPoint(x, y))))
 }
-
-/** DSH moves its sidebar with an animation. */
-const animationsEnd = page =>
-  page.waitForTimeout(100).then(() => page.waitForFunction(() => document.getAnimations().length === 0))
 
 describe('each view fits, passes axe-core and shows markup as text', { skip }, () => {
   let stage
@@ -69,14 +65,10 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
     await check('original')
     await page.keyboard.press('Escape')
 
-    // In the narrow sidebar, DSH's button for its settings has no name.
-    await page.locator('button[aria-haspopup=dialog]').first().press('Enter')
-    await page.getByRole('button', { name: host.plugins, exact: true }).press('Enter')
-    await page.locator('.dshcs-settings summary').press('Enter')
+    await PAGES.openOurSettings(page)
     await page.getByLabel(t.settings.ceiling).focus()
     await animationsEnd(page)
     await check('settings')
-    await page.keyboard.press('Escape')
   }
 
   for (const language of ['en', 'zh']) {

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, test } from 'node:test'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
-import { assertPresentable, FOOTER, press, skip } from '../support/browser.ts'
+import { assertPresentable, FOOTER, PAGES, press, skip } from '../support/browser.ts'
 import { Web } from '../support/web.ts'
 import { Stage } from './stage.ts'
 
 describe("DSH's settings page", { skip }, () => {
   let stage, session, page, errors
   let t = PHRASES.en
-  const card = () => page.locator('.dshcs-settings')
+  const card = () => page.locator('form.dshcs')
   const field = name => card().getByLabel(t.settings[name], { exact: true })
   const config = async () => (await stage.web.stats(session)).config
 
@@ -23,19 +23,13 @@ describe("DSH's settings page", { skip }, () => {
     assert.deepEqual(errors, [])
   }
 
-  async function openCard(name) {
-    await page.getByRole('button', { name, exact: true }).press('Enter')
-    await press(card().locator('summary'))
-  }
-
   before(async () => {
     stage = await Stage.start()
     session = await stage.web.create('Settings at work')
     await stage.work(session, 0)
     ;({ page, errors } = await stage.open('Settings at work', 'en'))
     await page.locator(FOOTER).waitFor()
-    await page.getByRole('button', { name: 'Settings', exact: true }).click()
-    await openCard('Plugins')
+    await PAGES.openOurSettings(page)
   })
   after(() => stage?.stop())
 
@@ -65,28 +59,36 @@ describe("DSH's settings page", { skip }, () => {
       for (const state of ['detached', 'attached']) {
         await press(field(name), 'Space')
         await submit('save')
+        await PAGES.leaveOurSettings(page)
+        await page.getByText('File 8 is read.').waitFor()
         await page.locator(FOOTER).waitFor({ state })
+        await PAGES.openOurSettings(page)
       }
     }
   })
 
   test("a change of DSH's language reaches the footer, the tab, the replies and this page at once", async () => {
+    await PAGES.leaveOurSettings(page)
+    await PAGES.openDshSettings(page)
     await page.getByRole('button', { name: 'General', exact: true }).click()
     await page.getByRole('button', { name: 'English' }).click()
     await page.getByText('中文').click()
     t = PHRASES.zh
     await page.locator(FOOTER).getByText('已省').waitFor()
     await page.getByText(t.tab.title, { exact: true }).waitFor()
-    await openCard('插件')
+    await page.keyboard.press('Escape')
+    await PAGES.openOurSettings(page)
     assert.equal(await field('ceiling').inputValue(), '24000')
     assert.match((await stage.web.command(session, '/context-diet')).text, /^已开启/)
     assert.match((await stage.web.stats(session)).footer, /saved$/)
   })
 
-  test("the profile's values come back, and what is saved after that outlasts a restart", async () => {
-    await submit('reset')
-    const { qualityWindowTokens, recall, digest } = await config()
-    assert.deepEqual([qualityWindowTokens, recall.auto, digest.llm.model], [240_000, false, ''])
+  test('a reset takes back what was saved, and what is saved after that outlasts a restart', async () => {
+    await submit(PAGES.settingsOverProfile ? 'reset' : 'resetToDefaults')
+    const { qualityWindowTokens, recall, digest, keepTurns } = await config()
+    assert.deepEqual([qualityWindowTokens, digest.llm.model, keepTurns], [240_000, '', 4])
+    // The profile had recall off. Where this page writes to the profile itself, only the default is left to go back to.
+    assert.equal(recall.auto, !PAGES.settingsOverProfile)
     await fill('ceiling', '9万')
     await submit('save')
     await page.close()

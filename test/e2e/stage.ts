@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
-import { launch, visit } from '../support/browser.ts'
+import { HOST_WORDS, launch, visit } from '../support/browser.ts'
 import { Cli, SCRIPTED_PRICES } from '../support/cli.ts'
 import { fillerDigester, Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -12,12 +12,6 @@ import { Web } from '../support/web.ts'
 export const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 export const RULES = { kept: 'Never rename an exported function.', withdrawn: 'Always indent with tabs.' }
 export const WRONG_LINE = `The service listens on port 80 ${MARKUP}`
-
-/** DSH's own words for what the tests have to click. */
-const HOST = {
-  en: { locale: 'en-US', chat: 'Chat', plugins: 'Plugins', sidebar: 'Open sidebar' },
-  zh: { locale: 'zh-CN', chat: '对话', plugins: '插件', sidebar: '打开侧边栏' },
-}
 
 const call = (name, args) => ({ calls: [{ name, args }] })
 const read = file => call('read', { file_path: `${file}.txt` })
@@ -68,6 +62,10 @@ export class Stage {
     }
   }
 
+  readInOneTurn(session, ...files) {
+    return this.say(session, 'Read them all.', ...files.map(read))
+  }
+
   /**
    * A conversation with a stub pass and a fold, rules, open work, and messages that are kept, clipped and out of view.
    */
@@ -95,15 +93,14 @@ export class Stage {
 
   /** A new window on the conversation with this title. `t` and `host` are the words to expect there. */
   async open(title, language, options) {
-    const ui = await visit(this.browser, this.web.loginUrl, { locale: HOST[language].locale, ...options })
-    ui.page.setDefaultTimeout(20_000)
+    const ui = await visit(this.browser, this.web.loginUrl, { locale: HOST_WORDS[language].locale, ...options })
     await ui.select(title)
     const t = PHRASES[language]
     const tab = ui.page.locator('.dshcs-tab')
     const button = (name, within = tab) => within.getByRole('button', { name, exact: true })
     const section = name => button(t.tab.sections[name], tab.locator('nav'))
     const hostTab = name => ui.page.getByRole('tab', { name, exact: true })
-    return { ...ui, t, host: HOST[language], tab, button, section, hostTab }
+    return { ...ui, t, host: HOST_WORDS[language], tab, button, section, hostTab }
   }
 
   async stop() {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { after, before, describe, test } from 'node:test'
 import { assertAccounts } from '../support/audit.ts'
-import { assertPresentable, FOOTER, press, skip } from '../support/browser.ts'
+import { assertPresentable, FOOTER, PAGES, press, skip } from '../support/browser.ts'
 import { occurrences, packetOf } from '../support/provider.ts'
 import { until } from '../support/web.ts'
 import { MARKUP, RULES, Stage, WRONG_LINE } from './stage.ts'
@@ -44,6 +44,7 @@ describe('each action, by keyboard alone', { skip }, () => {
 
       test("our tool's card has a title, and a ref in it opens the original", async () => {
         const card = page.locator('.dshcs-card').filter({ hasText: t.chat.searched })
+        await PAGES.showLastSteps(page)
         await card.locator('summary').press('Enter')
         await card.getByRole('button', { name: /dshcs:result/ }).press('Enter')
         await dialog().getByText('The zebra0 line').waitFor()

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import axe from 'axe-core'
 import { chromium } from 'playwright-core'
 import { findChromium, HOW_TO_INSTALL } from './chromium.js'
+import { DSH } from './dsh/current.js'
 
 export const FOOTER = '[data-composer-stat="context-diet"]'
 
@@ -17,17 +19,94 @@ export function launch() {
   })
 }
 
+/** DSH's own words for what the tests have to click. */
+export const HOST_WORDS = {
+  en: { locale: 'en-US', chat: 'Chat', sidebar: 'Open sidebar' },
+  zh: { locale: 'zh-CN', chat: '对话', sidebar: '打开侧边栏' },
+}
+
+const buttonNamed = (page, name) => page.getByRole('button', { name })
+const PLUGINS = /^(?:Plugins|插件)$/
+
+/** How a person gets about in DSH 0.1.0. */
+const FIRST_PAGES = {
+  /** Whether what is saved on our settings page is kept apart from the profile. */
+  settingsOverProfile: true,
+  // In the narrow sidebar, this button has no name.
+  openDshSettings: page => page.locator('button[aria-haspopup=dialog]').first().press('Enter'),
+  async openOurSettings(page) {
+    await this.openDshSettings(page)
+    await buttonNamed(page, PLUGINS).press('Enter')
+    await press(page.locator('.dshcs-settings summary'))
+  },
+  leaveOurSettings: page => page.keyboard.press('Escape'),
+  showLastSteps() {},
+  /** Holds up each request for a conversation's history, and then gives its text to `sent`. */
+  delayHistory: (page, sent) =>
+    page.route('**/api/session.history', async route => {
+      await sleep(500)
+      sent(route.request().postData())
+      await route.continue()
+    }),
+}
+
+/** 0.1.5 collapses the steps of a finished turn, and streams the history. */
+const MIDDLE_PAGES = {
+  ...FIRST_PAGES,
+  showLastSteps: page => page.locator('[data-chat-flow-kind=turn-process] button').last().press('Enter'),
+  delayHistory: (page, sent) =>
+    page.routeWebSocket('**/api/remote.mux', socket => {
+      const server = socket.connectToServer()
+      socket.onMessage(async frame => {
+        if (frame.includes('"session/follow"')) await sleep(500).then(() => sent(frame))
+        server.send(frame)
+      })
+    }),
+}
+
+/** 0.2.1 has a page for plugins, which takes the conversation's place, and groups the collapsed steps again. */
+const LATEST_PAGES = {
+  ...MIDDLE_PAGES,
+  settingsOverProfile: false,
+  async openDshSettings(page) {
+    await buttonNamed(page, /^(?:Account menu|账号菜单)$/).press('Enter')
+    await page.getByRole('menuitem', { name: /^(?:Settings|设置)/ }).press('Enter')
+  },
+  async openOurSettings(page) {
+    await buttonNamed(page, PLUGINS).press('Enter')
+    await buttonNamed(page, /^(?:View|查看) Context Steady/).press('Enter')
+  },
+  leaveOurSettings: page => page.getByRole('treeitem').last().click(),
+  async showLastSteps(page) {
+    await MIDDLE_PAGES.showLastSteps(page)
+    await buttonNamed(page, /Called tools|已调用工具/)
+      .last()
+      .press('Enter')
+  },
+}
+
+/** All that differs between the hosts' pages. */
+export const PAGES = { 0: FIRST_PAGES, 3: MIDDLE_PAGES, 4: LATEST_PAGES }[DSH.format]
+
 /** The web UI in a new window. `errors` collects what its console reports. */
 export async function visit(browser, url, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1100, height: 760 }, locale: 'en-US', ...options })
+  page.setDefaultTimeout(20_000)
   const errors = []
   page.on('console', message => message.type() === 'error' && errors.push(message.text()))
   page.on('pageerror', error => errors.push(error.message))
-  await page.addLocatorHandler(page.getByRole('button', { name: /^(?:Continue|继续)$/ }), button => button.click())
+  await page.addLocatorHandler(buttonNamed(page, /^(?:Continue|继续)$/), button => button.click())
   await page.goto(url)
   const select = title => page.getByRole('treeitem').filter({ hasText: title }).last().click()
   return { page, errors, select }
 }
+
+/** What is typed in the message box, which is a text area on 0.1.0 and an editable element later. */
+export const typedIn = composer => composer.evaluate(box => box.value ?? box.textContent)
+
+/** DSH moves its sidebar with an animation. */
+export const animationsEnd = page =>
+  page.waitForTimeout(100).then(() => page.waitForFunction(() => document.getAnimations().length === 0))
 
 /** Saves a picture of the page if `SCREENSHOTS` names a folder. */
 export function shot(page, name) {
