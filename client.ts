@@ -7,13 +7,22 @@ window.__ModuleLoader__.load({
     const { createElement: h, useEffect, useRef, useState, useSyncExternalStore } = react
     const SLOT = 'conversation.composer.dock'
     const CSS = `
-      .dshcs-footer { min-width: 0; max-width: 100%; font-size: 12px; line-height: 20px; text-align: center }
-      .dshcs-footer > button {
-        max-width: 100%; padding: 0 8px; border: 0; border-radius: 10px; background: none; font: inherit;
-        color: var(--dsw-alias-label-secondary); font-variant-numeric: tabular-nums; cursor: pointer
+      .dshcs-footer {
+        min-width: 3.75em; max-width: 100%; font-size: calc(var(--dsh-content-font-size-secondary, 13px) - 1px);
+        line-height: calc(20px + var(--dsh-content-font-delta-secondary, 0px)); text-align: center
       }
+      .dshcs-footer > button {
+        display: flex; max-width: 100%; margin: auto; padding: 1px 8px; border: 0; background: none; font: inherit;
+        border-radius: var(--dsw-radius-sm, 11px); color: var(--dsw-alias-label-secondary);
+        font-variant-numeric: tabular-nums; cursor: pointer
+      }
+      /* The figures give way first, and the last warning, which is the most pressing, only when it is alone. */
+      .dshcs-footer > button > span { overflow: hidden; text-overflow: ellipsis; white-space: pre }
+      .dshcs-footer > button > :first-child { flex-shrink: 1000000 }
+      .dshcs-footer > button > :last-child { flex: none; max-width: 100% }
       .dshcs-footer > button:is(:hover, [aria-expanded=true]) { background: var(--dsw-alias-interactive-bg-hover) }
       .dshcs-footer > button:focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary) }`
+    const BEFORE_WARNING = /(?= [⚠⏳])/
     /** The least time between two requests; the first and the longest before a retry; and the most for an answer. */
     const WAIT_MS = { between: 200, firstRetry: 500, lastRetry: 30_000, answer: 30_000 }
 
@@ -115,7 +124,7 @@ window.__ModuleLoader__.load({
             const attributes = {
               type: 'button',
               ref: button,
-              title: text.title,
+              title: `${text.title}\n${footer}`,
               'data-composer-stat': 'context-diet',
               'aria-haspopup': 'dialog',
               'aria-expanded': opened !== false,
@@ -125,7 +134,7 @@ window.__ModuleLoader__.load({
               'div',
               { className: 'dshcs-footer' },
               h('style', null, CSS),
-              h('button', attributes, footer),
+              h('button', attributes, ...footer.split(BEFORE_WARNING).map(part => h('span', null, part))),
               opened && opened.Panel && h(opened.Panel, { sessionId, answer, anchor: button, close }),
               opened && !opened.Panel && h('div', { role: 'alert' }, text.notLoaded),
             )

@@ -4,8 +4,9 @@ import { join } from 'node:path'
 import { after, before, describe, test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Script } from 'node:vm'
-import { assertPresentable, FOOTER, launch, shot, skip, visit } from '../support/browser.ts'
+import { animationsEnd, assertPresentable, FOOTER, launch, PAGES, shot, skip, visit } from '../support/browser.ts'
 import { Cli, ROOT, SCRIPTED_PRICES } from '../support/cli.ts'
+import { DSH } from '../support/dsh/current.js'
 import { fillerDigester, Provider, Refusal } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
@@ -13,6 +14,7 @@ import { until, Web } from '../support/web.ts'
 import { MARKUP } from './stage.ts'
 
 const read = file => ({ calls: [{ name: 'read', args: { file_path: `${file}.txt` } }] })
+const noRow = DSH.format < 4 && 'before DSH 0.2 the footer has a line to itself'
 
 test('the client parses as a classic script', () => {
   assert.doesNotThrow(() => new Script(readFileSync(join(ROOT, 'client.ts'), 'utf8')))
@@ -139,6 +141,80 @@ describe('the footer in a real browser', { skip }, () => {
     await footer().click()
   })
 
+  /** Whether each part of the footer shows `whole`, is `cut`, or is `gone`. It fails if there is a second line. */
+  async function parts() {
+    await animationsEnd(ui.page)
+    const { height, lineHeight } = await footer().evaluate(button => ({
+      height: button.parentElement.offsetHeight,
+      lineHeight: Number.parseFloat(getComputedStyle(button).lineHeight),
+    }))
+    assert.ok(height < 1.5 * lineHeight, `it is ${height} px high`)
+    return footer()
+      .locator('span')
+      .evaluateAll(spans =>
+        spans.map(({ clientWidth, scrollWidth }) => {
+          if (clientWidth < 16) return 'gone'
+          return clientWidth < scrollWidth ? 'cut' : 'whole'
+        }),
+      )
+  }
+
+  test('short of room it stays on one line, cuts a warning last, and keeps its whole text', async t => {
+    t.after(() => web.command(main, '/context-diet mode cold').then(() => openUi('Main work')))
+    await web.command(main, '/context-diet mode always')
+    await shows(main, /↺1 ⚠ mode always ⚠ digests failing$/)
+    const { footer: text } = await web.stats(main)
+    const seen = new Set()
+    for (const width of [1600, 1100, 700, 600, 520, 460, 390, 320]) {
+      await ui.page.setViewportSize({ width, height: 700 })
+      const shown = (await parts()).join(' ')
+      assert.match(shown, /^(?:\w+ whole whole|gone \w+ whole|gone gone cut)$/, `at ${width} px`)
+      seen.add(shown)
+      await shot(ui.page, `footer-${width}`)
+    }
+    assert.ok(seen.has('cut whole whole') && seen.has('gone gone cut'), [...seen].join())
+    assert.ok((await footer().getAttribute('title')).includes(text))
+    await ui.page.getByRole('button', { name: text, exact: true }).waitFor()
+    await assertPresentable(ui.page, 'footer-narrow')
+  })
+
+  test("it leaves room for DSH's items in their row, and follows DSH's font size", { skip: noRow }, async t => {
+    t.after(() => openUi('Main work'))
+    const items = () =>
+      ui.page.locator('[data-composer-stat]').evaluateAll(all =>
+        all.map(item => {
+          const { top, width } = item.getBoundingClientRect()
+          return { top, width, fontSize: getComputedStyle(item).fontSize }
+        }),
+      )
+    async function assertInRow(name) {
+      assert.notEqual((await parts()).at(-1), 'gone')
+      await shot(ui.page, name)
+      const [ours, ...theirs] = (await items()).reverse()
+      assert.equal(theirs.length, 2)
+      for (const { top, width, fontSize } of theirs) {
+        assert.deepEqual([top, fontSize], [ours.top, ours.fontSize], name)
+        // That is an item's icon with its padding.
+        assert.ok(width >= 30, `${name}: ${width} px`)
+      }
+      return ours.fontSize
+    }
+    await ui.page.setViewportSize({ width: 390, height: 700 })
+    await assertInRow('row-390')
+    await ui.page.setViewportSize({ width: 1280, height: 700 })
+    await ui.page.getByRole('button', { name: 'Open right sidebar' }).click()
+    const usual = await assertInRow('row-sidebar')
+    async function changeFontSize(name) {
+      await PAGES.openDshSettings(ui.page)
+      for (let step = 0; step < 3; step++) await ui.page.getByRole('button', { name }).press('Enter')
+      await ui.page.keyboard.press('Escape')
+    }
+    await changeFontSize('Increase font size')
+    assert.notEqual(await assertInRow('row-large'), usual)
+    await changeFontSize('Decrease font size')
+    await ui.page.getByRole('button', { name: 'Collapse right sidebar' }).click()
+  })
+
   test('it follows the conversation when the user switches', async () => {
     await ui.select('Other work')
     await shows(other, /^🥗 on$/)
@@ -168,16 +244,11 @@ describe('the footer in a real browser', { skip }, () => {
   test('it asks nothing about a conversation until DSH has opened it', async () => {
     const order = []
     const note = request => request.url().includes(`stats?session=${main}`) && order.push('ours')
-    await ui.page.route('**/api/session.history', async route => {
-      await sleep(500)
-      if (route.request().postData().includes(main)) order.push('history')
-      await route.continue()
-    })
+    await PAGES.delayHistory(ui.page, request => request.includes(main) && order.push('history'))
     await ui.page.reload({ waitUntil: 'commit' })
     ui.page.on('request', note)
     await until(() => order.includes('ours'), 'our request')
-    ui.page.off('request', note)
-    await ui.page.unrouteAll({ behavior: 'wait' })
+    await openUi('Main work')
     assert.equal(order[0], 'history')
   })
 
@@ -343,9 +414,10 @@ describe('the footer in a real browser', { skip }, () => {
 
   test('the panel blurs what is behind it where the theme asks for that', async () => {
     const filter = () => panel().evaluate(element => getComputedStyle(element).backdropFilter)
-    assert.equal(await filter(), 'none')
-    await ui.page.addStyleTag({ content: 'body { --dsw-menu-backdrop-filter: blur(40px) }' })
-    assert.equal(await filter(), 'blur(40px)')
+    const asked = await panel().evaluate(box => getComputedStyle(box).getPropertyValue('--dsw-menu-backdrop-filter'))
+    assert.equal((await filter()).split(' ')[0], asked.split(' ')[0] || 'none')
+    await ui.page.addStyleTag({ content: '.dshcs-panel { --dsw-menu-backdrop-filter: blur(7px) }' })
+    assert.equal(await filter(), 'blur(7px)')
   })
 
   test('under a path prefix it asks for its figures under that prefix', async () => {
