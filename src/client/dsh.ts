@@ -22,7 +22,7 @@ export interface LoggedEvent {
 interface Matched {
   readonly key: string
   readonly id: string
-  readonly start?: { readonly event: LoggedEvent; readonly location: unknown }
+  readonly start?: { readonly event: LoggedEvent }
 }
 
 /** How events of the log become a row in Chat. */

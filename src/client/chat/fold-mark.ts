@@ -17,7 +17,9 @@ const definition: RowDefinition = {
   update: () => ({}),
   buildViewNode({ key, id, start }) {
     if (!start) return null
-    const placed = { anchorSeq: start.event.seq, location: start.location, visibility: 'visible' }
+    // DSH collapses a finished turn's rows, so this one belongs to no turn. The slot `turnTail` would not do: it waits
+    // for the turn's end, and up to 0.1.5 it shows one plugin's row only.
+    const placed = { anchorSeq: start.event.seq, location: { kind: 'session' }, visibility: 'visible' }
     return { key, id, kind: KIND, target: 'chat', ...placed, data: {} }
   },
 }
