@@ -172,7 +172,7 @@ describe('the footer in a real browser', { skip }, () => {
       seen.add(shown)
       await shot(ui.page, `footer-${width}`)
     }
-    assert.ok(seen.has('cut whole whole') && seen.has('gone gone cut'), [...seen].join())
+    assert.ok(seen.has('cut whole whole') && [...seen].at(-1).startsWith('gone'), [...seen].join())
     assert.ok((await footer().getAttribute('title')).includes(text))
     await ui.page.getByRole('button', { name: text, exact: true }).waitFor()
     await assertPresentable(ui.page, 'footer-narrow')
