@@ -40,7 +40,7 @@ const mood = fc.constantFrom(
 
 const turn = fc.record({
   do: fc.constant('turn'),
-  opener: fc.constantFrom('user', 'user', 'user', 'goal', 'coordinator', 'subagent-report'),
+  opener: fc.constantFrom('user', 'user', 'user', 'goal', 'agent', 'report'),
   /** How the digester behaves for this turn alone. */
   mood: weighted([
     [2, fc.constant(undefined)],

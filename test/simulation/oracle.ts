@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict'
-import { blocksOf, originalsOf } from '../support/audit.ts'
-import { messageOf } from '../support/newer/session.ts'
+import { blocksOf, messageOf, originalsOf } from '../support/audit.ts'
 import { isNote, occurrences, textOf } from '../support/provider.ts'
 
 /** Every message of a simulation holds one tag of its own, and a result shares the tag of its call. */
@@ -93,7 +92,9 @@ export class Oracle {
     const answer = originals.findLast(
       ({ event, message }) => event.type === 'assistant/message' && message.content.at(-1)?.type === 'text',
     )
-    const said = from(/^(?:user|goal|coordinator|subagent-report)$/).filter(({ turn }) => turn === open)
+    const said = from(/^(?:user|goal|coordinator|agent-message|subagent-report|subagent-settled)$/).filter(
+      ({ turn }) => turn === open,
+    )
     const replies = originals.filter(({ turn, event }) => turn === open && event.type === 'assistant/message')
     // Steering that the model has answered may be folded, and is then among the user's words.
     const isAnswered = ({ event }) => event.seq > replies[0]?.event.seq && event.seq < replies.at(-1).event.seq

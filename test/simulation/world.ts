@@ -17,7 +17,20 @@ const SCRIPTS = {
       .slice(0, chars)
       .toWellFormed(),
 }
-const isRebuilt = event => event.data.chunk?.reason?.failure?.code === 'CONTEXT_REWRITTEN'
+/** Format 0 logs each chunk of a failed request, and later formats log the whole attempt. */
+const isRebuilt = ({ type, data }) =>
+  /^assistant\/(?:chunk|attempt)$/.test(type) && JSON.stringify(data).includes('"code":"CONTEXT_REWRITTEN"')
+
+/** The source of a turn's first message, by who opens the turn. */
+const OPENERS = {
+  user: { kind: 'user' },
+  goal: { kind: 'goal' },
+  agent: FORMAT === 0 ? { kind: 'coordinator' } : { kind: 'agent-message', form: 'relay', senderSessionId: 'other' },
+  report:
+    FORMAT === 0
+      ? { kind: 'subagent-report' }
+      : { kind: 'subagent-settled', form: 'notice', summary: 'Finished', senderSessionId: 'child' },
+}
 const INJECTED = /injected/
 const ROUTES = { ...MODELS, signing: SIGNING }
 /** Without the plugin, nothing keeps the provider from refusing thinking after a changed prefix. */
@@ -65,7 +78,7 @@ export class World {
       },
       digester: request => this.#digest(request),
       before: async host => {
-        if (FORMAT === 0) await mountMentions(host)
+        await mountMentions(host)
         host.ctx.systemPrompt.context({ name: 'state', order: 1, text: () => this.#context })
         host.tool('halt', () => {
           this.chat.agent.cancel({ kind: 'user' }, { keepInbox: true })
@@ -177,7 +190,7 @@ export class World {
     const turn = this.chat.say(
       prompt,
       replies.map(reply => this.#checked(reply)),
-      { kind: opener },
+      OPENERS[opener],
     )
     await Promise.all([turn, stopAt !== undefined && this.#stop(turn, stopAt)])
     if (!this.#plugged) this.host.provider.refusals.length = refusals
@@ -197,7 +210,7 @@ export class World {
 
   /** A new conversation mentions this one, and must get every prompt of the user's that no native summary took. */
   async mention() {
-    if (FORMAT !== 0 || !this.#plugged) return
+    if (!this.#plugged) return
     const other = await this.host.chat()
     const { text } = await mention(other, this.chat.id)
     this.#oracle.assertMentioned(this.chat, text)
