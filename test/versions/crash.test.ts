@@ -11,7 +11,7 @@ import { scratch } from '../support/scratch.ts'
 /** Resumes the log cut before, in the middle of and after each line of the rewrite that `chat` has just made. */
 async function cutEverywhere(t, chat, from, expect) {
   await chat.host.ctx.sessions.flush(chat.session)
-  const [path] = globSync(join(chat.host.root, 'sessions/**/session.jsonl'))
+  const [path] = globSync(join(chat.host.root, 'sessions/**/session*.jsonl'))
   const lines = readFileSync(path, 'utf8').split(/(?<=\n)/)
   const lineOf = seq => lines.findIndex(line => JSON.parse(line).seq === seq)
   const [first, last] = [lineOf(chat.replacements[from].seq - 1), lineOf(chat.replacements.at(-1).seq)]

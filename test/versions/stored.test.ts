@@ -1,0 +1,129 @@
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { assertNothingLost, assertSound, originalsOf, resultRefOf } from '../support/audit.ts'
+import { clock } from '../support/clock.ts'
+import { ROOT } from '../support/dsh/releases.js'
+import { emit, FORMAT, Host, open, settle, SMALL } from '../support/host.ts'
+import { packetOf, wantedRefs } from '../support/provider.ts'
+import { scratch } from '../support/scratch.ts'
+import { NEEDS_NEWEST, NEWEST } from './upgrade.ts'
+
+// Each fixture was written by the release that brought its version. Every later one must pass with it unchanged.
+const fixture = (version, name) => new URL(`../fixtures/format-${version}/${name}`, import.meta.url)
+const ID = 'session-stored'
+
+/** The fixtures are in log format 0. A later DSH migrates one as it opens it, which renumbers every seq. */
+async function resume(t, version, change = log => log) {
+  const root = scratch()
+  const path = join(root, 'sessions/--project--', ID, 'session.jsonl')
+  cpSync(fixture(version, 'sidecar.json'), join(root, 'storages/dsh_context_steady.json'))
+  cpSync(fixture(version, 'session.jsonl'), path)
+  writeFileSync(path, change(readFileSync(path, 'utf8')))
+  const host = await Host.start({ root, storage: true, config: SMALL })
+  t.after(() => host.stop())
+  return host.resume(ID, 'anthropic')
+}
+
+for (const version of [1, 2]) {
+  test(`a stored log and sidecar of version ${version} open whole`, async t => {
+    const chat = await resume(t, version)
+    assert.equal(chat.session.header.version, FORMAT)
+    const pages = JSON.parse(readFileSync(fixture(version, 'pages.json'), 'utf8'))
+    for (const [ref, page] of Object.entries(pages)) {
+      assert.equal(await chat.tool('expand', { ref, maxChars: 160 }), page, ref)
+    }
+    const { packetOnSurface, stubs, digests, restoredDigests, problems } = await chat.status()
+    assert.deepEqual(
+      [packetOnSurface, stubs > 0, digests > 5, restoredDigests, problems],
+      [true, true, true, digests, []],
+    )
+    assert.match((await chat.command('/context-diet')).text, /keep 2,/)
+
+    await chat.fold()
+    const { provider } = chat.host
+    for (const text of [
+      'Keep amounts in cents. 金额一律用分。',
+      'Stored decision of 1.',
+      'Stored decision of 2.1.',
+      'Stored decision of 5.',
+    ]) {
+      assert.ok(packetOf(provider.last).includes(text), text)
+    }
+    assert.equal(wantedRefs(provider.side[0])[0], 'dshcs:digest:6')
+    // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its
+    // meter.
+    await (FORMAT < 4 ? assertSound : assertNothingLost)(chat)
+  })
+}
+
+test('a packet record from a newer version is reported, and folding goes on and loses no text', async t => {
+  const chat = await resume(t, 1, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":3,'))
+  await chat.fold()
+  assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)
+  assert.match((await chat.status()).problems.join(), /from a newer version/)
+  await assertNothingLost(chat)
+})
+
+test('the quotes in a stored record and row of version 2 still act', async t => {
+  const chat = await resume(t, 2)
+  assert.match(JSON.stringify(chat.packets.at(-1).data.content), /rotate the certificate/)
+  await chat.fold()
+  assert.match(packetOf(chat.host.provider.last), /north, south, east/)
+  assert.doesNotMatch(packetOf(chat.host.provider.last), /rotate the certificate/)
+})
+
+test('stored pins of every kind keep their meaning', async t => {
+  const chat = await resume(t, '2-pins')
+  await chat.say('Back.')
+  assert.match(chat.host.provider.last.messages.at(-1).content, /^\[context-steady pins: added 6\. /)
+  await chat.fold()
+  const packet = packetOf(chat.host.provider.last)
+  assert.deepEqual(packet.match(/(?<= pin=)\d>.*(?=<)|(?<=data .*\n```\n).*/g), [
+    '1>Keep amounts in cents.',
+    '2>Which port? 用哪个端口？',
+    'Take 8443.',
+    'listen 8443',
+    '5>The port is 8443',
+    '6>2',
+  ])
+  assert.match(packet, /found: The host is db-7$/m)
+})
+
+test(`folds, stubs and pins that we write here open whole on DSH ${NEWEST.name}`, NEEDS_NEWEST, async t => {
+  const config = { ...SMALL, keepTurns: 1 }
+  const { host, chat, provider } = await open(t, { route: 'anthropic', config, storage: true })
+  await chat.say('Which port?', [emit({ text: 'listen 8443' })])
+  const results = () => originalsOf(chat).filter(({ event }) => event.type === 'tool/result')
+  for (const pin of ['Keep amounts in cents.', resultRefOf(results()[0].message)]) {
+    assert.equal((await chat.command(`/context-diet pin ${pin}`)).kind, 'success')
+  }
+  await chat.fold()
+  await chat.work(3, 3000)
+  clock.advance(10)
+  await chat.say('Back.')
+  await settle()
+
+  const before = await chat.status()
+  const sent = provider.last.messages
+  assert.match(JSON.stringify(sent), /<context_packet>.*\[context-steady stub/)
+  const refs = [...results().map(({ message }) => resultRefOf(message)), 'dshcs:digest:1', 'dshcs:digest:2']
+  const pages = await Promise.all(refs.map(ref => chat.expandAll(ref)))
+  await host.stop()
+
+  const job = JSON.stringify({ root: host.root, id: chat.id, config, refs })
+  const args = ['--import', './test/support/dsh/current.js', 'test/versions/reopen.ts', job]
+  const env = { ...process.env, DSH_HOST: NEWEST.name }
+  const after = JSON.parse(execFileSync(process.execPath, args, { cwd: ROOT, env, encoding: 'utf8' }))
+
+  assert.deepEqual([after.format, after.troubles], [NEWEST.format, []])
+  assert.deepEqual(after.pages, pages)
+  const { stubs, digests, restoredDigests } = after.status
+  const paidFor = new Set(provider.side.flatMap(wantedRefs)).size
+  assert.deepEqual([stubs, digests, restoredDigests], [before.stubs, before.digests, paidFor])
+  // The system prompt is each host's own.
+  assert.deepEqual(after.messages.slice(1, sent.length), sent.slice(1))
+  assert.match(after.packet, /pin=1>Keep amounts in cents\.<[^]*```\nlisten 8443\n```/)
+})
