@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { readTranscript } from '../bench/transcript.ts'
 import { Cli } from '../support/cli.ts'
+import { DSH } from '../support/dsh/current.js'
 import { fillerDigester, occurrences, packetOf, Provider, textOf } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
@@ -46,11 +47,15 @@ function plugin(cli, name, source) {
 test('a subagent folds its own history and keeps its task, and its parent is untouched', async t => {
   const { web, provider, replies } = await start(t)
   const parent = await web.create('Parent')
+  // The two run side by side on DSH 0.2, so each needs its own queue.
+  const ofChild = [...times(14, read), { text: 'All read.' }]
+  const ofParent = provider.script
+  provider.script = request => (request.sessionId === parent ? ofParent(request) : ofChild.shift())
   replies.push(
-    call('subagent', { description: 'Read files', prompt: 'Read every numbered file.', run_in_background: false }),
-    ...times(14, read),
+    call('subagent', { description: 'Read files', prompt: 'Read every numbered file.', run_in_background: true }),
   )
   await web.say(parent, 'Delegate it.')
+  await until(() => provider.last.sessionId === parent && textOf(provider.last).includes('All read.'), 'the report')
   const child = provider.main.filter(request => request.sessionId !== parent)
   assert.ok(
     packetOf(child.at(-1)) &&
@@ -75,9 +80,9 @@ test('a goal runs its rounds through folds, with its objective labelled in the p
   assert.deepEqual((await web.stats(session)).problems, [])
 })
 
-test('in the code preset, the packet lists what programs read, and a program can search and expand', async t => {
+test('in the ptc preset, the packet lists what programs read, and a program can search and expand', async t => {
   const { web, provider, replies } = await start(t)
-  const session = await web.create('Code', { agentPreset: 'code' })
+  const session = await web.create('Code', { agentPreset: DSH.format === 0 ? 'code' : 'ptc' })
   const run = code => call('run_code', { code, description: 'Run' })
   replies.push(
     ...times(12, file =>
@@ -98,14 +103,13 @@ test('in the code preset, the packet lists what programs read, and a program can
   assert.match(provider.last.messages.at(-1).content, /^file0mark [^]*\[more: offset 60\]/)
 })
 
-test('in the minimal preset, which has no native compaction, requests stay under the ceiling', async t => {
-  const { web, cli, provider, replies } = await start(t)
+test('in the minimal preset, requests stay under the ceiling', async t => {
+  const { web, provider, replies } = await start(t)
   const session = await web.create('Minimal', { agentPreset: 'minimal' })
-  replies.push(
-    ...times(20, file => call('str_replace_editor', { command: 'view', path: join(cli.workspace, `${file}.txt`) })),
-  )
+  replies.push(...times(20, file => call('bash', { command: `cat ${file}.txt` })))
   await web.say(session, 'View them.')
   assert.ok(packetOf(provider.last) && provider.main.every(request => request.tokens <= 30_000))
+  assert.match(provider.last.messages.at(-1).content, /^file19mark/)
   assert.ok(provider.last.tools.some(tool => tool.name === 'context_steady_expand'))
 })
 
@@ -178,10 +182,10 @@ for (const moment of [
     assert.match(provider.last.messages.at(-1).content, /\[ref: dshcs:result:\w+ offset: \d+\].*\n.*file0mark/)
 
     // The gauge counts four characters a token, and a few tokens for each message and block.
-    const { projections } = await web.call('session/history', { sessionId: session, maxMessages: 1 })
+    const { projections } = await web.history(session, 1)
     const { messages } = provider.last
     const floor = textOf({ messages: messages.slice(1) }).length / 4
-    const { messageTokens } = projections.values.contextBreakdown
+    const { messageTokens } = projections.contextBreakdown
     assert.ok(
       messageTokens >= floor && messageTokens <= floor + 16 * messages.length,
       `${messageTokens} against ${floor}`,

@@ -50,18 +50,24 @@ export class Web {
   /** From 0.1.5 on, every request needs the cookie that `loginUrl` answers with. */
   headers = {}
 
+  /** Connects to a `dsh web` that is running, by the URL that it has printed. */
+  static async logIn(loginUrl) {
+    const web = Object.assign(new Web(), { loginUrl, url: new URL(loginUrl).origin })
+    const [cookie] = (await fetch(loginUrl, { redirect: 'manual' })).headers.getSetCookie()
+    if (cookie) web.headers = { cookie: cookie.split(';')[0] }
+    return web
+  }
+
   static async start(cli, ...flags) {
     const run = cli.spawn('web', '--no-open', ...(flags.includes('--port') ? flags : ['--port', '0', ...flags]))
-    const [loginUrl, url] = await until(
+    const [loginUrl] = await until(
       () => {
         if (run.child.exitCode !== null) throw new Error(`dsh web stopped:\n${run.output}`)
-        return /(http:\/\/127\.0\.0\.1:\d+)\S*(?=\s)/.exec(run.output)
+        return /http:\/\/127\.0\.0\.1:\d+\S*(?=\s)/.exec(run.output)
       },
       () => `dsh web to start:\n${run.output}`,
     )
-    const web = Object.assign(new Web(), { cli, run, url, loginUrl })
-    const [cookie] = (await fetch(loginUrl, { redirect: 'manual' })).headers.getSetCookie()
-    if (cookie) web.headers = { cookie: cookie.split(';')[0] }
+    const web = Object.assign(await Web.logIn(loginUrl), { cli, run })
     web.workspace = (
       await until(() => web.call('workspace/create', { path: cli.workspace }).catch(() => undefined), 'the API')
     ).workspace
@@ -123,7 +129,8 @@ export class Web {
     const { reason } = await until(
       async () => {
         const end = await this.#lastEnd(sessionId)
-        return end?.seq > before && end.data
+        // A turn that a crash left open is closed as interrupted, and later hosts do that only on this prompt.
+        return end?.seq > before && end.data.reason.kind !== 'interrupted' && end.data
       },
       'the turn to end',
       ms,

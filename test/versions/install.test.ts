@@ -5,6 +5,7 @@ import { basename, join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { Cli, ROOT } from '../support/cli.ts'
+import { DSH } from '../support/dsh/current.js'
 import { npmCommand } from '../support/platform.js'
 import { packetOf, Provider } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
@@ -36,13 +37,15 @@ async function reader(t, reads, options) {
   return { cli, provider }
 }
 
-for (const [form, from] of [
-  ['a tarball', tarball],
-  ['a git URL', `git+${pathToFileURL(unpacked)}`],
+// The makers' executable is how people get the later releases. Its own copy of Node must load our TypeScript.
+for (const [form, from, executable] of [
+  ['a tarball', tarball, DSH.executable],
+  ['a git URL', `git+${pathToFileURL(unpacked)}`, DSH.executable],
   ['file:', `file:${unpacked}`],
 ]) {
   test(`installed from ${form}, a headless run with default settings offers our tools and sends a packet`, async t => {
     const { cli, provider } = await reader(t, 24)
+    if (executable) cli.program = [executable]
     await cli.add('headless', from)
     assert.match(
       await cli.run('--profile', 'headless', '--dump-config'),
@@ -61,19 +64,22 @@ for (const [form, from] of [
   })
 }
 
-test('a bad value or an unknown key stops the real loader and names the key', async t => {
+test('the real loader names a bad value or an unknown key, and the plugin does not run', async t => {
   const { cli, provider } = await reader(t, 0)
   await cli.add('headless')
+  // DSH 0.2 warns and goes on without the plugin. Earlier releases stop.
+  const goesOn = DSH.format >= 4
   for (const [config, key] of [
     [{ digest: { llm: { timeoutMs: 'soon' } } }, /digest\.llm\.timeoutMs/],
     [{ packet: { maxToken: 5 } }, /maxToken\b/],
   ]) {
     cli.configure('headless', config)
     const { status, output } = await cli.spawn('--profile', 'headless', 'Hello').done
-    assert.notEqual(status, 0)
+    assert.equal(status === 0, goesOn, output)
     assert.match(output, key)
   }
-  assert.equal(provider.requests.length, 0)
+  const offersOurTools = request => request.tools.some(tool => tool.name.startsWith('context_steady_'))
+  assert.deepEqual(provider.requests.map(offersOurTools), goesOn ? [false, false] : [])
 })
 
 test('headless exits while a side request is in flight', { timeout: 120_000 }, async t => {
