@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util'
+import { blocksOf } from '../support/audit.ts'
 import { Cli, SCRIPTED_PRICES } from '../support/cli.ts'
 import { Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -57,6 +58,31 @@ async function reportSteering(session) {
   }
 }
 
+/** Where DSH has no sandbox it refuses every command. A real model would go on without them, at the person's cost. */
+async function assertCommandsRun(session) {
+  const refused = (await web.events(session, 50)).find(event => event.data.error?.code === 'SANDBOX_UNAVAILABLE')
+  if (!refused) return
+  const [{ text }] = blocksOf(refused.data.message)
+  throw new Error(`DSH refuses to run commands on this machine, and the demo needs them. It says:\n\n${text}`)
+}
+
+/** Runs one turn, and throws unless it went as the demo needs. */
+async function runTurn(session, at, model) {
+  try {
+    await web.say(session, PROMPTS[at], TURN_MS)
+    await assertCommandsRun(session)
+    model?.assertAnswered(at + 1)
+  } catch (error) {
+    throw new Error(`The demo stops in turn ${at + 1}: ${error.message}`)
+  }
+}
+
+async function pin(session) {
+  const { kind, text } = await web.command(session, `/context-diet pin ${PIN}`)
+  if (kind !== 'success') throw new Error(`The demo stops, since its pin was refused: ${text}`)
+  console.log(`· /context-diet pin ${PIN}`)
+}
+
 async function main() {
   const {
     values: { live, exit },
@@ -67,27 +93,26 @@ async function main() {
       ? 'Live: this uses your own key and model, and your provider bills it.'
       : 'The model is scripted, so no key is needed and nothing is billed. DSH, its tools and the plugin are real.',
   )
-  if (!live) server = await listen(new Provider(demoModel()))
+  const model = live ? undefined : demoModel()
+  if (model) server = await listen(new Provider(model))
   const cli = new Cli(server?.url)
   writeProject(cli.workspace)
 
   console.log('· Adding the plugin to a temporary DSH home')
   await cli.add('web')
-  if (!live) cli.configure('web', { prices: SCRIPTED_PRICES })
+  cli.configure('web', live ? {} : { prices: SCRIPTED_PRICES }, ...(own?.rows ?? []))
   own?.copyTo(cli.home)
   console.log('· Starting dsh web')
   web = await Web.start(cli)
   const session = await web.create('Fix the rounding')
   console.log(`· Watch at ${web.loginUrl}, in the conversation "Fix the rounding"`)
-  for (const [at, prompt] of PROMPTS.entries()) {
-    await web.say(session, prompt, TURN_MS)
+  for (const at of PROMPTS.keys()) {
+    await runTurn(session, at, model)
     const { stats, footer } = await web.stats(session)
     const turn = String(at + 1).padStart(2)
     const sent = stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)
     console.log(`· Turn ${turn} of ${PROMPTS.length}: request ${sent} tokens  ${footer}`)
-    if (at + 1 !== PIN_TURN) continue
-    await web.command(session, `/context-diet pin ${PIN}`)
-    console.log(`· /context-diet pin ${PIN}`)
+    if (at + 1 === PIN_TURN) await pin(session)
   }
   report(await web.stats(session))
   await reportSteering(session)

@@ -2,14 +2,15 @@ import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
+import { homeWith, snapshotOf } from '../demo/own-home.ts'
 import { ROOT } from '../support/cli.ts'
 import { npmCommand } from '../support/platform.js'
 import { Provider } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
 import { listen } from '../support/server.ts'
-import { until } from '../support/web.ts'
+import { until, Web } from '../support/web.ts'
 
 /** Runs `npm start` in a process group of its own, as a terminal would. */
 function start(t, flags, env) {
@@ -17,7 +18,7 @@ function start(t, flags, env) {
   const child = spawn(...npmCommand(['start', '--', ...flags]), {
     cwd: ROOT,
     detached: true,
-    env: { ...process.env, DEEPSEEK_API_KEY: '', DSH_HOME: scratch(), TMPDIR: temporary, ...env },
+    env: { ...process.env, DEEPSEEK_API_KEY: undefined, DSH_HOME: scratch(), TMPDIR: temporary, ...env },
   })
   const run = { child, temporary, output: '', done: once(child, 'close') }
   for (const stream of [child.stdout, child.stderr]) {
@@ -38,13 +39,14 @@ function start(t, flags, env) {
 
 test('npm start drives a scripted conversation, prints its figures, and leaves nothing after Ctrl-C', async t => {
   const run = start(t, [])
-  const [, url] = await until(
+  const [, loginUrl] = await until(
     () => /Open (http:\S+),/.exec(run.output),
     () => run.output,
     240_000,
   )
   assert.match(run.output, /The model is scripted/)
-  const { stats, session } = await (await fetch(`${url}/context-diet/stats`)).json()
+  const web = await Web.logIn(loginUrl)
+  const { stats, session } = await web.stats()
   const { sent, native } = stats.points.at(-1)
   assert.ok(stats.folds > 0 && stats.netSaving > 0 && sent < native / 2)
   assert.match(
@@ -52,21 +54,12 @@ test('npm start drives a scripted conversation, prints its figures, and leaves n
     new RegExp(`Last request +${native.toLocaleString('en-US')} +${sent.toLocaleString('en-US')}\\n`),
   )
   assert.match(run.output, /Pin 1, in view: [^]*Rule withdrawn in turn 4: [^]*Automatic recall in turn 29: /)
-  const history = await fetch(`${url}/api/session.history`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({
-      type: 'client-request',
-      rpcId: '1',
-      method: 'session.history',
-      payload: { sessionId: session, maxMessages: 1 },
-    }),
-  })
-  assert.match(await history.text(), /> FAILED: half of 15 cents should round to 8, got 7/)
+  const answers = JSON.stringify((await web.events(session, 20)).filter(event => event.type === 'assistant/message'))
+  assert.match(answers, /It gave \d+ cents\..*> FAILED: half of 15 cents should round to 8, got 7/)
 
   run.signal('SIGINT')
   await run.done
-  await assert.rejects(fetch(url))
+  await assert.rejects(fetch(web.url))
   await until(() => !run.signal(0), 'every process of the group to end')
   assert.deepEqual(
     readdirSync(run.temporary).filter(name => name.startsWith('context-steady')),
@@ -78,20 +71,45 @@ test("--live takes the person's own key and model, and --exit stops after the fi
   const provider = new Provider()
   const server = await listen(provider)
   t.after(() => server.close())
-  const home = scratch()
-  writeFileSync(
-    join(home, 'settings.yaml'),
-    'agent-default-model:\n  provider: deepseek-official\n  model: deepseek-v4-pro\n',
-  )
+  const home = await homeWith({ key: 'own', model: 'deepseek-v4-pro' })
+  const before = snapshotOf(home)
   const run = start(t, ['--live', '--exit'], {
     DSH_HOME: home,
-    DEEPSEEK_API_KEY: 'own',
     DEEPSEEK_BASE_URL: server.url,
     DEEPSEEK_SEARCH_BASE_URL: server.url,
   })
   assert.equal((await run.done)[0], 0, run.output)
   assert.match(run.output, /uses your own key[^]*Last request[^]*No cost is shown, .* a local endpoint/)
-  assert.deepEqual([provider.last.model, readdirSync(home)], ['deepseek-v4-pro', ['settings.yaml']])
+  assert.deepEqual([provider.last.model, snapshotOf(home)], ['deepseek-v4-pro', before])
+})
+
+/** An environment in which the command `name` is this shell script. */
+function withCommand(name, script) {
+  const folder = scratch()
+  writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 })
+  return { PATH: folder + delimiter + process.env.PATH }
+}
+
+async function assertStops(run, why) {
+  assert.equal((await run.done)[0], 1, run.output)
+  assert.match(run.output, why)
+  assert.doesNotMatch(run.output, /Last request|saved/)
+}
+
+const ON_LINUX = { skip: process.platform !== 'linux' && 'DSH sandboxes with bwrap on Linux only' }
+
+test('where DSH refuses to run commands, npm start stops and says why', ON_LINUX, async t => {
+  // It passes DSH's probe, which runs `true`, and then fails as bwrap does in a container. It never runs a command.
+  const broken = withCommand(
+    'bwrap',
+    'for last; do :; done; [ "$last" = true ] && exit; echo "bwrap: no permission to make a namespace" >&2; exit 1',
+  )
+  await assertStops(start(t, ['--exit'], broken), /stops in turn 1: DSH refuses to run commands[^]*Install bubblewrap/)
+})
+
+test('where a tool gives something else than the script needs, npm start stops and shows it', async t => {
+  const run = start(t, ['--exit'], withCommand('tail', 'echo Something else'))
+  await assertStops(run, /stops in turn 1: The result of bash should match .*all checks passed[^]*Something else/)
 })
 
 test('--live without a key, and an unknown flag, say what to do', async t => {

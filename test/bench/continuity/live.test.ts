@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { readdirSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { homeWith, snapshotOf } from '../../demo/own-home.ts'
 import { ROOT } from '../../support/cli.ts'
 import { Provider, textOf } from '../../support/provider.ts'
 import { scratch } from '../../support/scratch.ts'
@@ -20,11 +21,10 @@ function script(request) {
 }
 
 /** Runs the command against a loopback provider, with `files` in a temporary home and `typed` as its input. */
-async function bench(t, { files = {}, flags = [], typed = '' }) {
+async function bench(t, { files = {}, home = scratch(), flags = [], typed = '' }) {
   const provider = new Provider({ script })
   const server = await listen(provider)
   t.after(() => server.close())
-  const home = scratch()
   for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text, { mode: 0o600 })
   const env = { PATH: process.env.PATH, DSH_HOME: home, DSH_TELEMETRY_DISABLED: '1', DEEPSEEK_BASE_URL: server.url }
   const args = [
@@ -38,7 +38,7 @@ async function bench(t, { files = {}, flags = [], typed = '' }) {
     ...flags,
   ]
   return new Promise(resolve => {
-    const done = (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr, provider, home })
+    const done = (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr, provider })
     execFile(process.execPath, args, { cwd: ROOT, env }, done).stdin.end(typed)
   })
 }
@@ -47,8 +47,9 @@ const KEY = { '.credentials.yaml': 'DEEPSEEK_API_KEY: scripted\n' }
 const PRO = { 'settings.yaml': 'agent-default-model:\n  provider: deepseek-official\n  model: deepseek-v4-pro\n' }
 
 test("a live run sends only side requests and the question to the person's model, and scores the answers", async t => {
-  const files = { ...KEY, ...PRO }
-  const { status, stdout, stderr, provider, home } = await bench(t, { files, flags: ['--yes'] })
+  const home = await homeWith({ key: 'scripted', model: 'deepseek-v4-pro' })
+  const before = snapshotOf(home)
+  const { status, stdout, stderr, provider } = await bench(t, { home, flags: ['--yes'] })
   assert.equal(status, 0, stderr)
   assert.match(stdout, /full history \| native-100k \| +ours/)
   assert.match(stdout, /Total +\| +1\/1 \| +0\/1 \| +1\/1/)
@@ -56,7 +57,7 @@ test("a live run sends only side requests and the question to the person's model
   assert.ok(provider.side.length >= 4)
   assert.ok(provider.main.every(request => textOf(request).includes(question)))
   assert.ok(provider.last.messages.at(-1).content.includes(evidence[0]), 'the search found the rule')
-  assert.deepEqual(readdirSync(home).sort(), Object.keys(files).sort())
+  assert.deepEqual(snapshotOf(home), before)
 
   const announced = Number(/([\d,]+) input tokens/.exec(stderr)[1].replaceAll(',', ''))
   const sent = provider.requests.reduce((total, { tokens }) => total + tokens, 0)
@@ -68,6 +69,13 @@ test('without a yes it says the cost and sends nothing', async t => {
   assert.equal(status, 1)
   assert.match(stderr, /input tokens.*\$\d+\.\d\d at DeepSeek Flash prices[^]*Nothing was sent/)
   assert.equal(provider.requests.length, 0)
+})
+
+test("the model in an older DSH's settings file counts too, and one that needs a sign-in is refused", async t => {
+  const signedIn = { 'settings.yaml': PRO['settings.yaml'].replace('official', 'account') }
+  const { status, stderr } = await bench(t, { files: signedIn })
+  assert.equal(status, 1)
+  assert.match(stderr, /takes an API key, and your default is on "deepseek-account"/)
 })
 
 test('a missing key is named, with or without other settings', async t => {
