@@ -6,7 +6,7 @@ import { test } from 'node:test'
 import { zstdCompressSync } from 'node:zlib'
 import { ROOT } from '../support/cli.ts'
 import { clock } from '../support/clock.ts'
-import { open, SMALL } from '../support/host.ts'
+import { FORMAT, open, SMALL } from '../support/host.ts'
 import { Provider } from '../support/provider.ts'
 import { replay } from '../support/replay.ts'
 import { scratch } from '../support/scratch.ts'
@@ -108,11 +108,34 @@ test('we cost less than native compaction and keep more in view, and the parts a
   }
 })
 
+test('two replays give their messages the same ids', async () => {
+  const ids = async () => {
+    const { host, chat } = await replay([user, call('a'), result('a'), answer])
+    const found = chat.session.deriveMessages().map(message => message.id)
+    await host.stop()
+    return found
+  }
+  assert.deepEqual(await ids(), await ids())
+})
+
+test('each native arm starts to compact where its name says', async () => {
+  const steps = Array.from({ length: 90 }, (_, at) => [call(`${at}`), result(`${at}`, 'and '.repeat(1500))])
+  const transcript = { records: [user, ...steps.flat(), answer], setup: { window: 450_000 } }
+  const peakOf = async arm => Math.max(...(await measure(transcript, ARMS[arm], 'flash')).sizes)
+  const whole = 146_000
+  // From log format 4 on, DSH leaves room for DeepSeek's longest reply and for its own summary.
+  const starts = { native: FORMAT >= 4 ? 450_000 - 256_000 - 65_536 : whole, 'native-100k': 100_000 }
+  for (const [arm, start] of Object.entries(starts)) {
+    const peak = await peakOf(arm)
+    assert.ok(Math.abs(peak - start) < 3000, `${arm} peaks at ${peak}`)
+  }
+})
+
 test('a DSH log, plain or in zstd frames, is read as first said, whatever was folded', async t => {
   const { host, chat } = await open(t, { config: SMALL })
   await chat.fold()
   await host.ctx.sessions.flush(chat.session)
-  const [path] = globSync(join(host.root, 'sessions/**/session.jsonl'))
+  const [path] = globSync(join(host.root, 'sessions/**/session*.jsonl'))
   const { records } = readTranscript(path)
   assert.equal(records.length, 4 * host.seed)
   const frames = Buffer.concat(

@@ -100,6 +100,7 @@ export function conversationOfLog([{ value: header, line: headerLine }, ...rows]
 
   for (const { event, fact, line } of eventsOf(rows, fail)) {
     if (fact?.type === 'window') setup.window = fact.tokens
+    if (fact?.type === 'header') setup.maxTokens = fact.replyTokens
     if (fact?.type === 'append' && !NOT_SAID.has(fact.message.kind)) add(fact.message, { event, line })
     if (endsSeed(event, header)) inherited = records.length
   }

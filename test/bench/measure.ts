@@ -11,6 +11,9 @@ export const ARMS = {
   'ours-no-digests': { config: { digest: { llm: { enabled: false } }, prune: { requireAuthoritativeDigest: false } } },
 }
 
+/** What DSH's own DeepSeek adapter asks for. From log format 4 on, native compaction starts early to leave it room. */
+const DEEPSEEK_MAX_TOKENS = 256_000
+
 /** An edit whose text is out of view is charged one more request of hits, and this many missed tokens. */
 const REREAD_TOKENS = 3000
 
@@ -48,7 +51,8 @@ function spentBy(provider) {
 
 /** Replays one transcript on one arm and route. */
 export async function measure({ records, config, setup }, arm, route, progress) {
-  const options = { invariants: false, ...setup, ...arm, route, progress }
+  const maxTokens = MODELS[route].provider === 'deepseek-official' ? DEEPSEEK_MAX_TOKENS : undefined
+  const options = { invariants: false, maxTokens, ...setup, ...arm, route, progress }
   if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
   // The threshold is a share of the window, and the arm means 100,000 tokens.
   if (arm.native && setup?.window) {

@@ -6,11 +6,11 @@ import { test } from 'node:test'
 import { zstdCompressSync } from 'node:zlib'
 import { zipSync } from 'fflate'
 import { Cli, ROOT } from '../support/cli.ts'
-import { emit, Host } from '../support/host.ts'
+import { emit, FORMAT, Host } from '../support/host.ts'
 import { Provider } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
 import { listen } from '../support/server.ts'
-import { Web } from '../support/web.ts'
+import { until, Web } from '../support/web.ts'
 import { collect } from './collect.ts'
 import { measureOwnSteps } from './fork.ts'
 import { ARMS, measure } from './measure.ts'
@@ -54,19 +54,25 @@ function bench(...args) {
 
 /** The logs that the real loop writes while `act` runs, by id. */
 async function record(act) {
-  const host = await Host.start({ plugin: false, format: 0 })
+  const host = await Host.start({ plugin: false })
   await act(host)
   await host.stop()
-  const logs = globSync(join(host.root, 'sessions/**/session.jsonl')).map(path => readFileSync(path, 'utf8'))
+  const logs = globSync(join(host.root, 'sessions/**/session*.jsonl')).map(path => readFileSync(path, 'utf8'))
   return Object.fromEntries(logs.map(log => [rowsOf(log)[0].id, log]))
+}
+
+/** As `host.fork` does it, but for a conversation whose id the test chooses. */
+function forkOf({ id: parentSession, events }) {
+  const seed = [...events]
+  if (FORMAT === 0) return { inherited: { seed }, meta: { parentSession, seedLength: seed.length } }
+  return { inherited: { seed, inheritedEventCount: seed.length }, meta: { parentSession, isSeeded: true } }
 }
 
 const logs = await record(async host => {
   const long = await host.chat({ id: 'long' })
   await long.work(3)
   await (await host.chat({ id: 'short' })).work(1)
-  const fork = id =>
-    host.chat({ id, seed: long.events, meta: { parentSession: 'long', seedLength: long.events.length } })
+  const fork = id => host.chat({ id, ...forkOf(long) })
   await (await fork('forked')).work(1)
   await fork('unused')
 })
@@ -168,12 +174,6 @@ test('a fork keeps the history that it inherited, and pays only for its own step
   assert.equal(chain([parent, fork]).records.length, fork.records.length)
 })
 
-test('in newer formats an event marks where the inherited history ends', () => {
-  const marked = rowsOf(withHeader(logs.forked, { version: 4, seedLength: undefined, isSeeded: true }))
-  marked.find(row => row.type === 'session/end-seed').data = { inherited: true }
-  assert.equal(readTranscript(fileOf('session.v4.jsonl', lines(marked))).inherited, 12)
-})
-
 test("the web UI's export is read with its subagent, and is the same conversation as the stored one", async t => {
   const task = { description: 'Count', prompt: 'Count the files.', run_in_background: false }
   const replies = [{ calls: [{ name: 'subagent', args: task }] }]
@@ -185,12 +185,15 @@ test("the web UI's export is read with its subagent, and is the same conversatio
   t.after(() => web.stop())
   const id = await web.create('Parent')
   await web.say(id, 'Delegate it.')
-  const response = await fetch(`${web.url}/api/session.export?sessionId=${id}&includeDescendants=true`)
+  // On DSH 0.2 the subagent may still be at work.
+  await until(() => collect([cli.home]).transcripts.length === 2, 'the subagent to answer')
+  const response = await web.fetch(`/api/session.export?sessionId=${id}&includeDescendants=true`)
   const zip = fileOf(`dsh-session-${id}.zip`, await response.bytes())
 
   const { transcripts } = collect([zip])
+  // DSH 0.2 adds a line of its own to a subagent's task.
   const prompts = transcripts.map(
-    ({ records }) => records.find(({ role, context }) => role === 'user' && !context).text,
+    ({ records }) => records.find(({ role, context }) => role === 'user' && !context).text.split('\n')[0],
   )
   assert.deepEqual(prompts, ['Delegate it.', 'Count the files.'])
   assert.match(transcripts[1].name, /\(subagent\)$/)

@@ -79,6 +79,8 @@ async function play(turns, time, options) {
     return { ...decision, messages: [...decision.messages, ...context.map(text => userMessage(text, RECORDED))] }
   }
   host.ctx.on('agent/pre-step', beforeStep, { prepend: true })
+  const { maxTokens } = options
+  if (maxTokens) host.ctx.on('agent/request', async (_step, next) => ({ ...(await next()), maxTokens }))
 
   const chat = await host.chat({ route: options.route })
   for (const { prompts, notice, steps: own } of turns) {
@@ -98,7 +100,8 @@ async function play(turns, time, options) {
 /**
  * Plays a transcript through the real loop, with the clock following its times. The caller stops `host`.
  * `waiting` is the seconds for which steps were held.
- * @param options - what `Host.start` takes, `route`, `side` for `timedDigester`, and `progress(steps done, steps)`.
+ * @param options - what `Host.start` takes, `route`, the `maxTokens` of each step's reply, `side` for `timedDigester`,
+ *   and `progress(steps done, steps)`.
  */
 export async function replay(records, options = {}) {
   const turns = turnsOf(records)

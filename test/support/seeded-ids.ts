@@ -10,10 +10,17 @@ export function seedIds() {
   let serial = 0
   const next = () => `00000000-0000-4000-8000-${String(++serial).padStart(12, '0')}`
   nodeCrypto.randomUUID = crypto.randomUUID = next
+  // From 0.1.5 on, DSH makes its own ids from 16 random bytes.
+  crypto.getRandomValues = bytes => {
+    if (bytes.length !== 16) return nodeCrypto.randomFillSync(bytes)
+    bytes.set(Buffer.from(next().replaceAll('-', ''), 'hex'))
+    return bytes
+  }
   syncBuiltinESMExports()
   return () => {
     nodeCrypto.randomUUID = randomUUID
     delete crypto.randomUUID
+    delete crypto.getRandomValues
     syncBuiltinESMExports()
   }
 }
