@@ -47,6 +47,8 @@ for (const [form, from, executable] of [
     const { cli, provider } = await reader(t, 24)
     if (executable) cli.program = [executable]
     await cli.add('headless', from)
+    // That of 0.1.5 lacks a package for titles, and with or without us it starts only if they are off.
+    if (executable && DSH.name === '0.1.5') cli.configure('headless', {}, { id: 'session-title-llm', disabled: true })
     assert.match(
       await cli.run('--profile', 'headless', '--dump-config'),
       /id: context-steady\s+name: dsh-context-steady/,

@@ -79,7 +79,8 @@ test('it knows which steps a fork has inherited', async () => {
 
 test(`a conversation that goes on in DSH ${NEWEST.name} counts once, and whole`, NEEDS_NEWEST, async () => {
   const earlier = parentIn(collect([cli.home]))
-  cli.program = [NEWEST.executable]
+  // Not the makers' executable, which cannot start the worker that migrates a log.
+  cli.program = [process.execPath, join(NEWEST.folder, 'node_modules/@deepseek-ai/dsh/lib/bin.js')]
   await cli.run('--profile', 'headless', '--session-id', earlier.id, 'And now?')
 
   const frozen = FORMAT === NEWEST.format ? [] : [earlier.path]
