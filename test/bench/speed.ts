@@ -5,7 +5,7 @@ import * as steady from '../../index.ts'
 import { Config } from '../../src/core/config.ts'
 import { recallNote } from '../../src/core/recall/note/note.ts'
 import { Conversation } from '../../src/host/conversation.ts'
-import { emit, Host } from '../support/host.ts'
+import { emit, FORMAT, Host } from '../support/host.ts'
 import { replay } from '../support/replay.ts'
 import { longTranscript } from './generated.ts'
 import { table } from './report.ts'
@@ -110,7 +110,7 @@ async function onLog(steps, progress) {
   const empty = await heap()
   const events = JSON.parse(stored)
   const withLog = await heap()
-  const conversation = new Conversation({ version: 0 }, Config.parse({}), {})
+  const conversation = new Conversation({ version: FORMAT }, Config.parse({}), {})
   for (const event of events) conversation.read(event)
   for (const span of conversation.ledger.spans) conversation.ledger.digest(span)
   conversation.index.log.grow(Infinity)

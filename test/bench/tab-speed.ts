@@ -13,7 +13,7 @@ const { tab: t, common } = PHRASES.en
 async function store(cli, events) {
   const before = host => host.mount('session-persistence-jsonl', { root: join(cli.home, 'sessions') })
   const host = await Host.start({ plugin: false, invariants: false, persistence: false, before })
-  const chat = await host.chat({ seed: events, meta: { cwd: cli.workspace } })
+  const chat = await host.chat({ inherited: { seed: events }, meta: { cwd: cli.workspace } })
   await host.ctx.sessions.flush(chat.session)
   await host.stop()
   return chat.id

@@ -57,12 +57,14 @@ async function ask({ records, config }, questions) {
   for (const { question, evidence, half } of questions) {
     if (holds(textOf({ messages: raw }), evidence)) continue
     const request = await requestFor(later, chat, question)
-    const noted = isNote(request.messages.at(-1).content)
+    // The note need not come last: a later host tells the model there that the fork has other tools.
+    const answered = request.messages.findLastIndex(message => message.role === 'assistant')
+    const unasked = request.messages.filter(({ content }, at) => at < answered || !isNote(content))
     const found = {
       search: [await chat.tool('search', { query: question })],
       passages: byPassage(question),
       messages: byMessage(question),
-      before: [textOf({ messages: request.messages.slice(0, noted ? -1 : undefined) })],
+      before: [textOf({ messages: unasked })],
       prompted: [textOf(request)],
     }
     const hits = Object.entries(found).map(([way, texts]) => [way, texts.some(text => holds(text, evidence))])
