@@ -2,6 +2,7 @@ import { basename, join } from 'node:path'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
 import { launch, visit } from '../support/browser.ts'
 import { Cli } from '../support/cli.ts'
+import { DSH } from '../support/dsh/current.js'
 import { Host } from '../support/host.ts'
 import { Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
@@ -45,13 +46,9 @@ export async function timeTab(events) {
     // That call has resumed it. A person comes back to one that is only stored.
     await web.stop()
     web = await Web.start(cli)
-    const { page } = await visit(browser, web.loginUrl)
-    // One without a title is listed under the name of its folder.
-    await page
-      .getByRole('treeitem')
-      .filter({ hasText: basename(cli.workspace) })
-      .nth(1)
-      .click()
+    const { page, select } = await visit(browser, web.loginUrl)
+    // Before DSH 0.2, one without a title is listed under the name of its folder.
+    await select(DSH.format >= 4 ? 'Untitled' : basename(cli.workspace))
     await page.getByRole('button', { name: 'Load earlier' }).waitFor()
     const tabMs = await page.getByRole('tab', { name: t.title }).evaluate(timeToShow, common.loading)
     const sectionMs = []
