@@ -163,7 +163,8 @@ export function decodeMessage(
 }
 
 export function hasSignedThinking({ source, content }: HostMessage): boolean {
-  return source.replayState !== undefined && content.some(block => block.type === 'reasoning')
+  // The message that ends DSH 0.2.1's own request for a summary has no source.
+  return source?.replayState !== undefined && content.some(block => block.type === 'reasoning')
 }
 
 export function decodeUsage(usage: HostUsage): Usage {
