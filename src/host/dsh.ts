@@ -156,6 +156,8 @@ export interface ModelInfo {
   readonly context?: { readonly contextWindow: number }
   readonly defaultMaxTokens?: number
   readonly inputModalities?: readonly string[]
+  /** From 0.2 on: how it takes a tool that is added in the middle of a conversation, if it can. */
+  readonly toolUpdate?: string
 }
 
 /** A request on its way to a provider. */

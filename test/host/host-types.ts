@@ -58,6 +58,7 @@ type Found =
 type Newer =
   | 'session.snapshotEvents'
   | 'session.toolHistory'
+  | 'llm.resolveModelInfo()[].toolUpdate'
   | `${'event' | 'session.append(2)'}.surfaceOp.${'startSeq' | 'endSeq'}`
   | 'message.isError'
   | 'message.source.senderSessionId'

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { bindsThinking } from '../../src/core/conversation/signed-thinking.ts'
+import { ScriptedAdapter } from '../support/adapter.ts'
 import { assertNothingLost, assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { emit, open, reopen, since, SMALL } from '../support/host.ts'
@@ -122,3 +123,16 @@ for (const [model, refusals] of [
     assert.ok(chat.packets.length >= 2 && provider.main.some(request => signed(request) > 3))
   })
 }
+
+test('a new tool makes thinking stale on a Claude that takes tools only in the head of a request', async t => {
+  const { resolveModel } = ScriptedAdapter.prototype
+  t.mock.method(ScriptedAdapter.prototype, 'resolveModel', async function (...route) {
+    const { toolUpdate: _toolUpdate, ...model } = await resolveModel.apply(this, route)
+    return model
+  })
+  const { host, chat, provider } = await open(t, { route: SIGNING })
+  await chat.say('Think.', [{ reasoning: 'Hmm.', text: 'Done.' }])
+  host.tool('late', () => ({ blocks: [] }))
+  await chat.say('Go on.')
+  assert.deepEqual([chat.failures, provider.refusals], [[], []])
+})

@@ -147,6 +147,7 @@ export class History {
     }
     this.route = header.route
     this.header = header
+    this.thinking.latestPreamble = header.preamble
     if (isNewRoute || header.startsSeries || !this.appendsUpdates) this.thinking.preamble = header.preamble
   }
 

@@ -19,7 +19,8 @@ export interface Image {
 
 /** A file that came with a message. */
 export interface Upload {
-  readonly name: string
+  /** What stands for it in the message's text. */
+  readonly label: string
   /** What the host tells the model of it, which holds its only path. */
   describe(): string
 }

@@ -27,13 +27,15 @@ export function isBindingRefusal(message: string): boolean {
 export class SignedThinking {
   /** Stands for the system prompt and tools in the request's head. */
   preamble = ''
+  /** The same for the latest header. It is what the head holds where a model cannot be given a tool later on. */
+  latestPreamble = ''
   /** Whether a provider has refused a block of this conversation, whatever its model is called. */
   refused = false
-  /** By message id, the preamble that its thinking was written under, or null once history before it has changed. */
-  private readonly blocks = new Map<string, string | null>()
+  /** By message id, the preambles that its thinking was written under, or null once history before it has changed. */
+  private readonly blocks = new Map<string, { readonly head: string; readonly latest: string } | null>()
 
   written(id: string): void {
-    this.blocks.set(id, this.preamble)
+    this.blocks.set(id, { head: this.preamble, latest: this.latestPreamble })
   }
 
   /** Notes that something before these messages has been replaced. */
@@ -47,7 +49,10 @@ export class SignedThinking {
     for (const id of [...this.blocks.keys(), ...sent]) this.blocks.set(id, null)
   }
 
-  isStale(id: string): boolean {
-    return this.blocks.has(id) && this.blocks.get(id) !== this.preamble
+  /** @param appendsTools - whether the model takes a new tool as a later message. The log does not say. */
+  isStale(id: string, appendsTools: boolean): boolean {
+    const block = this.blocks.get(id)
+    if (block === undefined) return false
+    return block?.head !== this.preamble || (!appendsTools && block.latest !== this.latestPreamble)
   }
 }

@@ -3,7 +3,7 @@ import type { Node } from '../conversation/history.ts'
 import { defang } from '../text/text.ts'
 
 /** The host's own words on each file that came with `nodes`, latest first. */
-export function uploadsIn(nodes: readonly Node[]): string[] {
+export function uploadsIn(nodes: readonly Pick<Node, 'uploads'>[]): string[] {
   const lines = nodes.flatMap(node => node.uploads).map(upload => defang(upload.describe()))
   return [...new Set(lines.reverse())]
 }
@@ -11,6 +11,6 @@ export function uploadsIn(nodes: readonly Node[]): string[] {
 /** `text` from expand or search, after a line for each uploaded file that it names. */
 export function withUploads(log: readonly Node[], text: string): string {
   if (!text.includes('[file ')) return text
-  const named = log.filter(node => node.uploads.some(({ name }) => text.includes(`[file ${name}`)))
+  const named = log.map(node => ({ uploads: node.uploads.filter(({ label }) => text.includes(label)) }))
   return [...uploadsIn(named), text].join('\n')
 }

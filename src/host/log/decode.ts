@@ -113,7 +113,8 @@ function uploadsOf(blocks: readonly Block[], { describeFile }: Surroundings): Up
   return blocks.flatMap(block => {
     const { type, attachment } = block
     if (type !== 'file' || !attachment) return []
-    return [{ name: attachment.name ?? '', describe: () => describeFile?.(attachment) ?? textOf([block]) }]
+    const label = textOf([block])
+    return [{ label, describe: () => describeFile?.(attachment) ?? label }]
   })
 }
 

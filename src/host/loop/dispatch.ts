@@ -8,6 +8,7 @@ import type { Chunk, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
 import { hasSignedThinking } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 import { contained, rewrite } from './rewrite.ts'
+import { modelInfoOf } from './side-request.ts'
 
 /** The host builds a request again only after it has failed. So one whose history we have just shrunk fails so. */
 export const OUTDATED = 'CONTEXT_REWRITTEN'
@@ -25,9 +26,15 @@ function withoutThinking(message: HostMessage): HostMessage[] {
  * The request without the thinking that its provider would refuse, or undefined if it holds none.
  * The log cannot say this: an assistant message cannot be replaced, and its calls must stay with their results.
  */
-function withoutStaleThinking(options: StreamOptions, thinking: SignedThinking): StreamOptions | undefined {
+async function withoutStaleThinking(
+  llm: Llm,
+  options: StreamOptions,
+  thinking: SignedThinking,
+): Promise<StreamOptions | undefined> {
   if (!thinking.refused && !bindsThinking(options)) return undefined
-  const isStale = (message: HostMessage): boolean => hasSignedThinking(message) && thinking.isStale(message.id)
+  const appendsTools = (await modelInfoOf(llm, options))?.toolUpdate !== undefined
+  const isStale = (message: HostMessage): boolean =>
+    hasSignedThinking(message) && thinking.isStale(message.id, appendsTools)
   if (!options.messages.some(isStale)) return undefined
   return { ...options, messages: options.messages.flatMap(each => (isStale(each) ? withoutThinking(each) : [each])) }
 }
@@ -39,7 +46,7 @@ async function* sendSigned(
   thinking: SignedThinking,
   send: Send,
 ): AsyncGenerator<Chunk> {
-  const cleaned = withoutStaleThinking(options, thinking)
+  const cleaned = await withoutStaleThinking(llm, options, thinking)
   // A new request comes through here again, with nothing left to clean.
   if (cleaned) return yield* llm.stream(cleaned)
 
@@ -52,7 +59,7 @@ async function* sendSigned(
     }
     if (held && chunk.type === 'finish' && isBindingRefusal(chunk.reason.failure?.message ?? '')) {
       thinking.giveUp(options.messages.filter(hasSignedThinking).map(message => message.id))
-      const bare = withoutStaleThinking(options, thinking)
+      const bare = await withoutStaleThinking(llm, options, thinking)
       if (bare) return yield* llm.stream(bare)
     }
     yield* held ?? []

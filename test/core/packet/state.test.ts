@@ -123,3 +123,9 @@ test('a source keeps its whole URL, and a ref that gives the page', () => {
   )
   assert.ok(offered.startsWith('- https://example.org/other (Other) [ref: '))
 })
+
+test('a command that DSH was killed in is not listed as a running job', () => {
+  const script = new Script().turn('Test it.').call('bash', { command: 'npm test' }, 'interrupted', true).answer()
+  script.state.add({ type: 'job', id: 'bash-1', callId: script.history.log[2].callId })
+  assert.doesNotMatch(script.packet(), /not seen to end/)
+})

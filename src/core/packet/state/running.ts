@@ -43,7 +43,8 @@ function stillRunning({ log, jobs }: History): Map<string, Action> {
   for (const [id, callId] of jobs ?? []) {
     const node = log.findLast(each => callsOf(each).some(call => call.id === callId))
     const action = node && redactedActions(node).find(each => each.callId === callId)
-    if (action) running.set(id, action)
+    // A command in the foreground is a job too, and one that DSH was killed in is never logged as ended.
+    if (action && !action.failed) running.set(id, action)
   }
   return running
 }
