@@ -1,7 +1,7 @@
 import { BATCH_TURNS } from './config.ts'
 import type { Node } from './conversation/history.ts'
 import { foldBlocker } from './conversation/limits.ts'
-import { sum } from './conversation/message.ts'
+import { sum, tokensOf } from './conversation/message.ts'
 import { isActive, nativeIsDue, pressure, requestSize } from './conversation/situation.ts'
 import type { Situation } from './conversation/situation.ts'
 import { priceRewrite } from './cost/caches.ts'
@@ -17,7 +17,10 @@ export type FoldPlan =
   | { readonly action: 'fold'; readonly runs: Runs; readonly reason: FoldReason }
   /** A fold is due, and its digests are to be asked for or are on their way. Only an `urgent` one holds the step. */
   | { readonly action: 'digest'; readonly urgent: boolean }
-  | { readonly action: 'wait'; readonly reason: 'blocked' | 'inactive' | 'nothing' | 'digests' | 'locked' | 'cache' }
+  | {
+      readonly action: 'wait'
+      readonly reason: 'blocked' | 'inactive' | 'nothing' | 'digests' | 'locked' | 'cache' | 'needed'
+    }
   /** `progress` is the share of the fold's price that re-sending has cost so far. */
   | { readonly action: 'wait'; readonly reason: 'price'; readonly progress: number; readonly gain: number }
 
@@ -33,6 +36,9 @@ const MIN_URGENT_GAIN_SHARE = 0.04
 
 /** A fold that the user asks for need only remove this many tokens, or that smaller share if it is less. */
 const MIN_ASKED_GAIN_TOKENS = 2000
+
+/** Under the ceiling no fold is made of which more than this share is expected back. */
+const MAX_BACK_SHARE = 1 / 2
 
 /** The first fold waits until re-sending has cost this many times its price: many conversations end about then. */
 const FIRST_FOLD_PATIENCE = 1.25
@@ -66,10 +72,17 @@ function staysRaw(situation: Situation, node: Node, urgent: boolean): boolean {
 
 /** The fold of all that `covered` accepts, if there is any. */
 function candidateFold(situation: Situation, urgent: boolean, covered: (node: Node) => boolean): Candidate | undefined {
-  const { history, limits, caches } = situation
+  const { history, limits } = situation
   const foldable = (node: Node): boolean => covered(node) && !staysRaw(situation, node, urgent)
   const runs = foldableRuns(history, tailOf(limits, history.scale, urgent), foldable)
-  return runs.length > 0 ? { runs, ...priceFold(history, runs, limits.packet, caches) } : undefined
+  return runs.length > 0 ? { runs, ...priceFold(situation, runs) } : undefined
+}
+
+/** The same for the ceiling's sake. What the model has fetched again stays, if the fold is large enough without it. */
+function ceilingFold(situation: Situation, urgent: boolean, covered: (node: Node) => boolean): Candidate | undefined {
+  const sparing = candidateFold(situation, urgent, node => covered(node) && !situation.refetches.cameBack(node))
+  const isEnough = sparing && sparing.gain >= MIN_GAIN_SHARE * situation.limits.ceiling
+  return isEnough ? sparing : candidateFold(situation, urgent, covered)
 }
 
 /** Whether the request would reach the ceiling before a digest that is asked for any later could arrive. */
@@ -114,25 +127,28 @@ export function planFold(situation: Situation): FoldPlan {
   if (!near && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
   const patience = history.foldStep > 0 ? 1 : FIRST_FOLD_PATIENCE
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
-
+  const staysOut = (fold: Candidate): boolean => urgent || fold.back <= MAX_BACK_SHARE * fold.gain
+  const foldOf = near ? ceilingFold : candidateFold
   const reason = near ? 'ceiling' : 'pays'
 
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
-  const ready = candidateFold(situation, urgent, node => mayGo(situation, node))
-  if (ready && (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)) {
-    return { action: 'fold', runs: ready.runs, reason }
-  }
-  if (ready && gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)) {
-    return { action: 'fold', runs: ready.runs, reason }
+  const ready = foldOf(situation, urgent, node => mayGo(situation, node))
+  if (ready && staysOut(ready)) {
+    const isPrepared = (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)
+    const isDue = gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)
+    if (isPrepared || isDue) return { action: 'fold', runs: ready.runs, reason }
   }
 
   // Then whether to get digests for the rest.
-  const full = candidateFold(situation, urgent, () => true)
+  const full = foldOf(situation, urgent, () => true)
   if (!full || !gains(full, urgent ? MIN_URGENT_GAIN_SHARE : MIN_GAIN_SHARE)) {
     return { action: 'wait', reason: 'nothing' }
   }
   if (digester.state === 'running') return { action: 'digest', urgent }
   const lacking = full.runs.flat().filter(node => !mayGo(situation, node))
+  // Near the ceiling such history is digested all the same, so that no step has to wait there.
+  const isWorthPreparing = near && tokensOf(lacking) * history.scale >= MIN_GAIN_SHARE * limits.ceiling
+  if (!staysOut(full) && !isWorthPreparing) return { action: 'wait', reason: 'needed' }
   const price = (full.misses + priceDigestsOf(situation, lacking)) * patience
   if (!near && full.rent < price) {
     return { action: 'wait', reason: 'price', progress: full.rent / price, gain: full.gain }
@@ -153,7 +169,7 @@ export function stubsAreDue({ history, caches, asked, config }: Situation, stubs
 }
 
 function stubsAtCeiling(situation: Situation): Stub[] {
-  const { history, config, limits, rules } = situation
+  const { limits } = situation
   const size = requestSize(situation)
   const allowed = size / pressure(situation)
   const excess = {
@@ -161,20 +177,20 @@ function stubsAtCeiling(situation: Situation): Stub[] {
     target: size - RELIEF_SHARE * allowed,
     window: size - WINDOW_SHARE * limits.window,
   }
-  const stubs = pressureStubs(history, config, rules, excess)
+  const stubs = pressureStubs(situation, excess)
   const worthTheCache = sum(stubs, stub => stub.gain) >= MIN_PASS_SHARE * limits.ceiling
   return worthTheCache || excess.window > 0 || nativeIsDue(situation) ? stubs : []
 }
 
 /** The results to stub before the coming request. Ask after any fold. */
 export function planStubs(situation: Situation): Stub[] {
-  const { history, config, caches, asked, rules } = situation
+  const { history, config, caches, asked } = situation
   if (config.mode === 'off' || history.locked) return []
   const pressed = pressure(situation) >= 1 ? stubsAtCeiling(situation) : []
   if (pressed.length > 0) return pressed
   // An ordinary step must not pay for making stubs that it will not write.
   if (!caches.cold && asked !== 'shrink' && config.mode !== 'always') return []
-  const stubs = ordinaryStubs(history, config, rules)
+  const stubs = ordinaryStubs(situation)
   return stubsAreDue(situation, stubs) ? stubs : []
 }
 
@@ -187,7 +203,8 @@ export function batchAtTurnEnd(situation: Situation): 'for a fold' | 'eager' | u
   const { everyTurns, llm } = config.digest
   if (!llm.enabled || digester.state !== 'idle' || foldBlocker(config)) return undefined
   const active = isActive(situation)
-  const mayFoldNext = situation.asked !== undefined || (active && history.turn >= everyTurns)
+  // With one slot, this pause is the only chance before the ceiling.
+  const mayFoldNext = situation.asked !== undefined || (active && (history.turn >= everyTurns || digester.oneSlot))
   if (mayFoldNext && planFold(situation).action === 'digest') return 'for a fold'
   if (!active || everyTurns >= BATCH_TURNS) return undefined
   const undigested = history.surface.filter(node => node.index >= 0 && !ledger.spanOf(node)?.notes)

@@ -1,19 +1,18 @@
 import type { Config } from '../core/config.ts'
 import { withSettings } from '../core/conversation/command.ts'
-import { rulesOf } from '../core/conversation/figures.ts'
-import { limitsOf } from '../core/conversation/limits.ts'
+import { limitsOf, withRoomForWork } from '../core/conversation/limits.ts'
 import { sameRoute } from '../core/conversation/message.ts'
 import type { Route } from '../core/conversation/message.ts'
 import { nativeStart } from '../core/conversation/native.ts'
 import { Outlook } from '../core/conversation/outlook.ts'
+import { NO_DIGESTER } from '../core/conversation/situation.ts'
 import type { Situation } from '../core/conversation/situation.ts'
 import { ConversationState } from '../core/conversation/state.ts'
 import { cachesOf } from '../core/cost/caches.ts'
 import { lifetimeOf } from '../core/cost/saving.ts'
 import { tallyOf, tallySince } from '../core/cost/tally.ts'
 import type { Tally } from '../core/cost/tally.ts'
-import { UNKNOWN_HABITS } from '../core/digest/habits.ts'
-import { RECORD_VERSION } from '../core/digest/stored.ts'
+import { NO_SIDE_USAGE, RECORD_VERSION } from '../core/digest/stored.ts'
 import type { SidecarRow } from '../core/digest/stored.ts'
 import { describeError } from '../core/text/text.ts'
 import type { Llm, SessionEvent, SessionHeader } from './dsh.ts'
@@ -44,6 +43,8 @@ export class Conversation extends ConversationState {
   asked: Situation['asked']
   /** The signal of a step whose request has yet to go out. The request carries it, which is how we know it. */
   stepSignal: AbortSignal | undefined
+  /** Whether a side request was open on its provider when the latest request went out. */
+  sentBesideBatch = false
   readonly outlook: Outlook
   /** By id, the mentioned conversations that the open turn has read. */
   readonly borrowed = new Map<string, Conversation>()
@@ -102,11 +103,16 @@ export class Conversation extends ConversationState {
     try {
       // A fork's inherited events keep their times. Hosts differ in how else they mark them.
       const isOwn = (event.time ?? Infinity) >= this.header.createdAt
-      if (isOwn) this.inherited ??= tallyOf(this.figures, this.ledger.usage)
+      if (isOwn && !this.inherited) {
+        this.inherited = tallyOf(this.figures, this.ledger.usage)
+        this.history.inheritedSteps = this.history.steps
+      }
       const fact = decode(event, this.surroundings)
       if (fact) this.add(fact)
       // The history that could not be digested is gone.
       if (fact?.type === 'replace' && fact.message.kind === 'summary') this.forgetDigestError()
+      if (fact?.type === 'command-done' && (!this.config.enabled || this.history.hidden.inView.size > 0))
+        this.digester?.stop()
       if (fact?.type !== 'turn-end') return
       this.borrowed.clear()
       this.changed()
@@ -120,6 +126,7 @@ export class Conversation extends ConversationState {
     const sameDigester = sameRoute(profile.digest.llm, this.profile.digest.llm)
     this.profile = profile
     if (!sameDigester) this.forgetDigestError()
+    if (!profile.enabled) this.digester?.stop()
     this.changed()
   }
 
@@ -148,6 +155,7 @@ export class Conversation extends ConversationState {
     this.sidecarRead = true
     const row = this.sidecar.load(this.header)
     if (row) this.takeRow(row)
+    this.ledger.restore({ spans: this.sidecar.spansOfParent(this.header), usage: NO_SIDE_USAGE }, false)
   }
 
   private takeRow(row: SidecarRow): void {
@@ -169,9 +177,9 @@ export class Conversation extends ConversationState {
 
   /** @param incoming - estimated tokens that the coming step adds. */
   situation(incoming: number = 0): Situation {
-    const { history, ledger, figures, config } = this
+    const { history, ledger, figures, config, refetches } = this
     const { route, window } = this.outlook
-    const limits = limitsOf(config, window)
+    const limits = withRoomForWork(limitsOf(config, window), history, refetches, config)
     return {
       history,
       ledger,
@@ -180,10 +188,10 @@ export class Conversation extends ConversationState {
       incoming,
       limits,
       nativeStart: nativeStart(this.header.version, limits.window, history.header.replyTokens),
-      rules: rulesOf(figures, this.profile),
+      refetches,
       caches: cachesOf(history, figures.saving, config, route, Date.now()),
       asked: this.asked,
-      digester: this.digester?.status ?? { state: 'idle', prepared: false, habits: UNKNOWN_HABITS },
+      digester: this.digester?.status ?? NO_DIGESTER,
     }
   }
 }

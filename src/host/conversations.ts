@@ -7,6 +7,7 @@ import type { Handover } from './conversation.ts'
 import type { Context, Session } from './dsh.ts'
 import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
 import { Digester } from './loop/digester.ts'
+import { Slots } from './loop/slots.ts'
 import { Sidecar } from './storage/sidecar.ts'
 
 /** How long a stored conversation that a person is looking at is kept. Another process may change it meanwhile. */
@@ -18,6 +19,7 @@ const handovers = new WeakMap<Session, Handover>()
 /** The state of each live session. It is made on first need, kept up event by event, and freed with its session. */
 export class Conversations {
   readonly sidecar: Sidecar
+  readonly slots = new Slots()
   /** Told of each conversation as its session closes. */
   onClose: ((conversation: Conversation) => unknown) | undefined
   disposed = false
@@ -77,7 +79,8 @@ export class Conversations {
 
   /** The conversation of `session`, read to the end of its log. It never throws. */
   of(session: Session): Conversation {
-    const conversation = this.live.get(session) ?? this.create(session)
+    const known = this.live.get(session)
+    const conversation = known ?? this.create(session)
     try {
       if (conversation.cursor !== session.seq) {
         for (const event of eventsFrom(session, conversation.cursor)) conversation.read(event)
@@ -85,6 +88,7 @@ export class Conversations {
       const handover = this.disposed ? undefined : handovers.get(session)
       if (handover && handovers.delete(session)) conversation.takeOver(handover)
       conversation.restore()
+      if (!known) conversation.digester?.shareWithKin()
     } catch (error) {
       conversation.broken = true
       conversation.error = describeError(error)
@@ -124,13 +128,20 @@ export class Conversations {
     return found
   }
 
+  private kinOf(conversation: Conversation): Conversation[] {
+    const firstId = conversation.history.log[0]?.id
+    return [...this.open].filter(other => other !== conversation && other.history.log[0]?.id === firstId)
+  }
+
   private create(session: Session): Conversation {
     const conversation = new Conversation(session.header, this.config, this.sidecar, this.ctx.llm)
     if (!this.holds(session)) return conversation
     this.check.runOnce(session)
     const dialect = dialectOf(session.header.version)
     if (dialect) {
-      conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation, habits: this.habits })
+      const { habits, slots } = this
+      const kin = (): Conversation[] => this.kinOf(conversation)
+      conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation, habits, slots, kin })
     }
     this.live.set(session, conversation)
     return conversation

@@ -104,6 +104,7 @@ export interface Session {
   snapshotEvents?(from?: number, to?: number): readonly SessionEvent[]
   /** Format 4. */
   toolHistory?(): unknown
+  append(type: 'user/message', data: object, intent: { surfaceOp: 'append' }): SessionEvent
   append(type: 'compaction/prune', data: ShadowPrice): SessionEvent
   append(
     type: 'user/message' | 'tool/result',
@@ -142,11 +143,13 @@ export interface Inbox {
 export interface Failure {
   readonly message: string
   readonly code: string
+  /** The HTTP status, where the adapter gives it. */
+  readonly status?: number
 }
 
 export type Chunk =
   | { readonly type: 'text-delta'; readonly index: number; readonly text: string }
-  | { readonly type: 'reasoning-delta'; readonly text: string }
+  | { readonly type: 'reasoning-delta'; readonly index: number; readonly text: string }
   | { readonly type: 'tool-call-delta' | 'block-start' }
   | { readonly type: 'block-end'; readonly index: number; readonly block: Block }
   | { readonly type: 'usage'; readonly usage: HostUsage }
@@ -345,7 +348,9 @@ export type Context<Injected extends keyof Services = 'llm' | 'tokenMeter' | 'to
     values(): Iterable<{
       readonly name?: string
       readonly callback: unknown
-      readonly fibers: Iterable<Partial<Readonly<Record<'config' | 'effectiveConfig', { readonly enabled?: boolean }>>>>
+      readonly fibers: Iterable<
+        Partial<Readonly<Record<'config' | 'effectiveConfig', { readonly enabled?: boolean | { get(): boolean } }>>>
+      >
     }>
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined

@@ -1,5 +1,6 @@
 import { TOOL_PREFIX } from '../core/conversation/message.ts'
 import type { Halt, Problem } from '../core/conversation/problems.ts'
+import { refusalOf } from '../core/hide/refusal.ts'
 import type { Conversation } from './conversation.ts'
 import { dialectOf } from './log/dialect.ts'
 import type { Plugin } from './plugin.ts'
@@ -20,10 +21,11 @@ export function haltOf(plugin: Plugin, conversation: Conversation): Halt | undef
 }
 
 /** What is wrong, apart from a halt and failing digests. */
-export function problemsOf(plugin: Plugin, { error, unreadableRecords }: Conversation): Problem[] {
+export function problemsOf(plugin: Plugin, { error, unreadableRecords, history }: Conversation): Problem[] {
   const { sidecar } = plugin.conversations
   const problems: Problem[] = []
   if (error) problems.push({ kind: 'error', message: error })
+  problems.push(...refusalOf(history))
   if (sidecar.error) problems.push({ kind: 'sidecar', message: sidecar.error })
   if (unreadableRecords > 0) problems.push({ kind: 'unreadable-records', count: unreadableRecords })
   if (plugin.badSettings.length > 0) problems.push({ kind: 'bad-settings', keys: plugin.badSettings })

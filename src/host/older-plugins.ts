@@ -19,7 +19,11 @@ export function loadedPlugins(ctx: Context, own: unknown): string[] {
     if (!name || callback === own) continue
     // After 0.2.1 `config` is as it was written, which may be an expression.
     const configs = [...fibers].map(fiber => fiber.effectiveConfig ?? fiber.config)
-    if (configs.some(config => config?.enabled !== false)) names.push(name.replace(/^dsh-/, ''))
+    // A key that the settings page can change is read through a getter.
+    const switches = configs.map(config =>
+      typeof config?.enabled === 'object' ? config.enabled?.get?.() : config?.enabled,
+    )
+    if (switches.some(enabled => enabled !== false)) names.push(name.replace(/^dsh-/, ''))
   }
   return names
 }

@@ -1,32 +1,35 @@
 import type { Config } from '../core/config.ts'
 import { withSettings } from '../core/conversation/command.ts'
-import { waitingTokens } from '../core/conversation/figures.ts'
 import type { Figures } from '../core/conversation/figures.ts'
 import type { Halt, Problem } from '../core/conversation/problems.ts'
 import { MINUTE } from '../core/cost/prices.ts'
 import { lifetimeOf } from '../core/cost/saving.ts'
-import { countRefetches } from '../core/stub/refetches.ts'
 import type { Phrases } from './phrases/catalog.ts'
 
 /** Nobody would call a longer wait "the next pause". */
 const LONGEST_PAUSE_MS = 60 * MINUTE
 
-function headline(t: Phrases, figures: Figures, config: Config): string {
-  const { saving } = figures
+/** What only the whole conversation tells. The host's projection of the figures goes without it. */
+interface Details {
+  readonly waitingTokens: number
+  readonly refetches: number
+}
+
+function headline(t: Phrases, { saving }: Figures, config: Config, waitingTokens: number): string {
   if (saving.removed > 0) return t.footer.saving(saving.removed, saving.saved)
   const expiresSoon = lifetimeOf(saving, saving.route ?? undefined, config) <= LONGEST_PAUSE_MS
-  const waiting = config.mode === 'cold' && expiresSoon ? waitingTokens(figures, config) : 0
+  const waiting = config.mode === 'cold' && expiresSoon ? waitingTokens : 0
   return waiting > 0 ? t.footer.atNextPause(waiting) : t.footer.on
 }
 
 /** The footer as far as the log tells it, or '' when it is hidden. */
-export function footerOf(t: Phrases, figures: Figures, profile: Config): string {
+export function footerOf(t: Phrases, figures: Figures, profile: Config, details?: Details): string {
   if (!profile.enabled || !profile.showStatus) return ''
   if (figures.settings.off) return `🥗 ${t.footer.off}`
   const config = withSettings(profile, figures.settings)
-  const refetches = countRefetches(figures.refetches)
+  const { waitingTokens = 0, refetches = 0 } = details ?? {}
   const signs = [refetches > 0 && `↺${refetches}`, config.mode === 'always' && t.footer.modeAlways]
-  return ['🥗', headline(t, figures, config), ...signs.filter(Boolean)].join(' ')
+  return ['🥗', headline(t, figures, config, waitingTokens), ...signs.filter(Boolean)].join(' ')
 }
 
 /** The warning after the footer, for problems that the log does not record. */

@@ -25,6 +25,8 @@ function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
       return t.show.digestsFailed
     case 'cache':
       return t.show.cacheFirst
+    case 'needed':
+      return t.show.stillNeeded(ceiling)
     case 'locked':
       return t.show.locked
     case 'price':
@@ -32,9 +34,9 @@ function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
   }
 }
 
-function resultsThatStay({ show }: Phrases, { history, rules }: Situation): string[] {
-  const reasons = { recent: show.recentResults(rules.keepTurns), ...show.gates }
-  const held: ReadonlyMap<string, number> = heldBack(history, rules)
+function resultsThatStay({ show }: Phrases, situation: Situation): string[] {
+  const reasons = { recent: show.recentResults(situation.config.keepTurns), ...show.gates }
+  const held: ReadonlyMap<string, number> = heldBack(situation)
   return Object.entries(reasons).flatMap(([gate, reason]) =>
     held.has(gate) ? [show.heldBack(reason, held.get(gate)!)] : [],
   )
@@ -42,7 +44,7 @@ function resultsThatStay({ show }: Phrases, { history, rules }: Situation): stri
 
 function nextStubs(t: Phrases, situation: Situation, lifetimeMs: number): string[] {
   if (situation.config.mode === 'off') return [t.show.modeOff]
-  const ready = ordinaryStubs(situation.history, situation.config, situation.rules)
+  const ready = ordinaryStubs(situation)
   const staying = resultsThatStay(t, situation)
   if (ready.length === 0) return [t.show.noStubs, ...staying]
   const tokens = sum(ready, stub => stub.gain)
@@ -60,11 +62,11 @@ export function describeNext(t: Phrases, situation: Situation, halt: Halt | unde
 
 /** The reply to `now`, for a situation in which it has been asked. `shrinks` is false if nothing can go. */
 export function describeNow(t: Phrases, situation: Situation, lifetimeMs: number): { shrinks: boolean; text: string } {
-  const { history, config, rules } = situation
+  const { history, config } = situation
   const plan = planFold(situation)
   if (plan.action === 'fold') return { shrinks: true, text: `${t.replies.nowFolds}\n${t.replies.goOn}` }
   const mayStub = config.mode !== 'off' && !history.locked
-  const stubs = mayStub ? ordinaryStubs(history, config, rules) : []
+  const stubs = mayStub ? ordinaryStubs(situation) : []
   const gain = sum(stubs, stub => stub.gain)
   const coming = [
     ...(stubs.length > 0 ? [t.replies.nowStubs(stubs.length, gain)] : []),

@@ -25,6 +25,8 @@ export function describeProblem({ problems }: Phrases, problem: Halt | Problem):
       return problems.unreadableRecords(problem.count)
     case 'bad-settings':
       return problems.badSettings(problem.keys.join(', '))
+    case 'refused':
+      return problems.refused(problem.message, problem.suspect)
     case 'diet-loaded':
       return problems.dietLoaded
     case 'not-offered':
@@ -44,9 +46,11 @@ const failure = (code: string, message: string): { code: string; message: string
  */
 export const DIGEST_FAILURES = {
   silent: (ms: number) => failure('TIMEOUT', `the model was silent for ${PHRASES.en.common.duration(ms)}`),
+  tooSlow: () => failure('TIMEOUT', 'a step had waited for digest.llm.timeoutMs, and needed the one slot'),
   cutOff: () => failure('CUT_OFF', 'the reply used up its room, which digest.llm.maxTokens sets'),
   brokeOff: () => failure('BROKE_OFF', 'the reply broke off'),
   tooLong: (chars: number) => failure('TOO_LONG', `the reply is over ${chars} characters`),
+  looped: () => failure('LOOPED', 'the model went round in circles, and never finished'),
   calledTool: () => failure('NO_DIGEST', 'the model called a tool'),
   oddEnding: (ending: string) => failure('NO_DIGEST', `the reply ended with ${ending}`),
   noEntry: () => failure('BAD_REPLY', 'the reply holds no JSON entry for any span'),

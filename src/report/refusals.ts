@@ -5,7 +5,7 @@ import type { Phrases } from './phrases/catalog.ts'
 const GIVEN_CHARS = 80
 const LISTED_LINES = 5
 
-export function describeRefusal({ common, recall, pins }: Phrases, reason: Reason): string {
+export function describeRefusal({ common, hide, recall, pins }: Phrases, reason: Reason): string {
   switch (reason.kind) {
     case 'empty-query':
       return recall.emptyQuery
@@ -34,6 +34,14 @@ export function describeRefusal({ common, recall, pins }: Phrases, reason: Reaso
       return pins.withoutText
     case 'pin-of-nothing':
       return pins.ofNothing
+    case 'hide-what':
+      return hide.what
+    case 'hide-open-turn':
+      return hide.openTurn
+    case 'hidden-already':
+      return hide.already
+    case 'not-hidden':
+      return hide.notHidden
     case 'no-such-line':
       return pins.noSuchLine
     case 'several-lines': {

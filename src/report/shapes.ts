@@ -2,10 +2,10 @@
  * The data that leaves the plugin as JSON. The fields of `Status` and `Stats` are documented, so they only ever grow.
  */
 import type { Config, Price } from '../core/config.ts'
+import type { ToolCount } from '../core/conversation/refetches.ts'
 import type { SystemUpdates } from '../core/conversation/system-updates.ts'
 import type { Point } from '../core/cost/series.ts'
 import type { SideUsage } from '../core/digest/stored.ts'
-import type { ToolCount } from '../core/stub/refetches.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { PinsView } from '../core/view/pins.ts'
 import type { RequestView } from '../core/view/request.ts'
@@ -39,6 +39,8 @@ export interface Status {
   readonly observedWindow: number | null
   readonly coveredSurfaceNodes: number
   readonly stubs: number
+  /** The refs that the user has hidden from the model. */
+  readonly hidden: readonly string[]
   readonly problems: readonly string[]
 }
 

@@ -47,6 +47,7 @@ export function describeStatus(
     t.status.stubs(config.mode, config.keepTurns, cache, recovery.refetches),
     systemUpdates.messages > 0 && t.status.systemUpdates(systemUpdates.messages, systemUpdates.tokens),
     guarded.length > 0 && t.status.protectedTools(t.common.list(guarded)),
+    status.hidden.length > 0 && t.hide.list(t.common.list(status.hidden)),
     blocker && t.show.blocked(blocker),
     ...problems.map(t.status.note),
     t.status.next,

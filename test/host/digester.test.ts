@@ -70,7 +70,7 @@ const FAULTS = {
   ],
   hangs: [hang, /TIMEOUT/],
   'is cut off': [request => ({ ...fillerDigester(request), finish: 'max-tokens' }), /CUT_OFF/],
-  'calls a tool': [request => ({ ...fillerDigester(request), ...emit({ chars: 1 }) }), /called a tool/],
+  'calls a tool': [() => emit({ chars: 1 }), /called a tool/],
   'writes bad JSON': [request => ({ text: fillerDigester(request).text.slice(0, -40) }), /BAD_REPLY/],
   'writes empty entries': [request => fillerDigester(request, ref => ({ ref, intent: '...' })), /BAD_REPLY/],
   'answers for other spans': [request => fillerDigester(request, () => fillerEntry('dshcs:digest:999')), /BAD_REPLY/],

@@ -103,9 +103,7 @@ test('a reply cut off at the token cap digests nothing, even if whole, and the r
   })
   const { chat, provider } = await open(t, { config: { ...SMALL, mode: 'off' }, digester })
   // Short turns, so that the first request is for more spans than a retry's least.
-  while (provider.side.length === 0) await chat.work(1, 3000)
-  assert.deepEqual([chat.packets.length, (await chat.status()).authoritativeDigests], [0, 0])
-  await chat.fold()
+  await chat.fold(4500)
   const [cutOff, retry] = provider.side.map(wantedRefs)
   assert.ok(retry.length < cutOff.length)
   assert.deepEqual(retry, cutOff.slice(0, retry.length))

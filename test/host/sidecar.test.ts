@@ -146,7 +146,7 @@ test('slow storage holds no turn, and waiting writes are merged and finish on di
 
   const chat = await host.chat()
   for (const digests of [2, 4]) {
-    await chat.work(2, 200)
+    await chat.work(2, 5000)
     await until(async () => (await chat.status()).authoritativeDigests === digests)
   }
   const disposed = host.fiber.dispose()

@@ -17,7 +17,7 @@ const flat = blocks => blocks.map(shown).join('')
 
 function codeOf(refusal) {
   if (isContextWindowExceededError(refusal.message)) return CONTEXT_WINDOW_EXCEEDED_CODE
-  return refusal.status === 400 ? 'INVALID_REQUEST' : 'SERVER'
+  return { 400: 'INVALID_REQUEST', 413: 'INVALID_REQUEST', 429: 'RATE_LIMIT' }[refusal.status] ?? 'SERVER'
 }
 
 /** Where the host's pi-ai adapter keeps a signature. */
@@ -109,7 +109,8 @@ export class ScriptedAdapter extends LlmAdapter {
       served = await this.provider.serve(request)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      yield { type: 'finish', reason: { kind: 'error', failure: { code: codeOf(error), message: error.message } } }
+      const failure = { code: codeOf(error), message: error.message, status: error.status }
+      yield { type: 'finish', reason: { kind: 'error', failure } }
       return
     }
     const { reply, tokens, hit, output } = served

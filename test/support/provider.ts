@@ -75,7 +75,9 @@ function outputTokens({ text, reasoning, calls }) {
 }
 
 /** The refs that a side request asks about. */
-export const wantedRefs = request => [...new Set(request.messages.at(-1).content.match(/dshcs:digest:\d+(?:\.\d+)?/g))]
+export const wantedRefs = request => [
+  ...new Set(request.messages.at(-1).content.match(/dshcs:digest:\d+(?:[.-]\d+)?/g)),
+]
 
 /** A digest of about 175 tokens that holds no fact. */
 export function fillerEntry(ref) {

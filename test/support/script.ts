@@ -102,7 +102,7 @@ export class Script {
     const { history, ledger, config } = this
     const caches = cachesOf(history, this.state.figures.saving, config, FLASH, cold ? Infinity : 0)
     const limits = limitsOf(config, 1_000_000)
-    const given = { route: FLASH, limits, caches, nativeStart: 800_000, incoming: 0 }
+    const given = { route: FLASH, refetches: this.state.refetches, limits, caches, nativeStart: 800_000, incoming: 0 }
     return { history, ledger, config, ...given, digester: { state, prepared, habits }, ...changes }
   }
 

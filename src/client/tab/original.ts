@@ -48,7 +48,9 @@ function marked({ text, from, cited }: OriginalView): (string | ReactElement)[] 
 
 function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number): void }): ReactElement {
   const { ref, turns, call, text, from, to, length, previous } = page
-  const { tab, recall, common } = usePhrases()
+  // The page is not loaded again after a command.
+  const [hidden, setHidden] = react.useState(page.hidden)
+  const { hide, tab, recall, common } = usePhrases()
   const command = useCommand()
   const box = react.useRef<HTMLPreElement>(null)
   const selected = useSelection(box)
@@ -58,6 +60,9 @@ function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number
   }, [])
   const stretch = selected ?? { from: 0, to: text.length }
   const pin = (): unknown => command.run(`pin ${ref} offset ${from + stretch.from} length ${stretch.to - stretch.from}`)
+  const toggleHidden = async (): Promise<void> => {
+    if (await command.run(`${hidden ? 'unhide' : 'hide'} ${ref}`)) setHidden(!hidden)
+  }
   const position = from > 0 || to < length ? [recall.position(from, to, length)] : []
   return h(
     react.Fragment,
@@ -70,7 +75,9 @@ function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number
       { className: 'dshcs-choices' },
       from > 0 && h(Button, { onClick: () => goTo(previous) }, tab.previous),
       to < length && h(Button, { onClick: () => goTo(to) }, tab.next),
-      h(Button, { onClick: pin, busy: command.busy }, selected ? tab.pinSelection : tab.pinPage),
+      !hidden && h(Button, { onClick: pin, busy: command.busy }, selected ? tab.pinSelection : tab.pinPage),
+      !ref.includes('@') &&
+        h(Button, { onClick: toggleHidden, busy: command.busy }, hidden ? hide.undoButton : hide.button),
     ),
     h(Reply, { command }),
   )

@@ -1,5 +1,5 @@
 import type { Config } from '../config.ts'
-import { looksLikeRef, readPinned } from './typed-ref.ts'
+import { looksLikeRef, readPinned, readRef } from './typed-ref.ts'
 import type { TypedCitation } from './typed-ref.ts'
 
 export const COMMAND = 'context-diet'
@@ -9,7 +9,20 @@ export const MAX_COMMAND_CHARS = 2000
 export type Settings = Partial<Pick<Config, 'keepTurns' | 'cacheTtlMinutes' | 'mode'> & { off: boolean }>
 
 const PLAIN_VERBS = ['status', 'show', 'now', 'doctor', 'help', 'pins'] as const
-const VALUE_VERBS = ['keep', 'ttl', 'mode', 'args', 'search', 'expand', 'pin', 'note', 'unpin', 'correct'] as const
+const VALUE_VERBS = [
+  'keep',
+  'ttl',
+  'mode',
+  'args',
+  'search',
+  'expand',
+  'pin',
+  'note',
+  'unpin',
+  'correct',
+  'hide',
+  'unhide',
+] as const
 const VERBS = [...PLAIN_VERBS, 'on', 'off', ...VALUE_VERBS] as const
 
 export type ValueVerb = (typeof VALUE_VERBS)[number]
@@ -18,6 +31,11 @@ export type PinCommand =
   | { readonly verb: 'pin'; readonly text: string; readonly citation: TypedCitation | undefined }
   | { readonly verb: 'correct'; readonly text: string; readonly wrong: string; readonly turn: number | undefined }
 
+export interface HideCommand {
+  readonly verb: 'hide' | 'unhide'
+  readonly citation: TypedCitation
+}
+
 export type Command =
   | { readonly verb: (typeof PLAIN_VERBS)[number] }
   | { readonly verb: 'args' }
@@ -25,6 +43,7 @@ export type Command =
   | { readonly verb: 'search' | 'expand'; readonly text: string }
   | { readonly verb: 'unpin'; readonly number: number }
   | PinCommand
+  | HideCommand
 
 /** Input that is no command. */
 export type Mistake =
@@ -105,6 +124,11 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
     }
     case 'correct':
       return correction(text)
+    case 'hide':
+    case 'unhide': {
+      const citation = readRef(text)
+      return citation && { verb, citation }
+    }
   }
 }
 

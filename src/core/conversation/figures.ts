@@ -1,14 +1,8 @@
 import type { Config } from '../config.ts'
 import { noSaving, savingAfter } from '../cost/saving.ts'
 import type { Saving } from '../cost/saving.ts'
-import { closedGates } from '../stub/gates.ts'
-import type { Rules } from '../stub/gates.ts'
-import { NO_REFETCHES, refetchesAfter } from '../stub/refetches.ts'
-import type { Refetches } from '../stub/refetches.ts'
-import { STUB_TOKENS } from '../stub/text.ts'
-import { parseCommand, withSettings } from './command.ts'
+import { parseCommand } from './command.ts'
 import type { Settings } from './command.ts'
-import { sum } from './message.ts'
 import type { Fact } from './message.ts'
 
 /**
@@ -23,11 +17,10 @@ export interface Figures {
   /** By id, the commands that have begun. Each takes effect if it succeeds. */
   readonly running: Readonly<Record<string, Settings>>
   readonly saving: Saving
-  readonly refetches: Refetches
 }
 
 export function noFigures(logFormat: number): Figures {
-  return { steps: 0, revision: 0, settings: {}, running: {}, saving: noSaving(logFormat), refetches: NO_REFETCHES }
+  return { steps: 0, revision: 0, settings: {}, running: {}, saving: noSaving(logFormat) }
 }
 
 /** The figures after `fact`: the same object if nothing changed. */
@@ -52,24 +45,7 @@ export function figuresAfter(figures: Figures, fact: Fact, config: Config): Figu
       const steps = figures.steps + answered
       const moved = answered || Number(fact.type === 'replace')
       const saving = savingAfter(figures.saving, fact, steps, config)
-      const refetches = refetchesAfter(figures.refetches, fact, steps, config)
-      return saving === figures.saving && refetches === figures.refetches
-        ? figures
-        : { ...figures, steps, revision: figures.revision + moved, saving, refetches }
+      return saving === figures.saving ? figures : { ...figures, steps, revision: figures.revision + moved, saving }
     }
   }
-}
-
-export function rulesOf(figures: Figures, config: Config): Rules {
-  const { keepTurns, minChars, keepErrors, neverElide } = withSettings(config, figures.settings)
-  const protectedTools = figures.refetches.tools.filter(entry => entry.protected).map(entry => entry.tool)
-  return { keepTurns, minChars, keepErrors, neverElide, protectedTools, steps: figures.steps }
-}
-
-/** The provider's tokens that the next stub pass would remove. */
-export function waitingTokens(figures: Figures, config: Config): number {
-  const rules = rulesOf(figures, config)
-  const waiting = figures.refetches.results.filter(result => closedGates(result, rules).length === 0)
-  const estimated = sum(waiting, result => Math.max(0, result.tokens - STUB_TOKENS))
-  return Math.round((estimated * figures.saving.reported) / figures.saving.estimated)
 }

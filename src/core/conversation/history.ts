@@ -1,7 +1,8 @@
 import { Credentials } from '../credentials/credentials.ts'
+import { Hidden } from '../hide/hidden.ts'
 import { Pins } from '../pin/pins.ts'
-import { sameRoute, tokensOf } from './message.ts'
-import type { Call, Fact, InnerCall, Message, Route } from './message.ts'
+import { isOwnReplacement, sameRoute, tokensOf } from './message.ts'
+import type { Call, Fact, InnerCall, Message, Route, TurnFailure } from './message.ts'
 import { SignedThinking } from './signed-thinking.ts'
 import { systemUpdatesOf } from './system-updates.ts'
 import { Traffic } from './traffic.ts'
@@ -22,6 +23,8 @@ export interface Node extends Message {
   readonly cwd: string
   /** Whether it replaced something. */
   readonly rewritten: boolean
+  /** Set while the user has it hidden: the message as it was. This one is then empty. */
+  readonly original: Node | undefined
   /** Its conversation's. Whatever is copied from the message goes through it first. */
   readonly credentials: Credentials
 }
@@ -42,11 +45,16 @@ export class History {
   /** The ids of the conversations that the person has mentioned here. */
   readonly mentioned = new Set<string>()
   readonly pins: Pins = new Pins(this)
+  readonly hidden: Hidden = new Hidden(this)
+  /** Why the latest turn failed, until the model next answers. */
+  failure: TurnFailure | undefined
   turn = 0
   turnOpen = false
   steps = 0
   /** `steps` at the latest fold or foreign summary. */
   foldStep = 0
+  /** The steps that a fork took over from its parent, which paid for them. */
+  inheritedSteps = 0
   readonly traffic = new Traffic()
   readonly thinking = new SignedThinking()
   route: Route | undefined
@@ -98,8 +106,15 @@ export class History {
     return node.index >= 0 && node.turn === this.turn && !this.seen(node)
   }
 
+  /** The stretch of the surface that `fact` replaces. */
+  replacedBy({ start, end }: Extract<Fact, { type: 'replace' }>): Node[] {
+    const from = this.surface.findIndex(node => node.handle === start)
+    const to = this.surface.findIndex(node => node.handle === end)
+    if (from < 0 || to < from) throw new Error(`history: the log replaces ${start}-${end}, which is not on the surface`)
+    return this.surface.slice(from, to + 1)
+  }
+
   add(fact: Fact): void {
-    this.pins.add(fact)
     switch (fact.type) {
       case 'turn-start':
         this.turn = fact.turn
@@ -108,6 +123,7 @@ export class History {
         break
       case 'turn-end':
         this.turnOpen = false
+        this.failure = fact.failure
         break
       case 'append':
         this.append(fact)
@@ -162,6 +178,7 @@ export class History {
       this.peak = Math.max(this.peak, this.size)
       this.accepted = Math.max(this.accepted, this.size)
       this.steps++
+      this.failure = undefined
       if (this.route) this.traffic.answered(this.route, this.turn, this.steps, time, this.grown)
       if (signed) this.thinking.written(message.id)
       this.grown = 0
@@ -176,16 +193,23 @@ export class History {
     this.grown += node.tokens
   }
 
-  private replace({ message, start, end }: Extract<Fact, { type: 'replace' }>): void {
-    const from = this.surface.findIndex(node => node.handle === start)
-    const to = this.surface.findIndex(node => node.handle === end)
-    const first = this.surface[from]
-    if (!first || to < from) throw new Error(`history: the log replaces ${start}-${end}, which is not on the surface`)
-    const node = message.kind === 'result' ? { ...first, ...message, rewritten: true } : this.place(message, -1, true)
-    this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, to - from + 1, node))
+  private replace(fact: Extract<Fact, { type: 'replace' }>): void {
+    const { message } = fact
+    const replaced = this.replacedBy(fact)
+    const first = replaced[0]!
+    const from = this.surface.indexOf(first)
+    const node =
+      message.kind === 'result'
+        ? { ...first, ...message, rewritten: true, original: undefined }
+        : this.place(message, -1, true)
+    this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, replaced.length, node))
     if (message.kind === 'summary') this.summaries.push(node)
     const folded = message.kind === 'summary' || message.kind === 'packet'
-    if (folded) this.foldStep = this.steps
+    if (folded) {
+      this.foldStep = this.steps
+      this.pins.wroteInto(node)
+    }
+    this.hidden.replaced(replaced, node, isOwnReplacement(message))
     this.traffic.rewritten(folded)
     this.thinking.displaced(this.surface.slice(from).map(later => later.id))
   }
@@ -213,6 +237,7 @@ export class History {
       tokens,
       index,
       rewritten,
+      original: undefined,
       cwd: this.cwd,
       credentials: this.credentials,
       turn: this.turn,

@@ -88,9 +88,14 @@ export interface InnerCall {
   readonly cwd?: string
 }
 
+export interface TurnFailure {
+  readonly code: string
+  readonly message: string
+}
+
 export type Fact =
   | { readonly type: 'turn-start'; readonly turn: number }
-  | { readonly type: 'turn-end' }
+  | { readonly type: 'turn-end'; readonly failure?: TurnFailure | undefined }
   | {
       readonly type: 'append'
       readonly message: Message
@@ -158,6 +163,17 @@ export const AGENT_SOURCE = 'agent-message'
 /** Whether a transcript gives the message as speech. Stored refs and pins rest on this, so it never changes. */
 export function isSpeech({ kind, source }: Message): boolean {
   return kind === 'words' || source === AGENT_SOURCE
+}
+
+export const STUB_PREFIX = '[context-steady stub:'
+
+/** Whether a message that replaced another is one of our stubs. */
+export function isStubText({ kind, text }: Message): boolean {
+  return kind === 'result' && text.startsWith(STUB_PREFIX)
+}
+
+export function isOwnReplacement(message: Message): boolean {
+  return message.kind === 'packet' || message.kind === 'marker' || isStubText(message)
 }
 
 export function isOwnNote({ kind, source }: Message): boolean {

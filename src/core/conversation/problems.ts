@@ -18,5 +18,7 @@ export type Problem =
   | { readonly kind: 'error' | 'sidecar' | 'digests'; readonly message: string }
   | { readonly kind: 'unreadable-records'; readonly count: number }
   | { readonly kind: 'bad-settings'; readonly keys: readonly string[] }
+  /** The provider has refused the history itself. `suspect` is the ref of what was new in that request. */
+  | { readonly kind: 'refused'; readonly message: string; readonly suspect: string }
   | { readonly kind: 'diet-loaded' }
   | { readonly kind: 'not-offered'; readonly name: string; readonly why: string }

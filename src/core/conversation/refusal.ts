@@ -6,6 +6,7 @@ export type Reason =
   | { readonly kind: 'unknown-ref'; readonly given: string; readonly turns: readonly [number, number] | undefined }
   | { readonly kind: 'past-the-end'; readonly offset: number; readonly length: number }
   | { readonly kind: 'pin-elsewhere' | 'pin-of-part' | 'pin-without-text' | 'pin-of-nothing' | 'no-such-line' }
+  | { readonly kind: 'hide-what' | 'hide-open-turn' | 'hidden-already' | 'not-hidden' }
   | { readonly kind: 'several-lines'; readonly lines: readonly { readonly turn: number; readonly text: string }[] }
   | { readonly kind: 'pinned-already' | 'no-such-pin'; readonly number: number }
   | { readonly kind: 'too-many-pins'; readonly limit: number }

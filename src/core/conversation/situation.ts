@@ -1,13 +1,14 @@
 import type { Config } from '../config.ts'
 import type { Caches } from '../cost/caches.ts'
+import { UNKNOWN_HABITS } from '../digest/habits.ts'
 import type { Habits } from '../digest/habits.ts'
 import type { Ledger } from '../digest/ledger.ts'
-import type { Rules } from '../stub/gates.ts'
 import type { History } from './history.ts'
 import type { Limits } from './limits.ts'
 import { sum } from './message.ts'
 import type { Route } from './message.ts'
 import { HOST_CHARS_PER_TOKEN } from './native.ts'
+import type { Refetches } from './refetches.ts'
 
 export interface DigesterStatus {
   /** It is `paused` while it backs off, and while a batch that a step has waited for in vain is still in flight. */
@@ -15,6 +16,18 @@ export interface DigesterStatus {
   /** Whether digests that were asked for with a fold in mind have arrived. */
   readonly prepared: boolean
   readonly habits: Habits
+  /** Whether the next batch quotes the history anew, where a cache would otherwise serve it. */
+  readonly byTranscript: boolean
+  /** Whether its provider serves one request at a time, so that a side request would hold up a step. */
+  readonly oneSlot: boolean
+}
+
+export const NO_DIGESTER: DigesterStatus = {
+  state: 'idle',
+  prepared: false,
+  habits: UNKNOWN_HABITS,
+  byTranscript: false,
+  oneSlot: false,
 }
 
 /** All that a decision about the coming request depends on. */
@@ -26,7 +39,7 @@ export interface Situation {
   readonly limits: Limits
   /** The request size at which native compaction would start. */
   readonly nativeStart: number
-  readonly rules: Rules
+  readonly refetches: Refetches
   /** The route of the coming request. */
   readonly route: Route
   /** Estimated tokens of the messages that the coming step adds. */

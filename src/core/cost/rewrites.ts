@@ -2,12 +2,11 @@
 import type { Config } from '../config.ts'
 import { parseCommand, withSettings } from '../conversation/command.ts'
 import type { Figures } from '../conversation/figures.ts'
-import type { History, Node } from '../conversation/history.ts'
+import type { History } from '../conversation/history.ts'
 import { limitsOf } from '../conversation/limits.ts'
-import { sameRoute, tokensOf } from '../conversation/message.ts'
+import { isStubText, sameRoute, tokensOf } from '../conversation/message.ts'
 import type { Fact } from '../conversation/message.ts'
 import type { FoldReason, PacketRecord } from '../digest/stored.ts'
-import { isStubText } from '../stub/text.ts'
 import { hasNoCache, lifetimeOf } from './saving.ts'
 import type { Saving } from './saving.ts'
 
@@ -81,9 +80,8 @@ export class Rewrites {
   replacing(fact: Replace, record: PacketRecord | undefined, figures: Figures, profile: Config): void {
     const kind = kindOf(fact)
     if (!kind) return
-    const { surface, scale } = this.history
-    const place = (handle: number): number => surface.findIndex(node => node.handle === handle)
-    const nodes: Node[] = surface.slice(place(fact.start), place(fact.end) + 1)
+    const { scale } = this.history
+    const nodes = this.history.replacedBy(fact)
     const continues = this.unsent.at(-1)?.kind === kind && (kind === 'stubs' || fact.message.kind === 'marker')
     const rewrite = continues ? this.unsent.at(-1)! : this.begin(kind, fact)
     if (!continues && kind === 'stubs') rewrite.why = this.whyStubs(fact.time, figures, profile)

@@ -42,11 +42,16 @@ export function storedBackoff({ failures, wasted }: SideUsage): Backoff {
   return { step: -Infinity, time: -Infinity, code: 'STORED', failures, cost: wasted / Math.max(1, failures) }
 }
 
+/** Whether a side request that may come to nothing is worth its `cost`. */
+export function mayWaste(cost: number, { bill, wasted }: Spending): boolean {
+  return wasted + cost <= WASTE_SHARE * bill
+}
+
 /** @param fullness - the request as a share of the ceiling. */
-export function mayRetry(backoff: Backoff, now: Moment, { bill, wasted }: Spending, fullness: number): boolean {
+export function mayRetry(backoff: Backoff, now: Moment, spending: Spending, fullness: number): boolean {
   const wait = 2 ** Math.min(backoff.failures, MAX_DOUBLINGS)
   const waited = now.step - backoff.step >= wait || now.time - backoff.time >= wait * WAIT_MS
-  const affordable = backoff.cost === 0 || wasted + backoff.cost <= WASTE_SHARE * bill
+  const affordable = backoff.cost === 0 || mayWaste(backoff.cost, spending)
   const lastChance = backoff.failures === 1 && fullness >= LAST_CHANCE_SHARE
   return waited && (affordable || lastChance)
 }

@@ -3,7 +3,7 @@ import { DEFAULT_SILENCE_MS } from '../config.ts'
 import { MINUTE } from '../cost/prices.ts'
 
 /** How one route's model answers side requests, as far as we have seen. */
-export interface Habits {
+export interface Habits extends Lessons {
   /** Output tokens: its thinking for a request, and its entry for a span. */
   readonly thinkingTokens: number
   readonly entryTokens: number
@@ -11,11 +11,20 @@ export interface Habits {
   readonly ms: number
   /** Whether those are measured, or still the guess. */
   readonly measured: boolean
-  /** What failures have taught: the most spans to ask for, and whether to allow more time or more or less room. */
+}
+
+/** What failures have taught: the most spans to ask for, and whether to allow more time or more or less room. */
+interface Lessons {
   readonly maxSpans: number
   readonly thinksInSilence: boolean
   readonly room: 'usual' | 'more' | 'its own'
+  /** When the latest failure was, and how many good replies have come since. */
+  readonly failedAt: number
+  readonly goodReplies: number
 }
+
+// A longer list of spans is one in which a model loses its place.
+const NO_LESSONS: Lessons = { maxSpans: 50, thinksInSilence: false, room: 'usual', failedAt: 0, goodReplies: 0 }
 
 /** A brief thinker at an ordinary speed. A conversation pays for a wrong guess once at most. */
 export const UNKNOWN_HABITS: Habits = {
@@ -23,12 +32,12 @@ export const UNKNOWN_HABITS: Habits = {
   entryTokens: 175,
   ms: MINUTE / 2,
   measured: false,
-  // A longer list is one in which a model loses its place.
-  maxSpans: 50,
-  thinksInSilence: false,
-  room: 'usual',
+  ...NO_LESSONS,
 }
 
+/** A failure may have been a slip, so its lessons last only this long. Fewer spans cost most, and so end sooner. */
+const LESSON_MS = 60 * MINUTE
+const FEWER_SPANS_REPLIES = 2
 /** How much of each new reply goes into the running means. There are few replies, so the latest counts for much. */
 const NEW_REPLY_SHARE = 0.5
 /** A retry asks for no fewer spans than this, since each request pays for the conversation and for thinking again. */
@@ -51,14 +60,22 @@ export function afterReply(habits: Habits, { spans, ms, outputTokens, textTokens
   return {
     ...habits,
     measured: true,
+    goodReplies: habits.goodReplies + 1,
     thinkingTokens: mean(habits.thinkingTokens, outputTokens - entries),
     entryTokens: mean(habits.entryTokens, entries / spans),
     ms: mean(habits.ms, ms),
   }
 }
 
+/** `habits` without the lessons that have worn off by `now`. */
+export function habitsAt(habits: Habits, now: number): Habits {
+  if (now - habits.failedAt > LESSON_MS) return { ...habits, ...NO_LESSONS }
+  return habits.goodReplies >= FEWER_SPANS_REPLIES ? { ...habits, maxSpans: NO_LESSONS.maxSpans } : habits
+}
+
 /** The habits after a request for `spans` failed with `code`. */
-export function afterFailedReply(habits: Habits, code: string, spans: number): Habits {
+export function afterFailedReply(before: Habits, code: string, spans: number, now: number): Habits {
+  const habits = { ...before, failedAt: now, goodReplies: 0 }
   const fewer = Math.max(Math.min(habits.maxSpans, MIN_RETRY_SPANS), Math.ceil(spans / 2))
   switch (code) {
     case 'CUT_OFF':
@@ -68,7 +85,7 @@ export function afterFailedReply(habits: Habits, code: string, spans: number): H
     case 'TOO_MUCH_ROOM':
       return { ...habits, room: 'its own' }
     default:
-      return habits
+      return before
   }
 }
 

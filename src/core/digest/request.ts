@@ -83,8 +83,11 @@ export interface TranscriptRequest {
 }
 
 function quoted(node: Node, chars: number, wholeChars: number): string[] {
-  const [speaker = '', ...body] = render(node)
-  const text = defang(body.join('').trimEnd()).replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, '\n| ')
+  // The digest model may be another provider's, which has never been sent the conversation's credentials.
+  const { credentials } = node
+  const calls = node.calls.map(call => credentials.redactNode({ ...node, text: '', call }).call!)
+  const [speaker = '', ...body] = render({ ...credentials.redactNode(node), calls })
+  const text = defang(credentials.redact(body.join('').trimEnd())).replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, '\n| ')
   const keepWhole = node.kind === 'words' || (node.kind === 'assistant' && node.calls.length === 0)
   const size = keepWhole && text.length <= wholeChars ? Math.max(chars, text.length) : chars
   const slices: string[] = []
@@ -99,15 +102,13 @@ function quoted(node: Node, chars: number, wholeChars: number): string[] {
 }
 
 /**
- * Everything visible of `spans` as quoted text, over as many requests as it takes. Nothing is left out.
+ * Everything visible of `spans` as quoted text, over as many requests as it takes. Nothing but credentials is left out.
  * A user message or an answer is split only past `wholeChars`, which is what the model's window takes.
  */
 export function transcriptRequests(
   history: History,
   spans: readonly Span[],
-  maxChars: number,
-  wholeChars: number,
-  maxSpans: number,
+  { maxChars, wholeChars, maxSpans }: Readonly<Record<'maxChars' | 'wholeChars' | 'maxSpans', number>>,
 ): TranscriptRequest[] {
   const room = Math.max(MIN_ROOM_CHARS, maxChars - TASK.length - FRAME_CHARS.list)
   const batches: Map<Span, string>[] = []

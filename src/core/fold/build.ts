@@ -52,6 +52,7 @@ export function filesToCheck(history: History): string[] {
 /**
  * The fold of `runs`, or undefined if no packet both fits `budget` and, with its markers, is smaller than they are.
  * @param countTokens - a real tokenizer.
+ * @param forced - whether the packet must be replaced even by one that is no smaller.
  */
 export function buildFold(
   history: History,
@@ -60,7 +61,7 @@ export function buildFold(
   runs: Runs,
   budget: number,
   countTokens: (text: string) => number,
-  disk: DiskText = new Map(),
+  { disk = new Map(), forced = false }: { readonly disk?: DiskText | undefined; readonly forced?: boolean } = {},
 ): Fold | undefined {
   const removed = new Set(runs.flat())
   const kept = history.surface.filter(node => !removed.has(node))
@@ -68,10 +69,10 @@ export function buildFold(
   // Pins that were made under a larger budget must neither be cut nor stop all folds.
   const pinned = tokensOfPins(history.pins.all, history)
   const allowed = Math.max(budget, PINS_FACTOR * pinned + MIN_PACKET_TOKENS)
-  const maxTokens = Math.min(allowed, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
+  const maxTokens = forced ? allowed : Math.min(allowed, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
   // The host meters by characters, and its gauge must fall too.
-  const maxChars = sum(removed, node => node.chars) - markers.length - 1
-  let room = Math.min(allowed, packetRoom([...removed], budget) + pinned)
+  const maxChars = forced ? Infinity : sum(removed, node => node.chars) - markers.length - 1
+  let room = forced ? allowed : Math.min(allowed, packetRoom([...removed], budget) + pinned)
   for (let attempt = 0; ; attempt++) {
     const { text, checkpoint } = buildPacket(history, ledger, config, kept, room, disk)
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)

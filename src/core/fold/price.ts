@@ -1,13 +1,10 @@
 import type { Price } from '../config.ts'
 import type { History, Node } from '../conversation/history.ts'
-import type { Route } from '../conversation/message.ts'
-import { sameRoute, tokensOf } from '../conversation/message.ts'
+import { tokensOf } from '../conversation/message.ts'
 import type { Situation } from '../conversation/situation.ts'
 import { priceRewrite } from '../cost/caches.ts'
-import type { Caches } from '../cost/caches.ts'
-import { digestRoute } from '../cost/prices.ts'
 import type { Habits } from '../digest/habits.ts'
-import { PART_TOKENS } from '../digest/ledger.ts'
+import { spansExpected } from '../digest/ledger.ts'
 import { roughTokensOfPins } from '../pin/text.ts'
 import { packetRoom } from './build.ts'
 import type { Runs } from './region.ts'
@@ -22,9 +19,11 @@ const FIRST_PACKET_SHARE = 0.35
 export interface FoldPrice {
   /** How much smaller each request gets. */
   readonly gain: number
-  /** What re-sending that has cost since the last fold. */
+  /** How much of that the model is expected to fetch again. */
+  readonly back: number
+  /** What re-sending the rest has cost since the last fold. */
   readonly rent: number
-  /** The cache misses that the fold adds. On a cold cache it saves some, and this is negative. */
+  /** The cache misses that the fold and those fetches add. On a cold cache it saves some, and this is negative. */
   readonly misses: number
 }
 
@@ -36,23 +35,26 @@ function expectedPacketTokens({ pins }: History, removed: readonly Node[], budge
 }
 
 /** How many tokens of `removed` have been re-sent since the last fold, beyond what a packet would have taken. */
-function resentTokens({ steps, foldStep }: History, removed: readonly Node[], packetTokens: number): number {
+function resentTokens(history: History, removed: readonly Node[], packetTokens: number): number {
+  const { steps, foldStep, inheritedSteps } = history
   let resent = 0
   let allowance = packetTokens
   for (const node of removed) {
     const excess = Math.max(0, node.tokens - allowance)
-    resent += excess * (steps - Math.max(node.step, foldStep))
+    resent += excess * (steps - Math.max(node.step, foldStep, inheritedSteps))
     allowance = Math.max(0, allowance - node.tokens)
   }
   return resent
 }
 
-export function priceFold(history: History, runs: Runs, packetBudget: number, caches: Caches): FoldPrice {
+export function priceFold({ history, limits, caches, refetches }: Situation, runs: Runs): FoldPrice {
   const removed = runs.flat()
-  const packetTokens = expectedPacketTokens(history, removed, packetBudget)
+  const packetTokens = expectedPacketTokens(history, removed, limits.packet)
   const gain = (tokensOf(removed) - packetTokens) * history.scale
-  const rent = resentTokens(history, removed, packetTokens) * history.scale * caches.meanHitPrice
-  return { gain, rent, misses: priceRewrite(history, caches, removed[0]!, gain) }
+  const back = refetches.expectedBack(removed) * history.scale
+  const stayingOut = Math.max(0, 1 - back / Math.max(1, gain))
+  const rent = resentTokens(history, removed, packetTokens) * history.scale * caches.meanHitPrice * stayingOut
+  return { gain, back, rent, misses: priceRewrite(history, caches, removed[0]!, gain) + back * caches.price.miss }
 }
 
 /** What a side request for `spans` digests costs, when it sends `hit` cached and `miss` other tokens. */
@@ -61,24 +63,18 @@ export function priceDigest(spans: number, hit: number, miss: number, price: Pri
   return hit * price.hit + (miss + CLOSING_TOKENS) * price.miss + output * price.output
 }
 
-function sideRoute({ history, route, config }: Situation): Route {
-  return digestRoute(history.route ?? route, config)
-}
-
 /** Whether a side request would repeat the conversation to a provider that no longer has it cached. */
-export function sideRequestIsCold(situation: Situation): boolean {
-  return situation.caches.latestCold && sameRoute(sideRoute(situation), situation.history.route)
+export function sideRequestIsCold({ caches, digester }: Situation): boolean {
+  return caches.latestCold && !digester.byTranscript
 }
 
 /** What it would cost to digest the `lacking` nodes. */
 export function priceDigestsOf(situation: Situation, lacking: readonly Node[]): number {
   const { history, caches, digester } = situation
   if (lacking.length === 0) return 0
-  const turns = new Set(lacking.map(node => node.turn)).size
-  const spans = turns + Math.floor(tokensOf(lacking) / PART_TOKENS)
-  const side = sideRoute(situation)
+  const spans = spansExpected(lacking)
   const price = caches.sidePrice
-  if (!sameRoute(side, history.route)) {
+  if (digester.byTranscript) {
     return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price, digester.habits)
   }
   const miss = sideRequestIsCold(situation) ? history.size : 0

@@ -31,7 +31,7 @@ export function tailOf(limits: Limits, scale: number, urgent: boolean): Tail {
 }
 
 /** Nodes that stay or go together: one message, or an assistant message through its last result. */
-function unitsOf(surface: readonly Node[]): Node[][] {
+export function unitsOf(surface: readonly Node[]): Node[][] {
   const units: Node[][] = []
   let caller = -1
   for (const node of surface) {

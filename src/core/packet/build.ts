@@ -52,7 +52,7 @@ export function materialOf(
   disk: DiskText,
 ): Material {
   const staying = new Set(kept.map(node => node.index))
-  const gone = history.log.filter(node => !staying.has(node.index))
+  const gone = history.log.filter(node => !staying.has(node.index) && !node.original)
   const spans = [...new Set(gone.map(node => ledger.spanOf(node)))].filter(span => span !== undefined)
   const inFull = Math.min(config.packet.recentDigests, Math.floor(budget / DIGEST_TOKENS))
   const split = Math.max(0, spans.length - inFull)

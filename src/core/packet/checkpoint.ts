@@ -27,7 +27,7 @@ function groupsOf(spans: readonly Span[], turns: number): Map<Span, Group> {
   let open: Group | undefined
   for (const span of spans) {
     if (!open || span.turn - open.first >= turns) open = { first: span.turn, last: span.turn, notes: [] }
-    open.last = span.turn
+    open.last = span.lastTurn
     groups.set(span, open)
   }
   return groups

@@ -31,7 +31,7 @@ export function openNotes({ ledger, closings, corrections }: Material, span: Spa
     if (corrections.of(span, text)) return []
     const closed = CLOSABLE.has(field) ? closings.of(text, span.to - 1) : []
     if (closed.some(closing => closing.whole)) return []
-    const parts = closed.map(closing => ` (no longer so since turn ${closing.span.turn}: "${closing.quote.text}")`)
+    const parts = closed.map(closing => ` (no longer so since turn ${closing.span.lastTurn}: "${closing.quote.text}")`)
     return [{ span, field, text: text + parts.join('') }]
   })
 }

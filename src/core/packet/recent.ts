@@ -13,7 +13,7 @@ const LABEL_TOKENS = 3
 /** The latest digests in full, less what has been closed since. Each keeps its ref. */
 export function recentLayer(material: Material): Offer {
   const { recent } = material
-  const headings = recent.map(span => heading(span.turn, span.turn, span.ref))
+  const headings = recent.map(span => heading(span.turn, span.lastTurn, span.ref))
   const open = FIELDS.flatMap(field => recent.toReversed().flatMap(span => openNotes(material, span, field)))
   return {
     lines(budget) {

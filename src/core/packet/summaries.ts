@@ -6,7 +6,7 @@ import { passageLines } from './passages.ts'
 export function carriedSummaries({ history, kept }: Material): Offer {
   const latest = new Map(history.summaries.map(node => [node.source, node]))
   const passages = [...latest.values()]
-    .filter(node => !kept.includes(node))
+    .filter(node => !kept.includes(node) && !node.original)
     .map(node => ({
       title: `Summary from an earlier compaction, as of turn ${node.turn} ${cite(resultRef(node.id))}`,
       text: history.credentials.redact(node.text),

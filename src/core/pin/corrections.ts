@@ -21,7 +21,7 @@ const caseless = (text: string): string => text.normalize('NFKC').toLowerCase().
 /** The lines that a correction names, by the strictest reading of its words that finds any. */
 export function linesNamed(ledger: Ledger, { wrong, turn, foldedTo }: Correction): DigestLine[] {
   const folded = ledger.spans.filter(span => span.from < foldedTo)
-  const spans = folded.filter(span => turn === undefined || span.turn === turn)
+  const spans = folded.filter(span => turn === undefined || (span.turn <= turn && turn <= span.lastTurn))
   const lines = spans.flatMap(span => digestLines(ledger, span))
   const [words, letters, quote] = [caseless(wrong), lettersOf(wrong), new Quote(wrong)]
   const readings: ((text: string) => boolean)[] = [

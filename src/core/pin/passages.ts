@@ -5,7 +5,7 @@ import { Refusal } from '../conversation/refusal.ts'
 import type { TypedCitation } from '../conversation/typed-ref.ts'
 import { resultNamed } from '../recall/expand.ts'
 import { endOfPassage } from '../recall/search/passages.ts'
-import { render, textStart } from '../recall/transcript.ts'
+import { asWritten, render, textStart } from '../recall/transcript.ts'
 import { boundary } from '../text/text.ts'
 
 /** A stretch of one message's text. */
@@ -31,7 +31,7 @@ function placeInTranscript(nodes: readonly Node[]): Placed[] {
   let before = 0
   return nodes.map(node => {
     const start = before + textStart(node)
-    before += sum(render(node), segment => segment.length)
+    before += sum(render(asWritten(node)), segment => segment.length)
     return { node, start }
   })
 }

@@ -1,7 +1,5 @@
-import { parseCommand } from '../conversation/command.ts'
-import type { PinCommand } from '../conversation/command.ts'
+import type { Command, Mistake, PinCommand } from '../conversation/command.ts'
 import type { History, Node } from '../conversation/history.ts'
-import type { Fact } from '../conversation/message.ts'
 import { Refusal } from '../conversation/refusal.ts'
 import { pinnedBy } from './passages.ts'
 import type { Pinned } from './passages.ts'
@@ -32,18 +30,20 @@ function foldedTo({ log, surface }: History): number {
 
 /** The pins of one conversation. They are stored nowhere but in the host's record of the commands that made them. */
 export class Pins {
-  /** Those in force, oldest first. */
-  all: readonly Pin[] = []
   /** How many there have ever been. */
   made = 0
   /** By the id of each packet and summary, the pins in force when it was written. */
   private readonly snapshots = new Map<string, readonly Pin[]>()
-  /** By id, the input of each command that has yet to end. */
-  private readonly running = new Map<string, string>()
+  private pinned: readonly Pin[] = []
   private readonly history: History
 
   constructor(history: History) {
     this.history = history
+  }
+
+  /** Those in force, oldest first. A pin of hidden text rests for as long as that is hidden. */
+  get all(): readonly Pin[] {
+    return this.pinned.filter(pin => !pin.passages.some(({ node }) => node.original))
   }
 
   /**
@@ -69,23 +69,17 @@ export class Pins {
     return this.snapshots.get(id) ?? []
   }
 
-  add(fact: Fact): void {
-    if (fact.type === 'command') this.running.set(fact.id, fact.input)
-    if (fact.type === 'replace' && ['packet', 'summary'].includes(fact.message.kind)) {
-      this.snapshots.set(fact.message.id, this.all)
-    }
-    if (fact.type !== 'command-done') return
-    const input = this.running.get(fact.id)
-    this.running.delete(fact.id)
-    if (input !== undefined && fact.ok) this.apply(input)
+  /** Notes that a packet or a summary has been written. */
+  wroteInto({ id }: Node): void {
+    this.snapshots.set(id, this.all)
   }
 
-  private apply(input: string): void {
-    const command = parseCommand(input)
-    if (command.verb === 'unpin') this.all = this.all.filter(pin => pin.number !== command.number)
+  /** Takes in a command that has succeeded. */
+  apply(command: Command | Mistake): void {
+    if (command.verb === 'unpin') this.pinned = this.pinned.filter(pin => pin.number !== command.number)
     if (command.verb !== 'pin' && command.verb !== 'correct') return
     try {
-      this.all = [...this.all, this.draft(command)]
+      this.pinned = [...this.pinned, this.draft(command)]
     } catch (error) {
       // A log that has lost the cited message must still open, and later pins keep their numbers.
       if (!(error instanceof Refusal)) throw error

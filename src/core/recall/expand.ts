@@ -8,7 +8,7 @@ import { readRef } from '../conversation/typed-ref.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { boundary } from '../text/text.ts'
 import { talkOf } from './talk.ts'
-import { imageOffsets, render } from './transcript.ts'
+import { asWritten, imageOffsets, render } from './transcript.ts'
 
 export interface ExpandRequest {
   readonly ref: string
@@ -23,12 +23,15 @@ const TRAILER_CHARS = 30
 /** Each image costs about a thousand tokens on every later request, so a page ends before it would hold more. */
 const MAX_PAGE_IMAGES = 4
 
+const HIDDEN_TEXT = '[context-steady: the user has hidden this text]'
 const NO_VISION = '[context-steady: this model takes no images, so those named below cannot be shown to it]\n'
 
 /** What a ref stands for. The `at` of each image counts from the start of the segments. */
 interface Original {
   readonly segments: readonly string[]
   readonly images: readonly Image[]
+  /** The stretches that the user has hidden from the model. */
+  readonly hidden: readonly { readonly from: number; readonly to: number }[]
 }
 
 export interface Page {
@@ -45,15 +48,18 @@ export interface Page {
 function transcriptOf(nodes: readonly Node[]): Original {
   const segments: string[] = []
   const images: Image[] = []
+  const hidden: { from: number; to: number }[] = []
   let start = 0
   for (const node of nodes) {
+    const from = start
     images.push(...imageOffsets(node).map((at, place) => ({ ...node.images[place]!, at: start + at })))
-    for (const segment of render(node)) {
+    for (const segment of render(asWritten(node))) {
       segments.push(segment)
       start += segment.length
     }
+    if (node.original) hidden.push({ from: hidden.at(-1)?.to === from ? hidden.pop()!.from : from, to: start })
   }
-  return { segments, images }
+  return { segments, images, hidden }
 }
 
 function nodesOf(history: History, ledger: Ledger, ref: Ref): Node[] {
@@ -71,10 +77,14 @@ export function resultNamed({ log, summaries }: Pick<History, 'log' | 'summaries
 function originalOf(history: History, ledger: Ledger, ref: Ref, talkPage: number | undefined): Original {
   if (ref.kind !== 'result') {
     const nodes = nodesOf(history, ledger, ref)
-    return talkPage && nodes.length > 0 ? { segments: talkOf(nodes, talkPage), images: [] } : transcriptOf(nodes)
+    return talkPage && nodes.length > 0
+      ? { segments: talkOf(nodes, talkPage), images: [], hidden: [] }
+      : transcriptOf(nodes)
   }
   const node = resultNamed(history, ref.text)
-  return { segments: node ? [node.text] : [], images: node?.images ?? [] }
+  const text = node && asWritten(node).text
+  const hidden = node?.original ? [{ from: 0, to: text!.length }] : []
+  return { segments: text === undefined ? [] : [text], images: node?.images ?? [], hidden }
 }
 
 function slice(segments: readonly string[], from: number, to: number): string {
@@ -92,10 +102,17 @@ export function unknownRef(log: readonly Node[], given: string): Refusal {
   return new Refusal({ kind: 'unknown-ref', given, turns })
 }
 
-function pageOf(history: History, ledger: Ledger, request: ExpandRequest, cap: number, maxImages: number): Page {
+function pageOf(
+  history: History,
+  ledger: Ledger,
+  request: ExpandRequest,
+  cap: number,
+  maxImages: number,
+  reader: 'person' | 'model',
+): Page {
   const parsed = readRef(request.ref)
   const onlyTalk = request.only === 'talk' && parsed?.ref.kind !== 'result'
-  const { segments, images } = parsed
+  const { segments, images, hidden } = parsed
     ? originalOf(history, ledger, parsed.ref, onlyTalk ? cap : undefined)
     : transcriptOf([])
   if (segments.length === 0) throw unknownRef(history.log, request.ref)
@@ -106,10 +123,12 @@ function pageOf(history: History, ledger: Ledger, request: ExpandRequest, cap: n
 
   const whole = (at: number): number => (at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0)
   const from = whole(offset)
+  const gap = reader === 'model' ? hidden.find(stretch => stretch.to > from) : undefined
+  if (gap && gap.from <= from) return { text: HIDDEN_TEXT, from, to: gap.to, length, images: [] }
   const size = Math.max(2, Math.min(request.maxChars ?? cap, cap))
   const ahead = images.filter(image => image.at >= from)
   const textEnd = from + size >= length ? length : whole(from + Math.min(size, cap - TRAILER_CHARS))
-  const to = Math.min(textEnd, ahead[maxImages]?.at ?? length)
+  const to = Math.min(textEnd, ahead[maxImages]?.at ?? length, gap?.from ?? length)
   const text = slice(segments, from, to).toWellFormed()
   return { text, from, to, length, images: ahead.filter(image => image.at < to) }
 }
@@ -119,12 +138,12 @@ export function withTrailer({ text, to, length }: Page): string {
 }
 
 /**
- * One page of the original text behind a ref. The pages add up to all of it.
+ * One page of the original text behind a ref, for a person. The pages add up to all of it, hidden text too.
  * @param cap - the most characters in a page, with room for a trailer.
  * @throws a `Refusal` if the ref is unknown or the offset is past the end.
  */
 export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): Page {
-  return pageOf(history, ledger, request, cap, Infinity)
+  return pageOf(history, ledger, request, cap, Infinity, 'person')
 }
 
 /**
@@ -139,10 +158,10 @@ export async function expandWithImages(
   cap: number,
   takesImages: () => Promise<boolean>,
 ): Promise<Pick<Page, 'text' | 'images'>> {
-  const page = pageOf(history, ledger, request, cap, MAX_PAGE_IMAGES)
+  const page = pageOf(history, ledger, request, cap, MAX_PAGE_IMAGES, 'model')
   if (page.images.length === 0 || (await takesImages())) return { text: withTrailer(page), images: page.images }
   // The note takes its room from the text, but a very small cap must still leave a page that moves on.
   const room = Math.max(cap - NO_VISION.length, Math.min(cap, 2 * TRAILER_CHARS))
-  const shorter = pageOf(history, ledger, request, room, Infinity)
+  const shorter = pageOf(history, ledger, request, room, Infinity, 'model')
   return { text: (shorter.images.length > 0 ? NO_VISION : '') + withTrailer(shorter), images: [] }
 }

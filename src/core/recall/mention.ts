@@ -54,9 +54,9 @@ export interface Mention {
 
 const bytesOf = (text: string): number => Buffer.byteLength(text)
 
-/** Whether a fold of ours hides anything from one who reads the surface. */
-export function isFolded({ surface }: History): boolean {
-  return surface.some(node => node.kind === 'packet' || node.kind === 'marker')
+/** Whether one who reads the surface would miss what we have folded, or get what the user has hidden. */
+export function isFolded({ surface, hidden }: History): boolean {
+  return hidden.inView.size > 0 || surface.some(node => node.kind === 'packet' || node.kind === 'marker')
 }
 
 /** The host passes on text alone, so the names that we give to attachments would take room that it leaves to talk. */

@@ -26,6 +26,11 @@ export function render(node: Node): string[] {
   return tag ? [...segments, `--- end${tag} ---\n`] : segments
 }
 
+/** The message as it was, even if it is hidden now. Offsets count that, so hiding moves none. */
+export function asWritten(node: Node): Node {
+  return node.original ?? node
+}
+
 /** Where the message's own text starts in `render(node)`, after its speaker and its thinking. */
 export function textStart(node: Node): number {
   const segments = render(node)
@@ -43,7 +48,7 @@ export function imageOffsets(node: Node): number[] {
 export function startInTurn(log: readonly Node[], node: Node): number {
   let offset = 0
   for (let at = node.index - 1; log[at]?.turn === node.turn; at--) {
-    for (const segment of render(log[at]!)) offset += segment.length
+    for (const segment of render(asWritten(log[at]!))) offset += segment.length
   }
   return offset
 }

@@ -1,9 +1,8 @@
-import type { Config } from '../config.ts'
-import type { History, Node } from '../conversation/history.ts'
+import type { Node } from '../conversation/history.ts'
 import { sum } from '../conversation/message.ts'
 import { estimate } from '../text/estimate.ts'
-import { closedGates, resultOf } from './gates.ts'
-import type { Gate, Rules } from './gates.ts'
+import { closedGates } from './gates.ts'
+import type { Gate, Gating } from './gates.ts'
 import { STUB_TOKENS, stubOf } from './text.ts'
 
 export interface Stub {
@@ -19,17 +18,14 @@ const MIN_GAIN_TOKENS = 8
 /** Results of this many steps are taken to be in use. */
 const IN_USE_STEPS = 6
 
-/** Under pressure these gates give way, a row at a time. The others never do. */
+/** At the ceiling these gates give way, a row at a time, so that what was fetched again goes last. */
 const YIELDING: readonly (readonly Gate[])[] = [
-  ['protected', 'recent'],
-  ['protected', 'recent', 'error', 'small'],
+  ['recent'],
+  ['recent', 'error', 'small'],
+  ['recent', 'error', 'small', 'protected'],
 ]
 
-function gatesOf(node: Node, rules: Rules): Gate[] {
-  return closedGates(resultOf(node, node.call?.tool ?? '', node.step, node.rewritten), rules)
-}
-
-function stubsFor(history: History, nodes: readonly Node[], config: Config): Stub[] {
+function stubsFor({ history, config }: Gating, nodes: readonly Node[]): Stub[] {
   return nodes.flatMap(node => {
     const text = stubOf(node, config)
     const gain = (node.tokens - estimate(text) - MIN_GAIN_TOKENS) * history.scale
@@ -37,22 +33,27 @@ function stubsFor(history: History, nodes: readonly Node[], config: Config): Stu
   })
 }
 
-function passing(history: History, rules: Rules, waived: readonly Gate[]): Node[] {
-  return history.surface.filter(
-    node => node.kind === 'result' && gatesOf(node, rules).every(gate => waived.includes(gate)),
+function passing(gating: Gating, waived: readonly Gate[]): Node[] {
+  return gating.history.surface.filter(
+    node => node.kind === 'result' && closedGates(node, gating).every(gate => waived.includes(gate)),
   )
 }
 
 /** Stubs for the results that pass every gate. */
-export function ordinaryStubs(history: History, config: Config, rules: Rules): Stub[] {
-  return stubsFor(history, passing(history, rules, []), config)
+export function ordinaryStubs(gating: Gating): Stub[] {
+  return stubsFor(gating, passing(gating, []))
+}
+
+/** About the provider's tokens that they would remove, without the work of writing them. */
+export function waitingTokens(gating: Gating): number {
+  return Math.round(sum(passing(gating, []), node => Math.max(0, node.tokens - STUB_TOKENS)) * gating.history.scale)
 }
 
 /** How many large results each gate is the first to hold back. */
-export function heldBack(history: History, rules: Rules): Map<Gate, number> {
+export function heldBack(gating: Gating): Map<Gate, number> {
   const counts = new Map<Gate, number>()
-  for (const node of history.surface.filter(each => each.kind === 'result')) {
-    const gates = gatesOf(node, rules)
+  for (const node of gating.history.surface.filter(each => each.kind === 'result')) {
+    const gates = closedGates(node, gating)
     const [first] = gates
     if (!first || gates.includes('small') || gates.includes('rewritten')) continue
     counts.set(first, (counts.get(first) ?? 0) + 1)
@@ -67,7 +68,8 @@ export type Excess = Readonly<Record<'ceiling' | 'target' | 'window', number>>
  * The ordinary stubs, and as many more as it takes, largest first. Results that the model has not seen go only to fit
  * the window. The newest stay too where stubs cannot reach the ceiling anyway, as under a huge anchored message.
  */
-export function pressureStubs(history: History, config: Config, rules: Rules, excess: Excess): Stub[] {
+export function pressureStubs(gating: Gating, excess: Excess): Stub[] {
+  const { history } = gating
   const stubs = new Map<Node, Stub>()
   let gained = 0
   const take = (nodes: readonly Node[], need: number): void => {
@@ -75,19 +77,19 @@ export function pressureStubs(history: History, config: Config, rules: Rules, ex
       .filter(candidate => candidate.tokens > STUB_TOKENS && !stubs.has(candidate))
       .sort((a, b) => b.tokens - a.tokens)) {
       if (gained >= need) return
-      for (const stub of stubsFor(history, [node], config)) {
+      for (const stub of stubsFor(gating, [node])) {
         stubs.set(node, stub)
         gained += stub.gain
       }
     }
   }
-  take(passing(history, rules, []), Infinity)
-  const all = passing(history, rules, YIELDING.at(-1)!)
+  take(passing(gating, []), Infinity)
+  const all = passing(gating, YIELDING.at(-1)!)
   const reachable = sum(all, node => Math.max(0, node.tokens - STUB_TOKENS)) * history.scale >= excess.ceiling
   const age = reachable ? 1 : IN_USE_STEPS
   for (const waived of YIELDING) {
     take(
-      passing(history, rules, waived).filter(node => history.steps - node.step >= age),
+      passing(gating, waived).filter(node => history.steps - node.step >= age),
       excess.target,
     )
   }

@@ -1,12 +1,10 @@
 import type { Config } from '../config.ts'
 import { actionsOf, describeCall, errorLines, pick } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
-import type { Message } from '../conversation/message.ts'
+import { isStubText, STUB_PREFIX } from '../conversation/message.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
 import { commandsOf } from '../packet/files/shell.ts'
 import { anyOf, boundary, count, inline } from '../text/text.ts'
-
-const STUB_PREFIX = '[context-steady stub:'
 
 /** About what a stub takes. */
 export const STUB_TOKENS = 110
@@ -22,11 +20,6 @@ function lineCount(text: string): number {
   let lines = text.endsWith('\n') ? 0 : 1
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++
   return lines
-}
-
-/** Whether a message that replaced another is one of our stubs. */
-export function isStubText({ kind, text }: Message): boolean {
-  return kind === 'result' && text.startsWith(STUB_PREFIX)
 }
 
 export function isStub(node: Node): boolean {

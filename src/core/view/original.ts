@@ -5,7 +5,7 @@ import type { TypedCitation } from '../conversation/typed-ref.ts'
 import type { Ledger } from '../digest/ledger.ts'
 import { expand, resultNamed, unknownRef } from '../recall/expand.ts'
 import { PASSAGE_CHARS } from '../recall/search/passages.ts'
-import { startInTurn } from '../recall/transcript.ts'
+import { asWritten, startInTurn } from '../recall/transcript.ts'
 
 /** One page of an original, for a person. */
 export interface OriginalView {
@@ -14,6 +14,8 @@ export interface OriginalView {
   readonly turns: readonly [first: number, last: number]
   /** The call that a result answers. */
   readonly call: string | null
+  /** Whether the user has hidden all of it from the model. */
+  readonly hidden: boolean
   readonly text: string
   readonly from: number
   readonly to: number
@@ -38,10 +40,18 @@ const LEAD_SHARE = 1 / 2
 /** The page before overlaps this one by about this share, since a page is a little shorter than its limit. */
 const OVERLAP_SHARE = 1 / 20
 
-function originOf(history: History, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call'> {
-  if (ref.kind === 'turns') return { turns: [ref.first, Math.min(ref.last, history.turn)], call: null }
-  const { turn, call } = resultNamed(history, ref.text)!
-  return { turns: [turn, turn], call: call ? describeCall(call) : null }
+function originOf(history: History, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call' | 'hidden'> {
+  if (ref.kind === 'turns') {
+    const own = history.log.filter(({ turn, scopes }) => turn >= ref.first && turn <= ref.last && scopes.length === 0)
+    return {
+      turns: [ref.first, Math.min(ref.last, history.turn)],
+      call: null,
+      hidden: own.every(node => node.original),
+    }
+  }
+  const node = resultNamed(history, ref.text)!
+  const { turn, call } = asWritten(node)
+  return { turns: [turn, turn], call: call ? describeCall(call) : null, hidden: node.original !== undefined }
 }
 
 /**

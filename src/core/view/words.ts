@@ -56,7 +56,9 @@ class Sight {
     const { added: unsent } = pinChanges(history)
     const passages = pins.all.filter(pin => !unsent.includes(pin)).flatMap(pin => pin.passages)
     this.pinnedFrom = new Set(passages.map(passage => passage.node))
-    const holders = surface.filter(node => node.kind === 'packet' || node.source === PIN_SOURCE)
+    const holders = surface.filter(
+      node => node.kind === 'packet' || node.kind === 'marker' || node.source === PIN_SOURCE,
+    )
     this.text = holders.map(node => node.text).join('\n')
     this.starts = Map.groupBy(this.text.matchAll(OPENING_TAG), ([, speaker, turn]) => `${speaker} ${turn}`)
     this.inPlace = new Set(surface.filter(node => !node.rewritten).map(node => node.index))

@@ -224,7 +224,7 @@ export function decode(event: SessionEvent, around: Surroundings = {}): Fact | u
     case 'turn/start':
       return { type: 'turn-start', turn: data.turn }
     case 'turn/end':
-      return { type: 'turn-end' }
+      return { type: 'turn-end', failure: data.reason?.kind === 'error' ? data.reason.error : undefined }
     case 'request/header':
       return decodeHeader(data.header, data.reason === 'series' || data.startsSeries === true)
     case 'request/context':

@@ -4,6 +4,7 @@ import { sum } from '../../core/conversation/message.ts'
 import { anchoredNodes } from '../../core/fold/anchors.ts'
 import { MARKER } from '../../core/fold/build.ts'
 import type { Fold } from '../../core/fold/build.ts'
+import type { Replacement } from '../../core/hide/replacements.ts'
 import type { Stub } from '../../core/stub/choose.ts'
 import { RECORD_SECTION } from '../dsh.ts'
 import type { Entry, HostMessage, Session, Source, TokenMeter } from '../dsh.ts'
@@ -38,8 +39,9 @@ function partsPair(surface: readonly Node[], nodes: readonly Node[], start: numb
 /**
  * The only code that appends to a log. The host accepts much that breaks a conversation later, so every write
  * is checked before the first is made. Nothing is awaited, so each shadow price stands directly before its replace.
+ * @param forced - whether the nodes must go though they are anchored, or their replacement is no smaller.
  */
-function commit({ session, dialect, meter, history }: Target, writes: readonly Write[]): void {
+function commit({ session, dialect, meter, history }: Target, writes: readonly Write[], forced: boolean): void {
   const { surface } = history
   const live = session.surface.nodes
   check(history.turnOpen, 'no turn is open')
@@ -58,7 +60,7 @@ function commit({ session, dialect, meter, history }: Target, writes: readonly W
       'a run is not one stretch of the surface',
     )
     check(
-      nodes.every(node => !anchored.has(node)),
+      nodes.every(node => node.kind !== 'fixed' && (forced || !anchored.has(node))),
       'a run holds an anchored node',
     )
     check(
@@ -69,7 +71,10 @@ function commit({ session, dialect, meter, history }: Target, writes: readonly W
     check(type === 'tool/result' || !partsPair(surface, nodes, start), 'a cut would part a call from its result')
     for (const node of nodes) taken.add(node)
   }
-  check(sum(writes, write => write.text.length) < sum(taken, node => node.chars), 'the replacement is no smaller')
+  check(
+    forced || sum(writes, write => write.text.length) < sum(taken, node => node.chars),
+    'the replacement is no smaller',
+  )
 
   const entries = writes.flatMap(({ nodes, type, data }): Entry[] => {
     const seqs = nodes.map(node => node.handle)
@@ -91,42 +96,56 @@ export function noteMessage({ source }: Dialect, text: string, summary: string):
   return userMessage(text, { ...source, form: 'notice', summary })
 }
 
+function asMessage(nodes: readonly Node[], text: string, source: Source): Write {
+  return { nodes, text, type: 'user/message', data: userMessage(text, source) }
+}
+
+/** Gives a function that makes the write of a stub for any of `nodes`. */
+function stubWriter({ session, dialect }: Target, nodes: readonly Node[]): (node: Node, text: string) => Write {
+  const first = Math.min(...nodes.map(node => node.handle))
+  const events = eventsFrom(session, first)
+  return (node, text) => {
+    const event = events[node.handle - first]
+    const result = event?.type === 'tool/result' ? session.deriveEventMessage(event) : null
+    check(result !== null, 'a stub is not for a tool result')
+    const data = { ...event!.data, message: dialect.withText(result, text) }
+    return { nodes: [node], text, type: 'tool/result', data }
+  }
+}
+
 /** The packet goes in first, so that a crash part-way leaves history twice and never not at all. */
-export function writeFold(target: Target, { runs, packet, record }: Fold): void {
+export function writeFold(target: Target, { runs, packet, record }: Fold, forced: boolean = false): void {
   const { source } = target.dialect
-  const write = (nodes: readonly Node[], text: string, from: Source): Write => ({
-    nodes,
-    text,
-    type: 'user/message',
-    data: userMessage(text, from),
-  })
-  commit(target, [
-    write(runs.at(-1)!, packet, {
-      ...source,
-      form: 'snapshot',
-      sections: [{ name: RECORD_SECTION, text: JSON.stringify(record) }],
-    }),
-    ...runs.slice(0, -1).map(run => write(run, MARKER, source)),
-  ])
+  const sections = [{ name: RECORD_SECTION, text: JSON.stringify(record) }]
+  const markers = runs.slice(0, -1).map(run => asMessage(run, MARKER, source))
+  commit(target, [asMessage(runs.at(-1)!, packet, { ...source, form: 'snapshot', sections }), ...markers], forced)
 }
 
 export function writeStubs(target: Target, stubs: readonly Stub[]): void {
-  const { session, dialect } = target
-  const first = Math.min(...stubs.map(stub => stub.node.handle))
-  const events = eventsFrom(session, first)
+  const nodes = stubs.map(stub => stub.node)
+  check(!nodes.some(node => node.rewritten), 'a stub is not for an original tool result')
+  const asStub = stubWriter(target, nodes)
   commit(
     target,
-    stubs.map(({ node, text }) => {
-      const event = events[node.handle - first]
-      const result =
-        event?.type === 'tool/result' && event.surfaceOp === 'append' ? session.deriveEventMessage(event) : null
-      check(result !== null, 'a stub is not for an original tool result')
-      return {
-        nodes: [node],
-        text,
-        type: 'tool/result',
-        data: { ...event!.data, message: dialect.withText(result, text) },
-      }
-    }),
+    stubs.map(({ node, text }) => asStub(node, text)),
+    false,
   )
+}
+
+export function writeReplacements(target: Target, replacements: readonly Replacement[]): void {
+  if (replacements.length === 0) return
+  const asStub = stubWriter(
+    target,
+    replacements.map(({ nodes }) => nodes[0]!),
+  )
+  const writes = replacements.map(({ nodes, text }) => {
+    return nodes[0]!.kind === 'result' ? asStub(nodes[0]!, text) : asMessage(nodes, text, target.dialect.source)
+  })
+  commit(target, writes, true)
+}
+
+/** Adds a note to a step whose messages are in the log already. */
+export function appendNote({ session, history }: Target, note: HostMessage): void {
+  check(history.turnOpen && !history.locked, 'no step is open')
+  session.append('user/message', note, { surfaceOp: 'append' })
 }

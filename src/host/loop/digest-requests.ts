@@ -17,6 +17,7 @@ import type { Llm, RequestHeader, Session } from '../dsh.ts'
 import type { Dialect } from '../log/dialect.ts'
 import { userMessage } from '../log/writer.ts'
 import { modelInfoOf } from './side-request.ts'
+import type { Slots } from './slots.ts'
 
 export interface DigestRequest {
   /** What `llm.stream` takes. */
@@ -33,6 +34,9 @@ export interface DigesterParts {
   readonly conversation: Conversation
   /** By route, for all conversations. */
   readonly habits: Map<string, Habits>
+  readonly slots: Slots
+  /** The other live conversations that began with the same history: its forks, its parent and theirs. */
+  kin(): Conversation[]
 }
 
 function roomOption(wanted: number | undefined, left: number): { maxTokens?: number } {
@@ -89,7 +93,8 @@ export async function withTranscript(
   const least = leastRoom(wanted, window)
   const windowChars = transcriptChars(history, window - least)
   const maxChars = Math.min(config.digest.llm.maxTranscriptChars, windowChars)
-  const requests = transcriptRequests(history, ledger.pending(), maxChars, windowChars, spansPerRequest(habits, least))
+  const sizes = { maxChars, wholeChars: windowChars, maxSpans: spansPerRequest(habits, least) }
+  const requests = transcriptRequests(history, ledger.pending(), sizes)
   return requests.map(({ text, spans }) => {
     const size = Math.round(estimate(text) * Math.max(1, history.scale))
     const room = roomOption(wanted, Math.max(least, roomLeft(window, size)))

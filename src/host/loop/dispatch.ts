@@ -1,17 +1,23 @@
 /** What we do to a request as it goes out, when its messages are in the log and the person can see them. */
+import type { Route } from '../../core/conversation/message.ts'
 import { bindsThinking, isBindingRefusal } from '../../core/conversation/signed-thinking.ts'
 import type { SignedThinking } from '../../core/conversation/signed-thinking.ts'
 import { pressure } from '../../core/conversation/situation.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
-import type { Chunk, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
+import type { Chunk, Failure, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
 import { hasSignedThinking } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
+import { waitFor } from './deadline.ts'
 import { contained, rewrite } from './rewrite.ts'
 import { modelInfoOf } from './side-request.ts'
+import { isBusy } from './slots.ts'
 
 /** The host builds a request again only after it has failed. So one whose history we have just shrunk fails so. */
 export const OUTDATED = 'CONTEXT_REWRITTEN'
+
+/** What a provider is given to notice that a request has been broken off. */
+const RELEASE_MS = 250
 
 type Send = () => AsyncIterable<Chunk>
 
@@ -84,9 +90,42 @@ async function* sendAtCeiling(
   yield { type: 'finish', reason: { kind: 'error', failure } }
 }
 
+/** Sends a step's request. On a provider with one slot, our batches there end first, unless a step waits for one. */
+function sendFirst(
+  { conversations: { slots } }: Plugin,
+  conversation: Conversation,
+  route: Route,
+  send: Send,
+): AsyncIterable<Chunk> {
+  const open = slots.on(route)
+  conversation.sentBesideBatch = open.length > 0
+  if (open.length === 0 || !slots.isSingle(route, conversation.config)) return send()
+  const afterGivingWay = async function* (): AsyncGenerator<Chunk> {
+    await slots.giveWay(open.filter(batch => !batch.held))
+    yield* send()
+  }
+  return afterGivingWay()
+}
+
+/** If a batch of ours may be why a step was refused, this ends it, and says that the step is worth another try. */
+export async function gaveWayTo(
+  plugin: Plugin,
+  conversation: Conversation,
+  failure: Failure,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { slots } = plugin.conversations
+  const { route } = conversation.history
+  if (!route || !isBusy(failure)) return false
+  if (!conversation.sentBesideBatch && slots.on(route).length === 0) return false
+  await slots.stepRefused(route)
+  await waitFor(new Promise(() => {}), RELEASE_MS, { signal })
+  return !signal.aborted
+}
+
 /** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
-function isStepAtCeiling(conversation: Conversation, { signal, purpose }: StreamOptions): boolean {
-  if (!signal || signal !== conversation.stepSignal || purpose !== undefined) return false
+function isStepAtCeiling(conversation: Conversation, { signal }: StreamOptions): boolean {
+  if (!signal || signal !== conversation.stepSignal) return false
   conversation.stepSignal = undefined
   return !conversation.broken && pressure(conversation.situation()) >= 1
 }
@@ -99,11 +138,13 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
   const { thinking } = conversation.history
   try {
     const signed = options.messages.some(hasSignedThinking)
-    const send: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
+    const sendAsIs: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
+    if (options.purpose !== undefined) return sendAsIs()
+    const send: Send = () => sendFirst(plugin, conversation, options, sendAsIs)
     if (isStepAtCeiling(conversation, options)) return sendAtCeiling(plugin, session, options.signal!, send)
-    if (signed) return send()
+    return send()
   } catch (error) {
     conversation.error = describeError(error)
+    return next()
   }
-  return next()
 }

@@ -4,10 +4,10 @@ import type { Events } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
-import { dispatch, OUTDATED } from './dispatch.ts'
+import { dispatch, gaveWayTo, OUTDATED } from './dispatch.ts'
 import { Overflows } from './overflow.ts'
+import { restorePins } from './pins.ts'
 import { contained, rewrite, startBatch } from './rewrite.ts'
-import { OVERFLOW } from './side-request.ts'
 import { rescueIfStopped } from './stop.ts'
 
 export function installHooks(plugin: Plugin): void {
@@ -47,14 +47,19 @@ export function installHooks(plugin: Plugin): void {
     const conversation = conversations.of(session)
     void contained(conversation, () => {
       const why = haltOf(plugin, conversation) ? undefined : batchAtTurnEnd(conversation.situation())
-      if (why) startBatch(conversation, true, why === 'for a fold')
+      if (why) startBatch(conversation, 'in a pause', why === 'for a fold')
     })
   }
 
   const afterRefusal: Events['agent/request-error'] = async ({ agent: { session }, failure, signal }, next) => {
     if (failure.code === OUTDATED) return { kind: 'retry' }
-    if (failure.code !== OVERFLOW) return next()
-    return (await overflows.recover(session, signal)) ? { kind: 'retry' } : next()
+    const conversation = conversations.of(session)
+    if (await gaveWayTo(plugin, conversation, failure, signal)) return { kind: 'retry' }
+    if (await overflows.recover(session, failure, signal)) return { kind: 'retry' }
+    const action = await next()
+    // Native compaction may have run, and no step begins before its retry.
+    if (action && !signal.aborted) await contained(conversation, () => restorePins(plugin, session))
+    return action
   }
 
   // So we act before the native pruner, and see the route that the host will use.

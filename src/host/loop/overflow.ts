@@ -1,11 +1,15 @@
-import type { Session } from '../dsh.ts'
+import { withoutImages } from '../../core/hide/replacements.ts'
+import type { Failure, Session } from '../dsh.ts'
+import { haltOf } from '../health.ts'
+import { writeReplacements } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
-import { contained, rewrite } from './rewrite.ts'
+import { contained, rewrite, targetOf } from './rewrite.ts'
+import { isTooManyBytes, OVERFLOW } from './side-request.ts'
 
 /** Each retry aims lower by a fifth, so these reach half of the refused size. */
 const OVERFLOW_RETRIES = 3
 
-/** Shrinks a request that the provider has refused as too large. */
+/** Shrinks a request that the provider has refused as too large, in tokens or in bytes. */
 export class Overflows {
   private readonly plugin: Plugin
   /** How often the current step's request has been shrunk. */
@@ -20,12 +24,15 @@ export class Overflows {
   }
 
   /** @returns whether the request is now smaller, and worth another try. It never throws. */
-  async recover(session: Session, signal: AbortSignal): Promise<boolean> {
-    const tries = this.tries.get(session) ?? 0
-    if (signal.aborted || tries >= OVERFLOW_RETRIES) return false
-    this.tries.set(session, tries + 1)
-
+  async recover(session: Session, failure: Failure, signal: AbortSignal): Promise<boolean> {
+    const inBytes = failure.code !== OVERFLOW && isTooManyBytes(failure)
+    if (signal.aborted || (failure.code !== OVERFLOW && !inBytes)) return false
     const conversation = this.plugin.conversations.of(session)
+    if (inBytes && (await contained(conversation, () => this.removeImages(session)))) return true
+
+    const tries = this.tries.get(session) ?? 0
+    if (tries >= OVERFLOW_RETRIES) return false
+    this.tries.set(session, tries + 1)
     const { outlook, history } = conversation
     const before = history.size
     outlook.overflowed()
@@ -33,5 +40,13 @@ export class Overflows {
     await contained(conversation, () => rewrite(this.plugin, { session, signal, incoming: 0 }))
     outlook.retrying = false
     return history.size < before && !signal.aborted
+  }
+
+  /** Each call removes at least one, so these retries need no limit. */
+  private removeImages(session: Session): boolean {
+    const conversation = this.plugin.conversations.of(session)
+    const replacements = haltOf(this.plugin, conversation) ? [] : withoutImages(conversation.history)
+    writeReplacements(targetOf(this.plugin, session), replacements)
+    return replacements.length > 0
   }
 }

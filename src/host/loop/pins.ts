@@ -1,11 +1,12 @@
 import type { History } from '../../core/conversation/history.ts'
 import { pinNote } from '../../core/pin/note.ts'
-import type { Events, HostMessage } from '../dsh.ts'
+import type { Conversation } from '../conversation.ts'
+import type { Events, HostMessage, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
-import { noteMessage } from '../log/writer.ts'
+import { appendNote, noteMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
-import { contained } from './rewrite.ts'
+import { contained, targetOf } from './rewrite.ts'
 
 /** A step with no messages of its own is otherwise the end of its turn, and a note must not start another request. */
 function awaitsAnswer(history: History): boolean {
@@ -13,19 +14,27 @@ function awaitsAnswer(history: History): boolean {
   return last?.kind === 'result' && last.turn === history.turn
 }
 
+function noteFor(plugin: Plugin, conversation: Conversation): HostMessage | undefined {
+  const { history, header } = conversation
+  const text = history.pins.made > 0 && !haltOf(plugin, conversation) && pinNote(history)
+  return text ? noteMessage(dialectOf(header.version)!, text, plugin.language.phrases.pins.noteSummary) : undefined
+}
+
+/** Gives the pins to the retry of a request that native compaction has taken them out of. */
+export function restorePins(plugin: Plugin, session: Session): void {
+  const note = noteFor(plugin, plugin.conversations.of(session))
+  if (note) appendNote(targetOf(plugin, session), note)
+}
+
 /** Appends a note to a step's messages when the pins in force are not those in the model's view. */
 export function installPins(plugin: Plugin): void {
   const withNote: Events['agent/pre-step'] = async ({ agent: { session } }, next) => {
     const decision = await next()
     const conversation = plugin.conversations.of(session)
-    const { history, header } = conversation
-    if (history.pins.made === 0 || haltOf(plugin, conversation)) return decision
     const { messages } = decision as { readonly messages?: readonly HostMessage[] }
-    if (!messages || (messages.length === 0 && !awaitsAnswer(history))) return decision
-    const text = await contained(conversation, () => pinNote(history))
-    if (!text) return decision
-    const note = noteMessage(dialectOf(header.version)!, text, plugin.language.phrases.pins.noteSummary)
-    return { ...decision, messages: [...messages, note] }
+    if (!messages || (messages.length === 0 && !awaitsAnswer(conversation.history))) return decision
+    const note = await contained(conversation, () => noteFor(plugin, conversation))
+    return note ? { ...decision, messages: [...messages, note] } : decision
   }
   plugin.onFirst('agent/pre-step', withNote)
 }

@@ -12,7 +12,9 @@ import { dialectOf } from '../log/dialect.ts'
 import { writeFold, writeStubs } from '../log/writer.ts'
 import type { Target } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
+import type { Occasion } from './digester.ts'
 import { fileServiceOf, readDisk } from './files.ts'
+import { writeHiding } from './hiding.ts'
 import { modelInfoOf } from './side-request.ts'
 import { countTokens, loadTokenizer } from './tokenizer.ts'
 
@@ -24,8 +26,8 @@ export interface Step {
   readonly incoming: number
 }
 
-/** A step at the ceiling may wait, check files and fold twice: for a batch in flight, and for what that lacked. */
-const ROUNDS = 6
+/** A step at the ceiling may wait, check files and fold more than once: for others' batches, and then its own. */
+const ROUNDS = 12
 
 /** Runs `work`, and keeps an error of ours for status instead of failing the turn. */
 export async function contained<Result>(
@@ -40,9 +42,16 @@ export async function contained<Result>(
   }
 }
 
-/** Starts a batch beside the work. The tokenizer that its fold will need loads while the provider writes. */
-export function startBatch(conversation: Conversation, settling: boolean, forFold: boolean): void {
-  conversation.digester?.start(settling, forFold)
+export function targetOf({ ctx, conversations }: Plugin, session: Session): Target {
+  const { history } = conversations.of(session)
+  return { session, dialect: dialectOf(session.header.version)!, history, meter: ctx.tokenMeter }
+}
+
+/** Starts a batch, if one may start. The tokenizer that its fold will need loads while the provider writes. */
+export function startBatch(conversation: Conversation, when: Occasion, forFold: boolean): void {
+  const { digester, history } = conversation
+  if (!digester?.mayStart(when)) return
+  digester.start(when === 'in a pause' && history.turnOpen, forFold)
   setImmediate(() => void contained(conversation, loadTokenizer)).unref()
 }
 
@@ -59,10 +68,11 @@ function fold(
   const digester = conversation.digester!
   // A batch that is still in flight has a fold of its own coming.
   if (!digester.running) digester.foldWanted = false
-  const built = buildFold(history, ledger, config, runs, limits.packet, countTokens, disk)
+  const built = buildFold(history, ledger, config, runs, limits.packet, countTokens, { disk })
   if (!built) return false
   writeFold(target, { ...built, record: { ...built.record, reason } })
   conversation.asked = undefined
+  digester.insisted = false
   conversation.error = undefined
   conversation.save(true)
   return true
@@ -93,11 +103,13 @@ async function foldOrDigest(
       if (!folded || pressure(conversation.situation(step.incoming)) < 1) return false
       continue
     }
-    if (!digester.running) startBatch(conversation, false, true)
+    if (digester.shareWithKin()) continue
+    startBatch(conversation, plan.urgent ? 'urgent' : 'beside a step', true)
     if (!plan.urgent || !digester.mayHold) return false
     // Until its messages are in the log nobody sees them, so such a step waits later.
     if (step.incoming > 0) return true
-    await digester.hold(step.signal)
+    const ended = await digester.hold(step.signal)
+    if (!ended && !digester.running) return false
     disk = undefined
   }
   return false
@@ -112,12 +124,17 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   const { session, signal, incoming } = step
   await conversations.sidecar.ready
   const conversation = conversations.of(session)
-  if (haltOf(plugin, conversation)) {
+  const halt = haltOf(plugin, conversation)
+  // The user's wish to hide something outranks their `off`.
+  if (conversation.history.hidden.inView.size > 0 && (!halt || halt.kind === 'off')) {
+    await contained(conversation, () => writeHiding(conversation, targetOf(plugin, session)))
+  }
+  if (halt) {
     conversation.asked = undefined
     return
   }
-  const { history, outlook } = conversation
-  const target = { session, dialect: dialectOf(session.header.version)!, history, meter: ctx.tokenMeter }
+  const { outlook } = conversation
+  const target = targetOf(plugin, session)
   // Much can change during an await, so each step asks again.
   const current = (): Situation | undefined => {
     const stopped = signal.aborted || !conversations.holds(session) || haltOf(plugin, conversations.of(session))
@@ -135,7 +152,8 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   await contained(conversation, () => {
     const situation = current()
     if (!situation) return
-    if (!conversation.digester!.running) conversation.asked = undefined
+    const { running, insisted } = conversation.digester!
+    if (!running && !insisted) conversation.asked = undefined
     else conversation.asked &&= 'fold'
     if (plugin.olderPlugins.diet) return
     // The fold that is waited for makes stubs needless, unless native compaction would get there first.

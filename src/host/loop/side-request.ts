@@ -9,6 +9,16 @@ import { waitFor } from './deadline.ts'
 
 export const OVERFLOW = 'CONTEXT_WINDOW_EXCEEDED'
 
+/** Whether the provider refused a request for its size in bytes, as a gateway does. */
+export function isTooManyBytes({ status, message }: Failure): boolean {
+  return status === 413 || /\b413\b|(?:payload|entity|content|request)[ _]too[ _]large/i.test(message)
+}
+
+/** Past this many tokens, thinking is broken off if its last words have come so many times lately. */
+const LOOP = { afterTokens: 16_000, lastChars: 300, recentChars: 40_000, times: 4 }
+/** No digest takes as many tokens as this. */
+const MAX_ENTRY_TOKENS = 2000
+
 /** An adapter answers from its own catalog, so one that takes longer than this is not going to. */
 const LOOKUP_MS = 3000
 
@@ -28,10 +38,22 @@ export class SideReply {
   failure: Failure | undefined
   /** Whether the model has begun to answer, and so the request will be billed. */
   begun = false
+  calledTool = false
   private readonly blocks = new Map<number, string>()
+  private readonly thoughts = new Map<number, string>()
   private chars = 0
   private thinkingTokens = 0
-  private calledTool = false
+  private nextLoopCheck = LOOP.afterTokens
+  private readonly spans: number
+
+  constructor(spans: number) {
+    this.spans = spans
+  }
+
+  /** The end of its thinking, where some models leave their answer. */
+  get thinking(): string {
+    return [...this.thoughts.values()].join('').slice(-MAX_REPLY_CHARS)
+  }
 
   get text(): string {
     return [...this.blocks.values()].join('')
@@ -50,7 +72,9 @@ export class SideReply {
     }
     if (chunk.type === 'usage') this.usage = decodeUsage(chunk.usage)
     else this.begun = true
-    if (chunk.type === 'reasoning-delta') this.thinkingTokens += estimate(chunk.text)
+    if (chunk.type === 'reasoning-delta') this.think(chunk.index, chunk.text)
+    if (chunk.type === 'block-end' && chunk.block.type === 'reasoning')
+      this.thoughts.set(chunk.index, chunk.block.text ?? '')
     if (chunk.type === 'text-delta') this.setBlock(chunk.index, (this.blocks.get(chunk.index) ?? '') + chunk.text)
     if (chunk.type === 'block-end' && chunk.block.type === 'text') this.setBlock(chunk.index, chunk.block.text ?? '')
     if (chunk.type === 'tool-call-delta') this.calledTool = true
@@ -60,6 +84,15 @@ export class SideReply {
     return this.failure !== undefined
   }
 
+  private think(index: number, text: string): void {
+    this.thoughts.set(index, (this.thoughts.get(index) ?? '') + text)
+    this.thinkingTokens += estimate(text)
+    if (this.thinkingTokens < this.nextLoopCheck) return
+    this.nextLoopCheck = this.thinkingTokens + LOOP.lastChars
+    const recent = this.thinking.slice(-LOOP.recentChars)
+    if (recent.split(recent.slice(-LOOP.lastChars)).length > LOOP.times) this.failure = DIGEST_FAILURES.looped()
+  }
+
   private setBlock(index: number, text: string): void {
     this.chars += text.length - (this.blocks.get(index)?.length ?? 0)
     this.blocks.set(index, text)
@@ -67,9 +100,12 @@ export class SideReply {
 
   private failureOf(ending: string): Failure | undefined {
     if (this.chars > MAX_REPLY_CHARS) return DIGEST_FAILURES.tooLong(MAX_REPLY_CHARS)
-    if (ending === 'max-tokens') return DIGEST_FAILURES.cutOff()
-    if (this.calledTool) return DIGEST_FAILURES.calledTool()
-    return ending === 'stop' ? undefined : DIGEST_FAILURES.oddEnding(ending)
+    if (ending === 'max-tokens') {
+      // More room helps only a model that was getting on with its entries.
+      const wasGettingOn = this.chars > 0 && estimate(this.text) <= MAX_ENTRY_TOKENS * this.spans
+      return wasGettingOn ? DIGEST_FAILURES.cutOff() : DIGEST_FAILURES.looped()
+    }
+    return ending === 'stop' || this.calledTool ? undefined : DIGEST_FAILURES.oddEnding(ending)
   }
 }
 
@@ -80,16 +116,18 @@ export class SideReply {
 export async function sideRequest(
   llm: Llm,
   options: object,
+  spans: number,
   silenceMs: number,
-  disposed: AbortSignal,
+  stopped: AbortSignal,
 ): Promise<SideReply> {
   const controller = new AbortController()
-  const reply = new SideReply()
+  const reply = new SideReply(spans)
   let chunks: AsyncIterator<Chunk> | undefined
   try {
-    chunks = llm.stream({ ...options, purpose: 'compaction', signal: controller.signal })[Symbol.asyncIterator]()
+    const signal = AbortSignal.any([controller.signal, stopped])
+    chunks = llm.stream({ ...options, purpose: 'compaction', signal })[Symbol.asyncIterator]()
     for (let ended = false; !ended;) {
-      const next = await waitFor(chunks.next(), silenceMs, { signal: disposed, background: true })
+      const next = await waitFor(chunks.next(), silenceMs, { signal: stopped, background: true })
       if (!next) reply.failure = DIGEST_FAILURES.silent(silenceMs)
       else if (next.done) reply.failure = DIGEST_FAILURES.brokeOff()
       ended = !next || next.done === true || reply.read(next.value)

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { SidecarRow } from '../../core/digest/stored.ts'
+import type { StoredSpan } from '../../core/digest/stored.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
@@ -88,6 +89,13 @@ export class Sidecar {
 
   load(header: SessionHeader): SidecarRow | undefined {
     return SidecarRow.safeParse(this.table?.rows?.get(keyOf(header))).data
+  }
+
+  /** The digests that a fork's parent has stored. */
+  spansOfParent({ parentSession }: SessionHeader): StoredSpan[] {
+    const rows = parentSession === undefined ? [] : [...(this.table?.rows ?? [])]
+    const row = rows.find(([key]) => key.startsWith(`${parentSession}@`))?.[1]
+    return SidecarRow.safeParse(row).data?.spans ?? []
   }
 
   save(header: SessionHeader, row: SidecarRow | undefined): void {

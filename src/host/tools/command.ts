@@ -21,6 +21,7 @@ import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { statsOf } from '../web/stats.ts'
 import { doctor } from './doctor.ts'
+import { hide } from './hide.ts'
 import { shrinkNow } from './now.ts'
 import { originalFor, searchFor } from './reach.ts'
 import { statusOf } from './status.ts'
@@ -63,6 +64,9 @@ async function run(
       if (!pin) throw new Refusal({ kind: 'no-such-pin', number: command.number })
       return done(describeUnpinned(t, pin, halt))
     }
+    case 'hide':
+    case 'unhide':
+      return hide(plugin, t, conversation, command, halt)
     case 'pins':
       return done(describePins(t, pinsView(history, conversation.situation().limits)))
     case 'search':

@@ -1,5 +1,6 @@
-import type { Halt } from '../../core/conversation/problems.ts'
+import type { Halt, Problem } from '../../core/conversation/problems.ts'
 import type { Situation } from '../../core/conversation/situation.ts'
+import { refusalOf } from '../../core/hide/refusal.ts'
 import { planFold } from '../../core/planner.ts'
 import { describeNow } from '../../report/next.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
@@ -11,6 +12,7 @@ import { startBatch } from '../loop/rewrite.ts'
 
 /** The reply waits this long for digests, so that it can say for sure. No step waits for them. */
 const DIGEST_WAIT_MS = 10_000
+const TRIES = 2
 
 /** Has the next step shrink the request, and gets the digests that a fold needs. Only a step may write to the log. */
 export async function shrinkNow(
@@ -22,19 +24,26 @@ export async function shrinkNow(
   if (halt) return { kind: 'error', text: `${t.replies.nothingCanGo}\n${t.show.halted(describeProblem(t, halt))}` }
   const digester = conversation.digester!
   const asked = (): Situation => ({ ...conversation.situation(), asked: 'shrink' })
-  // Digests that came for an earlier fold may not cover all that can go by now.
-  const { digester: status, ...situation } = asked()
-  if (planFold({ ...situation, digester: { ...status, prepared: false } }).action === 'digest') {
-    digester.foldWanted = digester.running !== undefined
-    // In the middle of a turn, only a step knows when a batch may start.
-    if (!conversation.history.turnOpen) {
-      startBatch(conversation, false, true)
-      if (digester.running) await waitFor(digester.running, DIGEST_WAIT_MS, { signal })
-    }
+  const lacksDigests = (): boolean => {
+    // Digests that came for an earlier fold may not cover all that can go by now.
+    const { digester: status, ...situation } = asked()
+    return planFold({ ...situation, digester: { ...status, prepared: false } }).action === 'digest'
+  }
+  digester.insisted = true
+  digester.insisted = lacksDigests()
+  if (digester.insisted) digester.foldWanted = digester.running !== undefined
+  // In the middle of a turn, only a step knows when a batch may start. A bad reply gets one more try, by transcript.
+  const deadline = Date.now() + DIGEST_WAIT_MS
+  for (let tries = 0; tries < TRIES && !conversation.history.turnOpen && lacksDigests(); tries++) {
+    startBatch(conversation, 'in a pause', true)
+    if (digester.running) await waitFor(digester.running, deadline - Date.now(), { signal })
+    if (!conversation.digestError) break
   }
   const { shrinks, text } = describeNow(t, asked(), conversation.lifetimeMs)
   if (shrinks) conversation.asked = 'shrink'
   const { digestError } = conversation
-  const failure = digestError ? `\n${t.status.note(t.problems.digests(digestError))}` : ''
-  return { kind: shrinks ? 'success' : 'error', text: text + failure }
+  const problems: Problem[] = refusalOf(conversation.history)
+  if (digestError) problems.push({ kind: 'digests', message: digestError })
+  const notes = problems.map(problem => t.status.note(describeProblem(t, problem)))
+  return { kind: shrinks ? 'success' : 'error', text: [text, ...notes].join('\n') }
 }

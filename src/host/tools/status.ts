@@ -47,6 +47,7 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
     observedWindow: conversation.outlook.observedWindow ?? null,
     coveredSurfaceNodes: history.log.length - sum(history.surface, node => Number(node.index >= 0)),
     stubs: sum(history.surface, node => Number(isStub(node))),
+    hidden: history.hidden.refs,
     problems: [
       ...(difference ? [difference] : []),
       ...problemsOf(plugin, conversation).map(problem => describeProblem(t, problem)),

@@ -1,9 +1,8 @@
-import { waitingTokens } from '../../core/conversation/figures.ts'
 import { sum, tokensOf } from '../../core/conversation/message.ts'
 import type { Halt, Problem } from '../../core/conversation/problems.ts'
 import { digestRoute, tariffOf } from '../../core/cost/prices.ts'
 import { hasNoCache, whyNoCost } from '../../core/cost/saving.ts'
-import { countRefetches } from '../../core/stub/refetches.ts'
+import { waitingTokens } from '../../core/stub/choose.ts'
 import { isStub } from '../../core/stub/text.ts'
 import { footerOf, noticeOf } from '../../report/footer.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
@@ -44,13 +43,14 @@ function inForce({
 }
 
 export function statsOf(plugin: Plugin, conversation: Conversation, t: Phrases): Stats {
-  const { config, digestError, digester, header, history, ledger, figures } = conversation
+  const { config, digestError, digester, header, history, ledger, figures, refetches } = conversation
   const { saving } = figures
   const { basis, price } = tariffOf(history.route, config)
   const noCost = whyNoCost(saving, figures.steps)
   const cost = saving.cost + ledger.usage.cost
   const money = { cost, nativeCost: saving.nativeCost, netSaving: saving.nativeCost - cost }
-  const logged = footerOf(t, figures, plugin.config)
+  const waiting = waitingTokens(conversation)
+  const logged = footerOf(t, figures, plugin.config, { waitingTokens: waiting, refetches: refetches.count })
   const halt = haltOf(plugin, conversation)
   const problems: (Halt | Problem)[] = halt ? [halt] : []
   if (digestError) problems.push({ kind: 'digests', message: digestError })
@@ -65,7 +65,7 @@ export function statsOf(plugin: Plugin, conversation: Conversation, t: Phrases):
       requestTokens: history.size,
       removedPerRequest: saving.removed,
       savedTokens: saving.saved,
-      waitingTokens: waitingTokens(figures, plugin.config),
+      waitingTokens: waiting,
       folds: saving.folds,
       passes: saving.passes,
       stubs: saving.stubs,
@@ -80,7 +80,7 @@ export function statsOf(plugin: Plugin, conversation: Conversation, t: Phrases):
       activation,
       points: saving.points,
     },
-    recovery: { refetches: countRefetches(figures.refetches), tools: figures.refetches.tools },
+    recovery: { refetches: refetches.count, tools: [...refetches.tools.values()] },
     charsPerToken: tokens > 0 ? Math.round((100 * sum(history.surface, node => node.chars)) / tokens) / 100 : 4,
     footer: logged + notice,
     notice,

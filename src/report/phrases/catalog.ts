@@ -4,6 +4,7 @@ import { chat } from './chat.ts'
 import { common } from './common.ts'
 import { doctor } from './doctor.ts'
 import { footer } from './footer.ts'
+import { hide } from './hide.ts'
 import { money } from './money.ts'
 import { panel } from './panel.ts'
 import { pins } from './pins.ts'
@@ -21,6 +22,7 @@ const CATALOG = {
   common,
   doctor,
   footer,
+  hide,
   money,
   panel,
   pins,

@@ -4,6 +4,7 @@ import { both, text } from './both.ts'
 const FAILURE_CODES: Readonly<Record<string, string>> = {
   TIMEOUT: '模型长时间没有响应',
   CUT_OFF: '回复超出了长度限制',
+  LOOPED: '模型陷入循环，没有写完',
   BROKE_OFF: '回复中途断开',
   TOO_LONG: '回复过长',
   NO_DIGEST: '模型没有写出摘要',
@@ -54,6 +55,13 @@ export const problems = {
       `in settings.yaml, these keys under context-steady have a bad value, ` +
       `are unknown or belong in the profile: ${keys}`,
     keys => `settings.yaml 中 context-steady 下的这些配置项取值有误、无法识别，或应写在配置文件中：${keys}`,
+  ),
+  refused: both(
+    (message: string, ref: string) =>
+      `the provider refused the last request (${message}). If it objects to something in the history, every ` +
+      `request will fail until that is hidden: try "/context-diet hide ${ref}"`,
+    (message, ref) =>
+      `服务商拒绝了上一次请求（${message}）。如果原因是历史中的某段内容，隐藏它之前每次请求都会失败：请试试 “/context-diet hide ${ref}”`,
   ),
   dietLoaded: text(
     'dsh-context-diet is still loaded, so stubs are left to it: remove it',

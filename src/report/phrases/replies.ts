@@ -11,6 +11,7 @@ Steer
   note <text>: the same, for a text that looks like a turn or a ref
   pins, unpin <number>: list the pins, and remove one
   correct <wrong words> => <what is true>: replace a wrong line of a digest
+  hide <turn or ref>, unhide <turn or ref>: keep a text from the model, and allow it again
   now: shrink the next request
   off, on: stop shrinking this conversation, and start again
 Tune stubs, which shorten old tool results
@@ -34,6 +35,7 @@ const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态�
   note <文字>：同上，用于看起来像轮次或引用的文字
   pins、unpin <编号>：列出固定内容、取消其中一条
   correct <错误的话> => <正确的说法>：更正摘要里写错的一行
+  hide <轮次或引用>、unhide <轮次或引用>：对模型隐藏一段内容、取消隐藏
   now：精简下一次请求
   off、on：在此对话中暂停、恢复精简
 设置缩略（把旧的工具结果换成几行提示）
@@ -91,6 +93,8 @@ export const replies = {
     args: ['on or off', ' on 或 off'],
     search: ['words to look for', '要搜索的词'],
     expand: ['a turn or a ref', '轮次或引用'],
+    hide: ['a turn or a ref', '轮次或引用'],
+    unhide: ['a turn or a ref', '轮次或引用'],
     pin: ['a note, a turn or a ref', '一条备注、轮次或引用'],
     note: ['the text to pin', '要固定的文字'],
     unpin: ['the number of a pin', '固定内容的编号'],
@@ -106,6 +110,8 @@ export const replies = {
     args: ['args on', 'args on'],
     search: ['search connection timeout', 'search 连接超时'],
     expand: ['expand 2', 'expand 2'],
+    hide: ['hide 4', 'hide 4'],
+    unhide: ['unhide 4', 'unhide 4'],
     pin: ['pin Never change the public API', 'pin 不要改动公开接口'],
     note: ['note Never change the public API', 'note 不要改动公开接口'],
     unpin: ['unpin 1', 'unpin 1'],

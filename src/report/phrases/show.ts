@@ -51,8 +51,8 @@ export const show = {
   ),
   foldsNext: text('Older history folds at the next step.', '较早的历史会在下一步折叠。'),
   foldsAfterDigests: text(
-    'Older history folds once its digests are written, which happens beside the work.',
-    '摘要写好后，较早的历史就会折叠。摘要在后台生成，不影响工作。',
+    'Older history folds once its digests are written. That happens beside the work, or between turns.',
+    '摘要写好后，较早的历史就会折叠。摘要在后台或两轮之间生成。',
   ),
   blocked: both(
     (reason: string) => `Nothing folds, because ${reason}.`,
@@ -74,6 +74,11 @@ export const show = {
   cacheFirst: text(
     'A fold is due. Its digests are asked for after the next request, which fills the cache again.',
     '该折叠了。下一次请求会重新填满缓存，之后再生成摘要。',
+  ),
+  stillNeeded: both(
+    (ceiling: number) =>
+      `No fold now: the model is likely to read most of it again. At ${short(ceiling)} tokens it happens regardless.`,
+    ceiling => `暂不折叠：其中大部分内容模型很可能还要再读。达到 ${short(ceiling)} token 时仍会折叠。`,
   ),
   locked: text('No fold now: another compaction is under way.', '现在不能折叠：另一项压缩正在进行。'),
   doesNotPay: both(
@@ -104,7 +109,7 @@ export const show = {
   gates: cases({
     error: ['errors', '是错误信息'],
     exempt: ['from a tool that is never stubbed', '来自从不缩略的工具'],
-    protected: ['from a tool whose results the model kept fetching again', '来自模型总要重新取回其结果的工具'],
+    protected: ['of a kind that the model fetches again', '属于模型会重新取回的那一类'],
     rich: ['not plain text', '不是纯文本'],
   }),
   heldBack: both(

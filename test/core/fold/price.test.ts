@@ -11,12 +11,15 @@ const OTHER = { price: { hit: 2, miss: 100, output: 400 }, steps: 9 }
  * Ten steps of 10,000 tokens, of which the first `folded` go. The last result is unseen, and the one of step N has been
  * sent 10 − N times.
  */
-function priced({ folded = 7, budget = 20_000, cold = false, scale = 1, others = [] }) {
+function priced({ folded = 7, budget = 20_000, cold = false, scale = 1, others = [], back = 0, inherited = 0 }) {
   const { history } = new Script().turn('Go.').steps(10, 10_000)
+  history.inheritedSteps = inherited
   history.scale = scale
   const warm = cold ? others : [{ price: PRICE, steps: 10 }, ...others]
   const caches = { price: PRICE, cold, warm, meanHitPrice: PRICE.hit }
-  return priceFold(history, [history.surface.slice(1, 1 + 2 * folded)], budget, caches)
+  const situation = { history, caches, limits: { packet: budget }, refetches: { expectedBack: () => back } }
+  const { gain, rent, misses } = priceFold(situation, [history.surface.slice(1, 1 + 2 * folded)])
+  return { gain, rent, misses }
 }
 
 for (const [fold, given, expected] of [
@@ -31,6 +34,8 @@ for (const [fold, given, expected] of [
     { others: [OTHER] },
     { gain: 63_000, rent: 357_000, misses: 27_000 * 49 + 17_000 * 98 },
   ],
+  ['of which half is expected back', { back: 31_500 }, { gain: 63_000, rent: 178_500, misses: 27_000 * 49 + 31_500 * 50 }],
+  ['in a fork, whose parent paid for nine steps', { inherited: 9 }, { gain: 63_000, rent: 63_000, misses: 27_000 * 49 }],
   ['with a small budget', { budget: 2000 }, { gain: 69_300, rent: 9300 * 9 + 330_000, misses: 20_700 * 49 }],
   ['where the provider counts double', { scale: 2 }, { gain: 126_000, rent: 714_000, misses: 54_000 * 49 }],
 ]) {

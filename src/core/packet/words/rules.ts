@@ -37,10 +37,13 @@ function subjectsOf(text: string): Set<string> {
 }
 
 /** The sentences of `text` that a quote covers. Where it cannot be placed, the quote's start is in none of them. */
-function sentencesQuoted(text: string, quoteText: string): string[] {
+function sentencesQuoted(
+  text: string,
+  sentences: readonly { sentence: string; letters: string }[],
+  quoteText: string,
+): string[] {
   const quote = new Quote(quoteText)
   const quoted = lettersOf(quoteText)
-  const sentences = splitSentences(text).map(sentence => ({ sentence, letters: lettersOf(sentence) }))
   const whole = sentences.find(({ letters }) => quote.isIn(letters))
   if (whole) return [whole.sentence]
   const all = sentences.map(({ letters }) => letters).join('')
@@ -56,7 +59,9 @@ function sentencesQuoted(text: string, quoteText: string): string[] {
 function rulesIn(said: Said, span: Span | undefined): Rule[] {
   const judged = span?.notes?.rules
   if (judged) {
-    const sentences = new Set(judged.flatMap(quote => sentencesQuoted(said.text, quote)))
+    const all = judged.length > 0 ? splitSentences(said.text) : []
+    const lettered = all.map(sentence => ({ sentence, letters: lettersOf(sentence) }))
+    const sentences = new Set(judged.flatMap(quote => sentencesQuoted(said.text, lettered, quote)))
     return [...sentences].map(text => ({ said, text, standing: 'judged' }))
   }
   return splitSentences(said.text.slice(0, SCANNED_CHARS)).flatMap((text): Rule[] => {

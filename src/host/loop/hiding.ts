@@ -1,0 +1,20 @@
+import { batchEnd } from '../../core/digest/request.ts'
+import { buildFold } from '../../core/fold/build.ts'
+import { withoutHidden } from '../../core/hide/replacements.ts'
+import type { Conversation } from '../conversation.ts'
+import { writeFold, writeReplacements } from '../log/writer.ts'
+import type { Target } from '../log/writer.ts'
+import { countTokens } from './tokenizer.ts'
+
+/** Takes what the user has hidden out of the coming request. A packet or a summary that may quote it is made anew. */
+export function writeHiding(conversation: Conversation, target: Target): void {
+  const { history, ledger, config, limits } = conversation.situation()
+  const showing = [...history.hidden.inView]
+  const outdated = showing.find(node => node.kind === 'packet') ?? showing.find(node => node.kind === 'summary')
+  if (outdated) {
+    ledger.close(false, batchEnd(history))
+    const fold = buildFold(history, ledger, config, [[outdated]], limits.packet, countTokens, { forced: true })
+    if (fold) writeFold(target, { ...fold, record: { ...fold.record, reason: 'asked' } }, true)
+  }
+  writeReplacements(target, withoutHidden(history))
+}

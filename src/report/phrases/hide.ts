@@ -1,0 +1,52 @@
+import { both, text } from './both.ts'
+
+export const hide = {
+  hidden: both(
+    (what: string) =>
+      `Hidden from the model, from the next request on: ${what}, and any digest of it.\n` +
+      'You can still read it. What other messages say about it stays in view, so hide those too if need be.',
+    what =>
+      `从下一次请求起，模型将看不到：${what}及其摘要。\n你仍然可以阅读。其他消息里提到它的内容仍然可见，如有需要请一并隐藏。`,
+  ),
+  howToUnhide: both(
+    (ref: string) => `"/context-diet unhide ${ref}" lets the model recall it again.`,
+    ref => `“/context-diet unhide ${ref}” 可让模型重新取回它。`,
+  ),
+  uploaded: text(
+    'DSH itself still uploads the whole log to DeepSeek, hidden text too. To stop that, switch off ' +
+      '"Upload Session Log when using the official model API" under Settings, General.',
+    'DSH 自己仍会把完整日志上传给 DeepSeek，包括已隐藏的内容。' +
+'如需停止，请在“设置 → 通用设置”中关闭“在使用官方模型 API 时上传 Session Log”。',
+  ),
+  unhidden: both(
+    (what: string) => `No longer hidden: ${what}.\nThe model can search for it and expand it again.`,
+    what => `已取消隐藏：${what}。\n模型可以重新搜索和展开它。`,
+  ),
+  aResult: text('this result', '这条结果'),
+  list: both(
+    (refs: string) => `Hidden from the model: ${refs}.`,
+    refs => `已对模型隐藏：${refs}。`,
+  ),
+  cannot: both(
+    (problem: string) => `Nothing is hidden.\nThat is because ${problem}.`,
+    problem => `未隐藏任何内容。\n原因：${problem}。`,
+  ),
+  what: text(
+    'Nothing changed: only whole turns and results of this conversation can be hidden.\nFor example: /context-diet hide 4',
+    '未作更改：只能隐藏本对话中完整的轮次或工具结果。\n例如：/context-diet hide 4',
+  ),
+  openTurn: text(
+    'Nothing changed: that turn is still running.\nStop it or let it end, and then hide it.',
+    '未作更改：那一轮还在进行。\n请先停止或等它结束，再隐藏。',
+  ),
+  already: text(
+    'Nothing changed: that is hidden already.\n"/context-diet" lists what is hidden.',
+    '未作更改：该内容已经隐藏。\n“/context-diet” 会列出已隐藏的内容。',
+  ),
+  notHidden: text(
+    'Nothing changed: that is not hidden.\n"/context-diet" lists what is.',
+    '未作更改：该内容没有被隐藏。\n“/context-diet” 会列出已隐藏的内容。',
+  ),
+  button: text('Hide from the model', '对模型隐藏'),
+  undoButton: text('Stop hiding', '取消隐藏'),
+}
