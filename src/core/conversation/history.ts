@@ -39,7 +39,7 @@ export class History {
   readonly log: Node[] = []
   /** What the model sees, in order. */
   readonly surface: Node[] = []
-  readonly credentials = new Credentials(this.log, this.surface)
+  readonly credentials = new Credentials(this.log)
   /** What other compactors wrote, oldest first. */
   readonly summaries: Node[] = []
   /** The ids of the conversations that the person has mentioned here. */

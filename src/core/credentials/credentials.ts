@@ -1,7 +1,7 @@
-import { argumentsOf, callsOf, editsOf, locationOf } from '../conversation/actions.ts'
+import { argumentsOf, asArguments, callsOf, editsOf, pick } from '../conversation/actions.ts'
 import type { Node } from '../conversation/history.ts'
 import type { Call } from '../conversation/message.ts'
-import { findValues, mayNameCredentialFile, namesCredentialFile } from './files.ts'
+import { exposesFile, findValues } from './files.ts'
 import { findCredentials } from './find.ts'
 import { hide, hideInPart } from './finding.ts'
 import type { Finding } from './finding.ts'
@@ -9,13 +9,12 @@ import { KnownValues } from './known.ts'
 import { findNamed } from './named.ts'
 import { isDistinctive, isPlaceholder } from './values.ts'
 
-/** How many characters of unread history that is out of view are read at a time: about 10 ms of work. */
-const BACKLOG_CHARS = 300_000
 /** Arguments that are nested deeper than this are quoted nowhere. */
 const MAX_DEPTH = 6
 /** A longer string, in characters, is a text of its own and not the value of its key. */
 const MAX_FIELD_CHARS = 200
 
+type Finder = (text: string, key: string) => Finding[]
 type Rewrite = (text: string, key: string) => string
 
 /** `value` with each string in it rewritten. It is the same object if none has changed. */
@@ -24,7 +23,10 @@ function mapStrings(value: unknown, rewrite: Rewrite, key: string = '', depth: n
   if (typeof value !== 'object' || value === null) return value
   if (depth > MAX_DEPTH) return null
   const before = Object.entries(value)
-  const after = before.map(([name, item]) => [name, mapStrings(item, rewrite, name, depth + 1)] as const)
+  // In `{ name: 'DB_PASSWORD', value }`, the value goes by the name beside it.
+  const pairName = pick(asArguments(value), ['name', 'key', 'Name', 'Key'])
+  const keyOf = (name: string): string => (/^value$/i.test(name) && pairName) || name
+  const after = before.map(([name, item]) => [name, mapStrings(item, rewrite, keyOf(name), depth + 1)] as const)
   if (after.every(([, item], at) => item === before[at]![1])) return value
   return Array.isArray(value) ? after.map(([, item]) => item) : Object.fromEntries(after)
 }
@@ -44,13 +46,19 @@ function mapTexts(node: Node, rewrite: Rewrite): Node {
   }
 }
 
-/** The credentials in a string, which may be the value of an argument such as `password`. */
-function findInField(text: string, key: string, inCredentialFile: boolean): Finding[] {
-  const found = findCredentials(text)
-  if (inCredentialFile && !/path|description/i.test(key)) return [...found, ...findValues(text)]
-  const isField = key !== '' && found.length === 0 && text.length <= MAX_FIELD_CHARS && !/["\n]/.test(text)
-  const named = isField && findNamed(`${key}: "${text}"`).length > 0
-  return named ? [{ from: 0, to: text.length, distinctive: isDistinctive(text) }] : found
+/** Finds what a string of `node` gives away by itself: its output, whose key is empty, or an argument. */
+function ownFinderFor(node: Node): Finder {
+  const calls = callsOf(node).map(argumentsOf)
+  const inOutput = calls.some(args => exposesFile(args, 'output'))
+  const inArguments = calls.some(args => exposesFile(args, 'arguments'))
+  return (text, key) => {
+    const found = findCredentials(text)
+    const isOfFile = key === '' ? inOutput : inArguments && !/path|description/i.test(key)
+    if (isOfFile) return [...found, ...findValues(text)]
+    const isField = key !== '' && found.length === 0 && text.length <= MAX_FIELD_CHARS && !/["\n]/.test(text)
+    const named = isField && findNamed(`${key}: "${text}"`).length > 0
+    return named ? [{ from: 0, to: text.length, distinctive: isDistinctive(text) }] : found
+  }
 }
 
 /**
@@ -59,17 +67,14 @@ function findInField(text: string, key: string, inCredentialFile: boolean): Find
  */
 export class Credentials {
   readonly #log: readonly Node[]
-  readonly #surface: readonly Node[]
   readonly #known = new KnownValues()
-  /** For each message that has been read, whether it gives a credential away by itself. */
-  readonly #revealing = new WeakMap<Node, boolean>()
-  /** How much of the log has been met, and the messages of it that may be unread, oldest first. */
+  /** The messages that give no credential away by themselves, and so need no second search. */
+  readonly #clean = new WeakSet<Node>()
+  /** How many messages of the log have been read. */
   #met = 0
-  readonly #backlog: Node[] = []
 
-  constructor(log: readonly Node[], surface: readonly Node[]) {
+  constructor(log: readonly Node[]) {
     this.#log = log
-    this.#surface = surface
   }
 
   /** `text` with `[credential]` in place of each one. It has as many lines as before. */
@@ -88,72 +93,41 @@ export class Credentials {
    * from, so it hides all that a file of credentials holds. Offsets into the copy do not hold for the original.
    */
   redactNode(node: Node): Node {
-    this.#catchUp()
-    if (this.#read(node)) {
-      const inFile = touchesCredentialFile(node)
-      return mapTexts(node, (text, key) => hide(text, [...findInField(text, key, inFile), ...this.#known.find(text)]))
-    }
-    return this.#known.isEmpty ? node : mapTexts(node, text => hide(text, this.#known.find(text)))
+    const find = this.#finderFor(node)
+    return mapTexts(node, (text, key) => hide(text, find(text, key)))
   }
 
   /** A stretch of the text of `node`, redacted. Credentials are looked for in all of it, since a cut may split one. */
   redactPart(node: Node, from: number, to: number): string {
+    return hideInPart(node.text, this.#finderFor(node)(node.text, ''), from, to)
+  }
+
+  #finderFor(node: Node): Finder {
     this.#catchUp()
-    const own = this.#read(node) ? findInField(node.text, '', touchesCredentialFile(node)) : []
-    return hideInPart(node.text, [...own, ...this.#known.find(node.text)], from, to)
+    if (this.#clean.has(node)) return text => this.#known.find(text)
+    const findOwn = ownFinderFor(node)
+    return (text, key) => [...findOwn(text, key), ...this.#known.find(text)]
   }
 
-  /**
-   * Reads all that the model can see, since it may repeat any of it. After a long log is resumed, what is out of view
-   * is read a piece at a time, newest first, so that no fold waits for the whole.
-   */
+  /** Reads what is folded too, since a digest or a recalled passage may repeat any of it. */
   #catchUp(): void {
-    if (this.#met === this.#log.length) return
-    const fresh = this.#log.slice(this.#met)
-    this.#met = this.#log.length
-    for (const node of fresh) {
-      if (isLikelySource(node)) this.#read(node)
-      else this.#backlog.push(node)
-    }
-    for (const node of this.#surface) if (node.index >= 0 && !node.rewritten) this.#read(node)
-    for (let chars = 0; chars < BACKLOG_CHARS && this.#backlog.length > 0;) {
-      const node = this.#backlog.pop()!
-      if (!this.#revealing.has(node)) chars += node.chars
-      this.#read(node)
-    }
+    while (this.#met < this.#log.length) this.#learn(this.#log[this.#met++]!)
   }
 
-  /** Learns the values in `node`, and says whether it gives any credential away. */
-  #read(node: Node): boolean {
-    let revealing = this.#revealing.get(node)
-    if (revealing !== undefined) return revealing
-    const inFile = touchesCredentialFile(node)
-    revealing = false
+  #learn(node: Node): void {
+    const findOwn = ownFinderFor(node)
+    this.#clean.add(node)
     mapTexts(node, (text, key) => {
-      for (const { from, to, distinctive } of findInField(text, key, inFile)) {
+      for (const { from, to, distinctive } of findOwn(text, key)) {
         if (distinctive) this.#known.add(text.slice(from, to))
-        revealing = true
+        this.#clean.delete(node)
       }
       return text
     })
     // An edit that swaps one credential for another need not say what they are.
     for (const { before, after } of callsOf(node).flatMap(call => editsOf(argumentsOf(call)))) {
-      if (this.#known.has(before) && /^\S+$/.test(after) && isSwappedIn(after)) this.#known.add(after)
+      const isSwap = this.#known.has(before) && /^\S+$/.test(after) && /\d/.test(after)
+      if (isSwap && isDistinctive(after) && !isPlaceholder(after)) this.#known.add(after)
     }
-    this.#revealing.set(node, revealing)
-    return revealing
   }
-}
-
-function isSwappedIn(value: string): boolean {
-  return isDistinctive(value) && !isPlaceholder(value) && /\d/.test(value)
-}
-
-function touchesCredentialFile(node: Node): boolean {
-  return callsOf(node).some(call => namesCredentialFile(locationOf(argumentsOf(call))))
-}
-
-/** Most credentials come from the user or from a file of them. Such messages are few, so they never wait. */
-function isLikelySource(node: Node): boolean {
-  return node.kind === 'words' || callsOf(node).some(call => mayNameCredentialFile(call.arguments))
 }

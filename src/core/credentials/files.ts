@@ -1,4 +1,6 @@
 /** Files that exist to hold credentials. In them every value counts as one, whatever its name. */
+import { locationOf, pick } from '../conversation/actions.ts'
+import type { Arguments } from '../conversation/actions.ts'
 import { endOf } from './finding.ts'
 import type { Finding } from './finding.ts'
 import { isPlaceholder, looksLikePassword, looksRandom } from './values.ts'
@@ -15,22 +17,45 @@ const HARMLESS = /example|sample|template|\.(?:dist|defaults?|[cm]?[jt]s|md)$/i
 /** No file's name has more characters. */
 const MAX_NAME_CHARS = 255
 
-/** Each of those names holds one of these. */
-const HINT =
-  /\.(?:env|dev\.vars|npmrc|pypirc|pgpass|htpasswd|my\.cnf|vault|pem|ppk)|netrc|id_[rde]|credentials|secrets?\./i
-
-/** A quick test that passes all text in which `namesCredentialFile` would find a name, and little else. */
-export function mayNameCredentialFile(text: string): boolean {
-  return HINT.test(text)
-}
-
 /** Whether a path, or a command, names a file of credentials. */
 export function namesCredentialFile(pathOrCommand: string): boolean {
-  if (!mayNameCredentialFile(pathOrCommand)) return false
   return pathOrCommand
     .split(/[\s"'`<>|;&(),=:]+/)
     .map(path => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1))
     .some(name => name.length <= MAX_NAME_CHARS && FILE_NAME.test(name) && !HARMLESS.test(name))
+}
+
+/** What stands between two of a shell's operators. */
+const STATEMENT = /(?:\\[^]|"[^"]*"|'[^']*'|[^;&|\n"'\\]+)+/g
+/** A name that a command leaves out, or searches for: `--exclude=.env`, `-g '!.env'`, `grep .env .gitignore`. */
+const EXCLUDED = /--(?:exclude|ignore)[\w-]{0,9}[= ]\S+|!\S+/g
+const SEARCHED_FOR = /(grep|\brg)((?: -(?!g |-glob |-include )\S{1,80}){0,9}) (?:"[^"]*"|'[^']*'|[^\s-]\S*)/
+const PAGERS = /cat|bat|tac|nl|head|tail|less|more|type|gc|Get-Content|strings|xxd|od|base64|diff|show|blame|log -p/
+const FILTERS = /[ef]?grep(?! -[qcl])|rg|findstr|Select-String|sed(?! -i)|g?awk|perl|cut|sort|uniq|column|paste|[jy]q/
+/** These print the files that follow them, unless `$(…)` captures that. Other programs are taken to only use them. */
+const PROGRAM = String.raw`(?<![\w-]|[$<]\()(?:${PAGERS.source}|${FILTERS.source})\s`
+const PRINTS = new RegExp(String.raw`${PROGRAM}|\b(?:print|log|open|read\w{0,9})\(|(?<!<)<(?![<(])`, 'i')
+/** These print a file that is named elsewhere in the command: `source .env && env`, `echo $KEY`, `xargs cat`. */
+const PRINTS_ALL = /(?:^|\s)(?:env|set|export -p)\s*$|printenv|(?:xargs|-exec) (?:cat|grep)/
+const PRINTS_VARIABLE = /\b(?:echo|printf|cat) [^$]{0,80}\$(?:\{?[a-z]|\(cat|\(grep)/i
+const WRITES = />|\b(?:tee|sed|perl|\w{3}-Content|Out-File) /i
+
+/** Whether a call's output, or else its arguments, are likely to hold what is in a file of credentials. */
+export function exposesFile(args: Arguments, part: 'output' | 'arguments'): boolean {
+  const location = locationOf(args)
+  if (!namesCredentialFile(location)) return false
+  if (location !== pick(args, ['command', 'cmd'])) return true
+  const statements = location.match(STATEMENT) ?? []
+  if (part === 'arguments') return statements.some(each => namesFileAfter(WRITES, each))
+  const used = statements.map(each => each.replace(EXCLUDED, '').replace(SEARCHED_FOR, '$1$2'))
+  const prints = (each: string): boolean =>
+    namesFileAfter(PRINTS, each) || PRINTS_ALL.test(each) || PRINTS_VARIABLE.test(each)
+  return used.some(namesCredentialFile) && used.some(prints)
+}
+
+function namesFileAfter(verb: RegExp, statement: string): boolean {
+  const at = statement.search(verb)
+  return at >= 0 && namesCredentialFile(statement.slice(at))
 }
 
 /** `NAME=value` anywhere, as `echo` and `sed` have it, and `"name": value` or `name: value` at the start of a line. */

@@ -1,25 +1,22 @@
-import { matchesOf } from './finding.ts'
 import type { Finding } from './finding.ts'
 
-/** A search slows with each value, so beyond this many the oldest are forgotten. A large `.env` has about 50. */
-const MAX_VALUES = 500
 /** Of a longer value, in characters, only the start is kept. */
-const MAX_VALUE_CHARS = 2000
+const MAX_VALUE_CHARS = 8000
 /** A value with fewer characters than this may be part of a hash or a name, so it counts only as a whole word. */
 const SHORT_CHARS = 12
 /** A clipped value gives nothing away while fewer of its characters than this are left. */
 const MIN_CLIPPED_CHARS = 4
 
-const WORD_CHAR = /[A-Za-z\d]/
+/** Each character pushes the sixth before it out of the hash. A known value has at least six. */
+function rollHash(hash: number, code: number): number {
+  return ((hash << 5) ^ code) & 0x3fff_ffff
+}
 
 /** The credentials that were recognised once, to be found again where nothing else gives them away. */
 export class KnownValues {
   private readonly values = new Set<string>()
-  private pattern: RegExp | undefined
-
-  get isEmpty(): boolean {
-    return this.values.size === 0
-  }
+  /** The values' lengths, by the hash of their ends. More values do not slow a search, so none is ever forgotten. */
+  private readonly lengths = new Map<number, Set<number>>()
 
   has(value: string): boolean {
     return this.values.has(value)
@@ -27,24 +24,26 @@ export class KnownValues {
 
   add(whole: string): void {
     const value = whole.slice(0, MAX_VALUE_CHARS)
-    if (this.values.has(value)) return
+    let hash = 0
+    for (let at = 0; at < value.length; at++) hash = rollHash(hash, value.charCodeAt(at))
     this.values.add(value)
-    if (this.values.size > MAX_VALUES) this.values.delete(this.values.values().next().value!)
-    this.pattern = undefined
+    this.lengths.set(hash, (this.lengths.get(hash) ?? new Set<number>()).add(value.length))
   }
 
   find(text: string): Finding[] {
-    if (this.isEmpty) return []
-    this.pattern ??= this.compile()
-    const whole = matchesOf(this.pattern, text)
-      .map(({ 0: value, index }) => ({ from: index, to: index + value.length, distinctive: true }))
-      .filter(({ from, to }) => to - from >= SHORT_CHARS || !WORD_CHAR.test((text[from - 1] ?? '') + (text[to] ?? '')))
-    return [...whole, ...this.findClipped(text)]
-  }
-
-  private compile(): RegExp {
-    const longestFirst = [...this.values].sort((a, b) => b.length - a.length)
-    return new RegExp(longestFirst.map(value => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'), 'g')
+    if (this.values.size === 0) return []
+    const findings = this.findClipped(text)
+    for (let to = 1, hash = 0; to <= text.length; to++) {
+      hash = rollHash(hash, text.charCodeAt(to - 1))
+      const lengths = this.lengths.get(hash)
+      if (!lengths) continue
+      for (const length of lengths) {
+        const from = to - length
+        const isPartOfWord = length < SHORT_CHARS && /[a-z\d]/i.test(text.charAt(from - 1) + text.charAt(to))
+        if (from >= 0 && !isPartOfWord && this.has(text.slice(from, to))) findings.push({ from, to, distinctive: true })
+      }
+    }
+    return findings
   }
 
   /** A digest's lines are clipped as they are read, which can leave the start of a value before the closing `…`. */

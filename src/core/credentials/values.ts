@@ -3,8 +3,8 @@ import { HIDDEN } from './finding.ts'
 
 /** A shorter value, in characters, turns up in other text by chance. */
 const MIN_DISTINCTIVE_CHARS = 6
-/** From this many characters on, a run of letters or of digits is no everyday word or number. */
-const LONG_RUN_CHARS = 12
+/** This many words in a row are a passphrase, and no longer the name of a service or a folder. */
+const PASSPHRASE_WORDS = 4
 /** Names change between letter cases and digits every five characters or so, and random text more often than this. */
 const RANDOM_CHANGES_PER_CHAR = 0.3
 /** Fewer characters than this are too few to tell by. */
@@ -12,8 +12,11 @@ const MIN_RANDOM_CHARS = 8
 
 const VARIABLE = /^\$(?:[A-Z_]+\d?$|[a-z_]+$|env:|\d$)|\$[{(]|\{\{|^[<{[(]|^%\w+%$|^%[sqv]$|^[~.]{0,2}\/[a-z]+\//
 const STAND_IN = /^(?:\W*|true|false|null|none|nil|undefined|yes|no|redacted)$|xxx|\*\*\*|\.\.\.|^your|^change[-_]?me/i
-const WORDS = /^[A-Za-z]+(?:[-_./: ]+[A-Za-z]+)*$/
-const CHANGE = /[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g
+const SEPARATOR = /[-_./:, ]+/
+const WORD = /^(?:[A-Z]?[a-z]{1,14}(?:[A-Z][a-z]{2,14})*|[A-Z]{1,11}|\d{0,4})$/
+/** As in `payments-v2` and `k8s-prod`. Standing alone, `abc123` is a password. */
+const SHORT_TAG = /^[a-z]{1,3}\d{1,2}[a-z]?$/
+const CHANGE = /[a-z](?=[A-Z\d])|[A-Z](?=\d|[A-Z][a-z]|[a-z][A-Z])|\d(?=[A-Za-z])/g
 const LONG_HEX = /[\da-f]{16}|[\da-f]{8}-[\da-f]{4}-/i
 
 /** Whether `value` only says where a credential would go: a variable, a template, a path or `xxx`. */
@@ -21,8 +24,11 @@ export function isPlaceholder(value: string): boolean {
   return VARIABLE.test(value) || STAND_IN.test(value) || HIDDEN.startsWith(value) || value.includes(HIDDEN)
 }
 
-export function hasLetterAndDigit(value: string): boolean {
-  return /\d/.test(value) && /[a-z]/i.test(value)
+/** Whether `value` is made of words and small numbers, as the names of services, files and settings are. */
+export function isOrdinary(value: string): boolean {
+  const words = value.split(SEPARATOR)
+  if (words.length === 1) return WORD.test(value) || /^\d{1,11}$/.test(value)
+  return words.every(word => WORD.test(word) || SHORT_TAG.test(word))
 }
 
 /** Whether a machine is likely to have made `value` up. Hashes and ids pass too, so it needs other evidence. */
@@ -41,6 +47,6 @@ export function looksLikePassword(value: string): boolean {
 /** Whether a value that is known to be a credential in one place can be hidden everywhere, and spoil no other text. */
 export function isDistinctive(value: string): boolean {
   if (value.length < MIN_DISTINCTIVE_CHARS) return false
-  const isEveryday = WORDS.test(value) || /^\d+$/.test(value)
-  return !isEveryday || value.length >= LONG_RUN_CHARS
+  const isLikePassword = /[A-Z][a-z]+[-_.]\d/.test(value) || value.split(/[-_ ]/).length >= PASSPHRASE_WORDS
+  return isLikePassword || !isOrdinary(value)
 }

@@ -111,26 +111,71 @@ test('notes that an earlier version recorded, and a carried summary, are shown w
   assert.match(script.packet(), /We use \[credential\]\.[^]*Found \[credential\]/)
 })
 
-/** A long log that starts with a credential in a .env and one in a command's output. */
-function longLog() {
-  const [inFile, inOutput] = [fakePassword(), fakePassword()]
-  const script = new Script()
-    .turn('Go.')
-    .call('read', { file_path: '.env' }, `DB_PASSWORD=${inFile}`)
-    .call('bash', { command: 'env' }, `API_TOKEN=${inOutput}`)
-  for (let step = 0; step < 5; step++) script.call('bash', { command: 'make' }, prose(100_000))
-  return { script, credentials: script.history.credentials, inFile, inOutput }
+/** What a later text shows of a value that `command` printed under a harmless name, or with none. */
+function laterMention(command, value) {
+  const script = new Script().turn('Go.').call('bash', { command }, `ACME=${value}\n${value}`)
+  return script.history.credentials.redact(value)
 }
 
-test('every credential that the model can see is known, however far back', () => {
-  const { credentials, inOutput } = longLog()
-  assert.equal(credentials.redact(inOutput), '[credential]')
+test('the output of a command that only uses or mentions a .env stays readable', () => {
+  const commands = [
+    'source .env && ./deploy.sh | tail -5',
+    '. ./.env; make',
+    'set -a; source .env; set +a; cat build.log',
+    'export $(grep -v "^#" .env | xargs) && ./deploy.sh',
+    'docker run --env-file .env shop cat /etc/build',
+    'cp .env.example .env && npm test',
+    'echo PORT=1 >> .env && npm test',
+    'grep -q PORT .env && make',
+    'grep --exclude=.env -rn id .',
+    'grep -rn id . --exclude .env',
+    "rg -g '!.env' id",
+    'git status --short | grep .env',
+    'find . -type f -name .env',
+    'ssh -i deploy.pem shop git rev-parse HEAD',
+  ]
+  const hash = fake(40, HEX)
+  for (const command of commands) assert.equal(laterMention(command, hash), hash, command)
 })
 
-test('of history that was folded before a resume, a .env is known at once, and the rest as the log grows', () => {
-  const { script, credentials, inFile, inOutput } = longLog()
+test('the output of a command that prints a .env is hidden', () => {
+  const commands = [
+    'grep ACME .env | cut -d= -f2',
+    "grep -E 'ACME|PORT' .env",
+    'grep -r --include=.env ACME .',
+    "sed -n '1p;2p' .env",
+    'sudo head -n 5 /srv/.env',
+    'ssh shop "cd app && cat .env"',
+    'git show HEAD:.env',
+    `python3 -c "print(open('.env').read())"`,
+    'tr -d " " < .env',
+    'source .env && env | sort',
+    'source .env && echo "$ACME"',
+    'for f in .env*; do cat $f; done',
+    'find . -name .env | xargs cat',
+  ]
+  for (const command of commands) assert.equal(laterMention(command, fake(40, HEX)), '[credential]', command)
+})
+
+test('a password of ordinary words is hidden where it is assigned, and a passphrase everywhere', () => {
+  const output = 'secret: "payments-service"\nDB_PASSWORD=orders-db-v2\nPASSPHRASE=tidy-horse-lamp-river'
+  const script = new Script().turn('Go.').call('bash', { command: 'env' }, output)
+  assert.doesNotMatch(stubsOf(script), /payments|orders|horse/)
+  const later = script.history.credentials.redact('services/payments-service/a.ts orders-db-v2 tidy-horse-lamp-river')
+  assert.equal(later, 'services/payments-service/a.ts orders-db-v2 [credential]')
+})
+
+test('an argument is a credential by the name beside it', () => {
+  const secret = fakePassword()
+  const script = new Script().turn('Go.').call('set_env', { vars: [{ value: secret, name: 'DB_PASSWORD' }] }, 'ok')
+  assert.equal(script.history.credentials.redact(secret), '[credential]')
+})
+
+test('no credential is forgotten, however many follow it and however long ago it was folded', () => {
+  const secret = fakePassword()
+  const tokens = Array.from({ length: 5000 }, () => `ghp_${fake(36)}`)
+  const script = new Script().turn('Go.').call('bash', { command: 'env' }, `API_TOKEN=${secret}`)
+  script.call('bash', { command: 'list' }, `${tokens.join('\n')}\n${prose(500_000)}`)
   script.history.surface.length = 0
-  assert.equal(credentials.redact(inFile), '[credential]')
-  script.answer()
-  assert.equal(credentials.redact(inOutput), '[credential]')
+  assert.equal(script.history.credentials.redact(`${secret} x${tokens[0]}`), '[credential] x[credential]')
 })

@@ -49,6 +49,25 @@ test('a value is found by its name or its place, in any common syntax, and only 
     'os.environ["API_TOKEN"] = "§"',
     '<password>§</password>',
     '- name: DB_PASSWORD\n  value: §',
+    '- value: §\n  name: DB_PASSWORD',
+    '12:   - name: API_TOKEN\n13:     value: "§"',
+    '[{"name":"PORT","value":"db01x9z7"},{"name":"DB_PASSWORD","value":"§"}]',
+    '[{"value":"§","name":"DB_PASSWORD"},{"value":"db01x9z7","name":"HOST"}]',
+    '{\n  "Name": "/prod/db/password",\n  "Type": "SecureString",\n  "Value": "§"\n}',
+    String.raw`-d "{\"key\":\"API_KEY\",\"value\":\"§\"}"`,
+    'ParameterKey=DBPassword,ParameterValue=§',
+    '<add key="ApiKey" value="§"/>',
+    '<name>db.password</name>\n<value>§</value>',
+    'API_KEY_OPENAI=§',
+    'KEY_STRIPE=§',
+    'DB_PASS_REPLICA=§',
+    'GITHUB_TOKEN_READONLY: §',
+    '"secretForWebhooks": "§"',
+    'api.key.openai=§',
+    'VAULT_SECRET_ID=§',
+    'https://maps.local/api?key=§&q=paris',
+    'https://blob.local/a.zip?sv=2024-01-01&sig=§',
+    'https://s3.local/a?X-Amz-Expires=60&X-Amz-Signature=§',
     'deploy --password § --force',
     'deploy --api-key=§',
     'mysql -u root -p§ shop',
@@ -68,6 +87,12 @@ test('a value is found by its name or its place, in any common syntax, and only 
   ]
   for (const template of templates) {
     assert.equal(redact(template.replace('§', fakePassword())), template.replace('§', HIDDEN))
+  }
+})
+
+test("a token that is a URL's user is found, with or without a password", () => {
+  for (const rest of ['@git.local/shop.git', ':@git.local']) {
+    assert.equal(redact(`https://${fake(40, HEX)}${rest}`), `https://${HIDDEN}${rest}`)
   }
 })
 
@@ -113,6 +138,19 @@ test('ordinary code, prose, hashes, ids and refs are left alone', () => {
     'The password is required, and the token expires.',
     '  --password string   the password to use',
     'postgres://app:${PASSWORD}@db and http://localhost:3000/@scope/name',
+    'existingSecret: "payments-service"',
+    'existingSecretPasswordKey: db-admin',
+    'secretName: payments-7f9a8c6d5b',
+    'tokenFile: "run/ci2token.txt"',
+    'DB_PASSWORD_FILE=db_password.txt',
+    'TOKEN_STORE=redis-v2 PASSWORD_MIN_LENGTH=128',
+    '"token_expires_at": "2026-01-01T10:00:00Z"',
+    'tokenizer: "cl100k_base"',
+    `auth-service: ${fake(12, HEX)}`,
+    `src/token.go:12:${fake(12, HEX)}`,
+    '- name: DB_PASSWORD\n  valueFrom: vault\n- value: db01x9z7\n  name: HOST',
+    'https://jira.local/browse?key=SHOP-1234&sort_key=created_at',
+    'https://deploy-bot-staging@git.local/shop.git',
     'ssh://git@host:22/repo',
     'class="sk-fading-circle-spinner-2"',
     `commit ${fake(40, HEX)}`,
@@ -146,6 +184,9 @@ test('a credential is still found after much text that nearly matches', () => {
     'token',
     'token="',
     'key=',
+    '?key=',
+    'name:value:"',
+    'token_',
     'password ',
     '://a:',
     'curl ',
