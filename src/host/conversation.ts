@@ -111,8 +111,9 @@ export class Conversation extends ConversationState {
       if (fact) this.add(fact)
       // The history that could not be digested is gone.
       if (fact?.type === 'replace' && fact.message.kind === 'summary') this.forgetDigestError()
-      if (fact?.type === 'command-done' && (!this.config.enabled || this.history.hidden.inView.size > 0))
+      if (fact?.type === 'command-done' && (!this.config.enabled || this.history.hidden.inView.size > 0)) {
         this.digester?.stop()
+      }
       if (fact?.type !== 'turn-end') return
       this.borrowed.clear()
       this.changed()

@@ -102,6 +102,19 @@ export class Credentials {
     return hideInPart(node.text, this.#finderFor(node)(node.text, ''), from, to)
   }
 
+  /**
+   * Reads about `chars` more characters of the log ahead of need, so that no fold has to read a long one at once.
+   * @returns whether all is read.
+   */
+  readOn(chars: number): boolean {
+    for (let left = chars; left > 0 && this.#met < this.#log.length;) {
+      const node = this.#log[this.#met++]!
+      this.#learn(node)
+      left -= node.chars
+    }
+    return this.#met === this.#log.length
+  }
+
   #finderFor(node: Node): Finder {
     this.#catchUp()
     if (this.#clean.has(node)) return text => this.#known.find(text)
@@ -111,7 +124,7 @@ export class Credentials {
 
   /** Reads what is folded too, since a digest or a recalled passage may repeat any of it. */
   #catchUp(): void {
-    while (this.#met < this.#log.length) this.#learn(this.#log[this.#met++]!)
+    this.readOn(Infinity)
   }
 
   #learn(node: Node): void {

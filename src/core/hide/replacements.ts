@@ -40,8 +40,9 @@ export function withoutHidden({ surface, hidden }: History): Replacement[] {
 
 function textAlone(node: Node, log: readonly Node[]): string {
   const why = 'are out of view, as the provider refused a request of this size. context_steady_expand shows one again'
-  if (node.kind === 'result')
+  if (node.kind === 'result') {
     return `${STUB_PREFIX} this result's images ${why}] ${cite(resultRef(node.id))}\n${node.text}`
+  }
   const isUsers = node.kind === 'words' && node.source === 'user'
   const text = isUsers
     ? `<user turn=${node.turn}>${verbatim({ speaker: 'user' }, node.text)}</user>`

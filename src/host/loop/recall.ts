@@ -20,9 +20,13 @@ const SLICE_CHARS = 50_000
  */
 const CATCH_UP_CHARS = 2_000_000
 
-/** Brings the index of a conversation up to date, between the process's other work. */
-export async function indexInSlices({ index }: Conversation, isWanted: () => boolean, ref: boolean): Promise<void> {
-  while (!index.log.isComplete) {
+/** Brings a conversation's index and its known credentials up to date, between the process's other work. */
+export async function indexInSlices(
+  { index, history }: Conversation,
+  isWanted: () => boolean,
+  ref: boolean,
+): Promise<void> {
+  while (!history.credentials.readOn(SLICE_CHARS) || !index.log.isComplete) {
     await tick(undefined, { ref })
     if (!isWanted()) return
     index.log.grow(SLICE_CHARS)

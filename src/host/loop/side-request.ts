@@ -73,8 +73,9 @@ export class SideReply {
     if (chunk.type === 'usage') this.usage = decodeUsage(chunk.usage)
     else this.begun = true
     if (chunk.type === 'reasoning-delta') this.think(chunk.index, chunk.text)
-    if (chunk.type === 'block-end' && chunk.block.type === 'reasoning')
+    if (chunk.type === 'block-end' && chunk.block.type === 'reasoning') {
       this.thoughts.set(chunk.index, chunk.block.text ?? '')
+    }
     if (chunk.type === 'text-delta') this.setBlock(chunk.index, (this.blocks.get(chunk.index) ?? '') + chunk.text)
     if (chunk.type === 'block-end' && chunk.block.type === 'text') this.setBlock(chunk.index, chunk.block.text ?? '')
     if (chunk.type === 'tool-call-delta') this.calledTool = true

@@ -21,8 +21,9 @@ export function hide(
 ): CommandResult {
   const { verb, citation } = command
   const { ref } = citation
-  if (verb === 'hide' && halt && halt.kind !== 'off')
+  if (verb === 'hide' && halt && halt.kind !== 'off') {
     return { kind: 'error', text: t.hide.cannot(describeProblem(t, halt)) }
+  }
   history.hidden.check(verb, citation)
   const what = ref.kind === 'turns' ? t.common.turns(ref.first, Math.min(ref.last, history.turn)) : t.hide.aResult
   if (verb === 'unhide') return { kind: 'success', text: t.hide.unhidden(what) }

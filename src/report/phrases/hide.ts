@@ -16,7 +16,7 @@ export const hide = {
     'DSH itself still uploads the whole log to DeepSeek, hidden text too. To stop that, switch off ' +
       '"Upload Session Log when using the official model API" under Settings, General.',
     'DSH 自己仍会把完整日志上传给 DeepSeek，包括已隐藏的内容。' +
-'如需停止，请在“设置 → 通用设置”中关闭“在使用官方模型 API 时上传 Session Log”。',
+      '如需停止，请在“设置 → 通用设置”中关闭“在使用官方模型 API 时上传 Session Log”。',
   ),
   unhidden: both(
     (what: string) => `No longer hidden: ${what}.\nThe model can search for it and expand it again.`,

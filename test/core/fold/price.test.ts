@@ -34,8 +34,16 @@ for (const [fold, given, expected] of [
     { others: [OTHER] },
     { gain: 63_000, rent: 357_000, misses: 27_000 * 49 + 17_000 * 98 },
   ],
-  ['of which half is expected back', { back: 31_500 }, { gain: 63_000, rent: 178_500, misses: 27_000 * 49 + 31_500 * 50 }],
-  ['in a fork, whose parent paid for nine steps', { inherited: 9 }, { gain: 63_000, rent: 63_000, misses: 27_000 * 49 }],
+  [
+    'of which half is expected back',
+    { back: 31_500 },
+    { gain: 63_000, rent: 178_500, misses: 27_000 * 49 + 31_500 * 50 },
+  ],
+  [
+    'in a fork, whose parent paid for nine steps',
+    { inherited: 9 },
+    { gain: 63_000, rent: 63_000, misses: 27_000 * 49 },
+  ],
   ['with a small budget', { budget: 2000 }, { gain: 69_300, rent: 9300 * 9 + 330_000, misses: 20_700 * 49 }],
   ['where the provider counts double', { scale: 2 }, { gain: 126_000, rent: 714_000, misses: 54_000 * 49 }],
 ]) {

@@ -6,9 +6,9 @@ import { layerOf, Script } from '../../support/script.ts'
 function digested(turns, config) {
   const script = new Script(config)
   for (let turn = 1; turn <= turns; turn++) {
- script.turn('Go.').answer()
-  script.ledger.close(false)
-}
+    script.turn('Go.').answer()
+    script.ledger.close(false)
+  }
   for (const span of script.ledger.spans) {
     script.ledger.authorise(span, {
       intent: `aim ${span.turn}.`,
