@@ -10,7 +10,7 @@ const image = name => ({
   attachment: { attachmentId: `sha256:${name}`, mediaType: 'image/png', bytes: 9, width: 1, height: 1, name },
 })
 const text = words => ({ type: 'text', text: words })
-const expand = ref => emit({ tool: 'context_steady_expand', ref })
+const expand = ref => emit({ tool: 'context_steady_expand', ref, maxChars: 200 })
 
 const listOf = request => packetOf(request).match(/^- .* from .*, turn \d+ \[ref: .*\]$/gm)
 const refIn = line => /\[ref: .*\]/.exec(line)[0]

@@ -28,13 +28,31 @@ function replayOf(blocks, thinkingSignature) {
 
 const CHUNK_SECONDS = 5
 
+function pause(ms, signal) {
+  return new Promise(resolve => {
+    const end = () => {
+      clearTimeout(timer)
+      signal?.removeEventListener('abort', end)
+      resolve()
+    }
+    const timer = setTimeout(end, ms)
+    signal?.addEventListener('abort', end)
+  })
+}
+
+/** Images go in Base64. */
+function imageBytesOf(messages) {
+  const blocks = messages.flatMap(({ content }) => content.flatMap(block => block.content ?? block))
+  return blocks.reduce((total, block) => total + (block.type === 'image' ? (block.attachment.bytes * 4) / 3 : 0), 0)
+}
+
 /** Streams thinking for as long as the reply takes. One that is broken off is billed for what was written by then. */
 async function* think(served, signal) {
   const { output, reply } = served
   for (let passed = 0; passed < reply.seconds;) {
     served.output = Math.round((output * passed) / reply.seconds)
     const seconds = Math.min(reply.silent ? Infinity : CHUNK_SECONDS, reply.seconds - passed)
-    await new Promise(resolve => setTimeout(resolve, seconds * 1000))
+    await pause(seconds * 1000, signal)
     signal?.throwIfAborted()
     passed += seconds
     if (!reply.silent) {
@@ -90,6 +108,26 @@ export class ScriptedAdapter extends LlmAdapter {
   }
 
   async *stream(options) {
+    let leave
+    try {
+      leave = await this.provider.enter(options.purpose !== undefined)
+      // A client that hangs up frees the slot, whether or not it reads on.
+      options.signal?.addEventListener('abort', leave)
+      for await (const chunk of this.#answer(options)) {
+        if (chunk.type === 'finish') leave()
+        yield chunk
+      }
+    } catch (error) {
+      leave?.()
+      if (!(error instanceof Refusal)) throw error
+      const failure = { code: codeOf(error), message: error.message, status: error.status }
+      yield { type: 'finish', reason: { kind: 'error', failure } }
+    } finally {
+      if (leave) options.signal?.removeEventListener('abort', leave)
+    }
+  }
+
+  async *#answer(options) {
     const { model, system, tools, signal, sessionId, purpose } = options
     const messages = options.messages.map(
       message => converted.get(message) ?? converted.set(message, toWire(message)).get(message),
@@ -102,17 +140,10 @@ export class ScriptedAdapter extends LlmAdapter {
       sessionId,
       maxTokens: options.maxTokens,
       side: purpose !== undefined,
+      ...(this.provider.maxBytes < Infinity && { imageBytes: imageBytesOf(options.messages) }),
       messages: [...(system ? [{ role: 'system', content: system }] : []), ...messages],
     }
-    let served
-    try {
-      served = await this.provider.serve(request)
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      const failure = { code: codeOf(error), message: error.message, status: error.status }
-      yield { type: 'finish', reason: { kind: 'error', failure } }
-      return
-    }
+    const served = await this.provider.serve(request)
     const { reply, tokens, hit, output } = served
     const blocks = [
       ...(reply.reasoning ? [{ type: 'reasoning', text: reply.reasoning }] : []),

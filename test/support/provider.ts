@@ -130,6 +130,15 @@ export class Provider {
   refusals = []
   /** Minutes, for every model; by default each model's own. */
   lifetime
+  /** `refusing` or `queueing`, for a provider that serves one request at a time. */
+  oneSlot
+  /** How often it has refused for that, and how long steps have stood in its queue. */
+  busyRefusals = 0
+  queuedMs = 0
+  /** A gateway's limit on a request, and a text that a filter refuses. */
+  maxBytes
+  filtered
+  #slot
   #caches = new Map()
   /** By call id, whether the thinking that came with it was signed. */
   #reasoned = new Map()
@@ -144,8 +153,30 @@ export class Provider {
     takesSurrogates = false,
     signs = model => model === SIGNING.model,
     reports = usage => usage,
+    oneSlot,
+    maxBytes = Infinity,
+    filtered,
   } = {}) {
     Object.assign(this, { script, digester, window, lifetime, takesSurrogates, signs, reports })
+    Object.assign(this, { oneSlot, maxBytes, filtered })
+  }
+
+  /** Waits for the provider's slot, if it has only one, and gives the function that frees it. */
+  async enter(side) {
+    if (!this.oneSlot) return () => {}
+    if (this.#slot && this.oneSlot === 'refusing') {
+      this.busyRefusals++
+      throw new Refusal(429, 'Too many concurrent requests')
+    }
+    const asked = Date.now()
+    while (this.#slot) await this.#slot
+    if (!side) this.queuedMs += Date.now() - asked
+    const { promise, resolve } = Promise.withResolvers()
+    this.#slot = promise
+    return () => {
+      if (this.#slot === promise) this.#slot = undefined
+      resolve()
+    }
   }
 
   get main() {
@@ -180,6 +211,10 @@ export class Provider {
   }
 
   async serve(request) {
+    if (this.maxBytes < Infinity && Buffer.byteLength(textOf(request)) + (request.imageBytes ?? 0) > this.maxBytes) {
+      throw new Refusal(413, 'Request Entity Too Large')
+    }
+    if (this.filtered && textOf(request).includes(this.filtered)) throw new Refusal(400, 'Content Exists Risk')
     const units = this.#units(request)
     const tokens = units.reduce((total, unit) => total + unit.tokens, 0)
     const problem =

@@ -32,7 +32,8 @@ export const hide = {
     problem => `未隐藏任何内容。\n原因：${problem}。`,
   ),
   what: text(
-    'Nothing changed: only whole turns and results of this conversation can be hidden.\nFor example: /context-diet hide 4',
+    'Nothing changed: only whole turns and results of this conversation can be hidden.\n' +
+      'For example: /context-diet hide 4',
     '未作更改：只能隐藏本对话中完整的轮次或工具结果。\n例如：/context-diet hide 4',
   ),
   openTurn: text(

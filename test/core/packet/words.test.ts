@@ -74,7 +74,7 @@ test('a long request stays whole while there is room', () => {
 
 test('pasted logs that sound like rules push out neither a real rule nor the current task', () => {
   const script = new Script().turn('Start.').answer()
-  for (let turn = 0; turn < 170; turn++) {
+  for (let turn = 0; turn < 220; turn++) {
     script
       .turn(
         turn === 30
