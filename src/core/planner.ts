@@ -51,7 +51,7 @@ const LEAD_FACTOR = 2
 /** A message that would take more than this share of a packet cannot be whole in it beside everything else. */
 const LARGE_MESSAGE_SHARE = 0.75
 
-/** Stubs at the ceiling aim for this share of it, so that they do not rewrite at every step. */
+/** Rewrites at the ceiling aim for this share of it, so that they do not rewrite at every step. */
 const RELIEF_SHARE = 0.8
 /** Where they cannot get there, they wait until a pass removes this share of the ceiling. */
 const MIN_PASS_SHARE = 0.1
@@ -78,11 +78,12 @@ function candidateFold(situation: Situation, urgent: boolean, covered: (node: No
   return runs.length > 0 ? { runs, ...priceFold(situation, runs) } : undefined
 }
 
-/** The same for the ceiling's sake. What the model has fetched again stays, if the fold is large enough without it. */
+/** The same for the ceiling's sake. What the model has fetched again goes only there, and only if it must. */
 function ceilingFold(situation: Situation, urgent: boolean, covered: (node: Node) => boolean): Candidate | undefined {
   const sparing = candidateFold(situation, urgent, node => covered(node) && !situation.refetches.cameBack(node))
-  const isEnough = sparing && sparing.gain >= MIN_GAIN_SHARE * situation.limits.ceiling
-  return isEnough ? sparing : candidateFold(situation, urgent, covered)
+  const size = requestSize(situation)
+  const isEnough = size - (sparing?.gain ?? 0) <= (RELIEF_SHARE * size) / pressure(situation)
+  return isEnough || !urgent ? sparing : candidateFold(situation, urgent, covered)
 }
 
 /** Whether the request would reach the ceiling before a digest that is asked for any later could arrive. */

@@ -10,7 +10,7 @@ const image = name => ({
   attachment: { attachmentId: `sha256:${name}`, mediaType: 'image/png', bytes: 9, width: 1, height: 1, name },
 })
 const text = words => ({ type: 'text', text: words })
-const expand = ref => emit({ tool: 'context_steady_expand', ref, maxChars: 200 })
+const expand = (ref, maxChars) => emit({ tool: 'context_steady_expand', ref, maxChars })
 
 const listOf = request => packetOf(request).match(/^- .* from .*, turn \d+ \[ref: .*\]$/gm)
 const refIn = line => /\[ref: .*\]/.exec(line)[0]
@@ -35,7 +35,7 @@ test('the packet lists the images that went, and expand shows each again, also a
   )
 
   const chat = await reopen(t, first)
-  await chat.say('What colour was the button?', [expand(refIn(list[1]))])
+  await chat.say('What colour was the button?', [expand(refIn(list[1]), 200)])
   assert.match(provider.last.messages.at(-1).content, /^\[image mock\.png /)
   assert.deepEqual(imagesIn(provider.last.messages.at(-1)), ['mock.png'])
   await chat.say('And the chart?', [expand(refIn(list[0]))])

@@ -4,32 +4,12 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { assertSound } from '../support/audit.ts'
 import { emit, open, SMALL } from '../support/host.ts'
 import { extendsRequest, fillerDigester, occurrences, packetOf, Refusal, timedDigester } from '../support/provider.ts'
+import { session } from '../support/session.ts'
 import { prose } from '../support/text.ts'
-import { VirtualTime } from '../support/virtual-time.ts'
 
 const CEILING = 180_000
 const peak = provider => Math.max(...provider.main.map(request => request.tokens))
 const rewrites = ({ main }) => main.filter((request, at) => at > 0 && !extendsRequest(request, main[at - 1])).length
-
-/** Plays `turns` turns of eight steps, each of which takes five seconds and prints `chars` characters. */
-async function session(t, { turns = 30, chars = 4000, ...options }) {
-  const time = new VirtualTime()
-  try {
-    const opened = await open(t, { invariants: false, persistence: false, systemTokens: 8000, ...options })
-    const { chat } = opened
-    const step = seed => () => time.pass(5000).then(() => emit({ chars, seed }))
-    for (let turn = 0; turn < turns; turn++) {
-      const steps = Array.from({ length: 7 }, (_, at) => step(7 * turn + at))
-      await time.finish(chat.say(`Turn ${turn}.`, steps), () => chat.session.seq)
-      await time.pass(10_000)
-    }
-    await time.pass(3_600_000)
-    assert.deepEqual([chat.failures, opened.provider.refusals], [[], []])
-    return { ...opened, heldSeconds: time.heldMs / 1000, bill: opened.provider.bill() }
-  } finally {
-    time.stop()
-  }
-}
 
 const nativeBills = new Map()
 

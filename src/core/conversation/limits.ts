@@ -43,14 +43,14 @@ export function limitsOf(config: Config, modelWindow: number | undefined): Limit
 
 /** Where more than this share of what was removed comes back, the work needs it all in view at once. */
 const NEEDS_ALL_SHARE = 1 / 2
-/** The share of the usual ceiling that is then left for other history. */
-const SPARE_SHARE = 1 / 2
+/** Where that is more than this share of the ceiling, the ceiling rises until it is not. */
+const NEEDED_SHARE = 1 / 2
 
 /** `limits`, with a ceiling that makes room for such work. Under the usual one it would read in circles for ever. */
 export function withRoomForWork(limits: Limits, history: History, refetches: Refetches, config: Config): Limits {
   if (refetches.share <= NEEDS_ALL_SHARE) return limits
   const needed = sum(history.surface, node => (refetches.cameBack(node) ? node.tokens : 0)) * history.scale
-  const wanted = Math.min(needed + SPARE_SHARE * limits.ceiling, limits.window * (1 - config.reserveRatio))
+  const wanted = Math.min(needed / NEEDED_SHARE, limits.window * (1 - config.reserveRatio))
   return { ...limits, ceiling: Math.max(limits.ceiling, Math.floor(wanted)) }
 }
 
