@@ -142,6 +142,18 @@ describe('each action, by keyboard alone', { skip }, () => {
         assert.match((await nextRequest()).messages.at(-1).content, /Pin 3 quotes this[^]*The zebra1 line/)
       })
 
+      test('an original is hidden from the model, and allowed again', async () => {
+        await press(button(t.tab.original, row('zebra1').first()))
+        await press(button(t.hide.button, dialog()))
+        await dialog().getByRole('status').getByText('unhide').waitFor()
+        await check('hidden')
+        assert.equal(occurrences(await nextRequest(), 'The zebra1 line'), 0)
+        await press(button(t.hide.undoButton, dialog()))
+        await button(t.hide.button, dialog()).waitFor()
+        await page.keyboard.press('Escape')
+        assert.equal(occurrences(await nextRequest(), 'The zebra1 line'), 1)
+      })
+
       test('a note is pinned and unpinned, and its markup is text', async () => {
         const note = `请勿改动 billing ${MARKUP}`
         await press(section('pins'))
