@@ -78,12 +78,12 @@ function candidateFold(situation: Situation, urgent: boolean, covered: (node: No
   return runs.length > 0 ? { runs, ...priceFold(situation, runs) } : undefined
 }
 
-/** The same for the ceiling's sake. What the model has fetched again goes only there, and only if it must. */
-function ceilingFold(situation: Situation, urgent: boolean, covered: (node: Node) => boolean): Candidate | undefined {
-  const sparing = candidateFold(situation, urgent, node => covered(node) && !situation.refetches.cameBack(node))
+/** Whether a fold near the ceiling leaves what the model has fetched again. That goes only there, and if it must. */
+function sparesRefetched(situation: Situation, urgent: boolean): boolean {
+  if (!urgent) return true
+  const sparing = candidateFold(situation, urgent, node => !situation.refetches.cameBack(node))
   const size = requestSize(situation)
-  const isEnough = size - (sparing?.gain ?? 0) <= (RELIEF_SHARE * size) / pressure(situation)
-  return isEnough || !urgent ? sparing : candidateFold(situation, urgent, covered)
+  return size - (sparing?.gain ?? 0) <= (RELIEF_SHARE * size) / pressure(situation)
 }
 
 /** Whether the request would reach the ceiling before a digest that is asked for any later could arrive. */
@@ -129,11 +129,12 @@ export function planFold(situation: Situation): FoldPlan {
   const patience = history.foldStep > 0 ? 1 : FIRST_FOLD_PATIENCE
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
   const staysOut = (fold: Candidate): boolean => urgent || fold.back <= MAX_BACK_SHARE * fold.gain
-  const foldOf = near ? ceilingFold : candidateFold
+  const spares = near && sparesRefetched(situation, urgent)
+  const isWanted = (node: Node): boolean => !spares || !situation.refetches.cameBack(node)
   const reason = near ? 'ceiling' : 'pays'
 
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
-  const ready = foldOf(situation, urgent, node => mayGo(situation, node))
+  const ready = candidateFold(situation, urgent, node => isWanted(node) && mayGo(situation, node))
   if (ready && staysOut(ready)) {
     const isPrepared = (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)
     const isDue = gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)
@@ -141,7 +142,7 @@ export function planFold(situation: Situation): FoldPlan {
   }
 
   // Then whether to get digests for the rest.
-  const full = foldOf(situation, urgent, () => true)
+  const full = candidateFold(situation, urgent, isWanted)
   if (!full || !gains(full, urgent ? MIN_URGENT_GAIN_SHARE : MIN_GAIN_SHARE)) {
     return { action: 'wait', reason: 'nothing' }
   }

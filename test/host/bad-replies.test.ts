@@ -81,8 +81,9 @@ for (const restart of [false, true]) {
 
 test('small turns in a row share a digest, and each still has its own ref', async t => {
   const { chat: first, provider } = await open(t, { config: SMALL })
-  for (let turn = 1; first.packets.length === 0; turn++)
-    {await first.say(`Question ${turn}?`, [{ text: prose(800, turn) }])}
+  for (let turn = 1; first.packets.length === 0; turn++) {
+    await first.say(`Question ${turn}?`, [{ text: prose(800, turn) }])
+  }
   const refs = provider.side.flatMap(wantedRefs)
   assert.ok(refs.length <= 3 && /^dshcs:digest:1-\d\d$/.test(refs[0]), refs.join())
   assert.ok(packetOf(provider.last).includes(refs[0]))
