@@ -1,4 +1,4 @@
-import type { Config } from './src/core/config.ts'
+import type { Config } from './src/core/config/config.ts'
 import { catalogOf } from './src/host/catalog.ts'
 import type { Context } from './src/host/dsh.ts'
 import { installHooks } from './src/host/loop/hooks.ts'

@@ -3,9 +3,9 @@
  * are read from there, and every step is optional. A host that keeps them elsewhere costs us only the listing.
  */
 import { z } from 'zod'
-import { routeKey } from '../core/conversation/message.ts'
-import type { Route } from '../core/conversation/message.ts'
-import type { Catalog, Listing } from '../core/cost/listing.ts'
+import type { Catalog, Listing } from '../core/config/listing.ts'
+import { routeKey } from '../core/log/message.ts'
+import type { Route } from '../core/log/message.ts'
 
 interface DeepSeekSettings {
   /** They have the config, DSH's settings and `DEEPSEEK_BASE_URL` applied. */

@@ -1,5 +1,5 @@
-import type { Config } from '../core/config.ts'
-import type { Habits } from '../core/digest/habits.ts'
+import type { Config } from '../core/config/config.ts'
+import type { Habits } from '../core/policy/digests/habits.ts'
 import { describeError } from '../core/text/text.ts'
 import type { SelfCheck } from './check/self-check.ts'
 import { Conversation } from './conversation.ts'

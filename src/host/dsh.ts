@@ -5,7 +5,7 @@
  */
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { ZodType } from 'zod'
-import type { Route } from '../core/conversation/message.ts'
+import type { Route } from '../core/log/message.ts'
 
 export const PLUGIN = 'dsh-context-steady'
 

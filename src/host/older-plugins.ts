@@ -1,5 +1,5 @@
 /** All that concerns the two plugins that this one replaces: dsh-context-steady 0.1 and dsh-context-diet. */
-import { MARKER_PREFIX } from '../core/fold/build.ts'
+import { MARKER_PREFIX } from '../core/policy/fold/build.ts'
 import type { Context, HostMessage } from './dsh.ts'
 
 /** The 0.1 plugin made our storage domain, and the host refuses a domain whose version number has changed. */

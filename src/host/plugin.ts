@@ -1,4 +1,4 @@
-import type { Config } from '../core/config.ts'
+import type { Config } from '../core/config/config.ts'
 import { describeError } from '../core/text/text.ts'
 import { FIRST } from './check/listeners.ts'
 import { SelfCheck } from './check/self-check.ts'

@@ -1,7 +1,7 @@
 /** The keys that DSH's settings page can change. The form has the config's own shape, so both name a key alike. */
 import Schema from 'schemastery'
-import { Config } from '../core/config.ts'
-import { formOf, withForm } from '../core/form.ts'
+import { Config } from '../core/config/config.ts'
+import { formOf, withForm } from '../core/config/form.ts'
 import type { Context } from './dsh.ts'
 import { afterOlderPlugins } from './older-plugins.ts'
 import type { Plugin } from './plugin.ts'

@@ -1,9 +1,9 @@
-import type { Config } from '../core/config.ts'
-import { withSettings } from '../core/conversation/command.ts'
-import type { Figures } from '../core/conversation/figures.ts'
-import type { Halt, Problem } from '../core/conversation/problems.ts'
-import { MINUTE } from '../core/cost/prices.ts'
-import { lifetimeOf } from '../core/cost/saving.ts'
+import type { Config } from '../core/config/config.ts'
+import { withSettings } from '../core/log/command.ts'
+import { MINUTE } from '../core/policy/cost/prices.ts'
+import { lifetimeOf } from '../core/policy/cost/saving.ts'
+import type { Figures } from '../core/state/figures.ts'
+import type { Halt, Problem } from '../core/state/problems.ts'
 import type { Phrases } from './phrases/catalog.ts'
 
 /** Nobody would call a longer wait "the next pause". */

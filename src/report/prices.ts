@@ -1,4 +1,4 @@
-import type { Basis } from '../core/cost/prices.ts'
+import type { Basis } from '../core/policy/cost/prices.ts'
 import type { Phrases } from './phrases/catalog.ts'
 
 /** `name` completes "at … prices". `source` says where the price comes from, and holds no URL. */

@@ -1,6 +1,6 @@
-import { MIN_PACKET_TOKENS } from '../core/conversation/limits.ts'
-import type { FoldBlocker } from '../core/conversation/limits.ts'
-import type { Halt, Problem } from '../core/conversation/problems.ts'
+import { MIN_PACKET_TOKENS } from '../core/policy/limits.ts'
+import type { FoldBlocker } from '../core/policy/limits.ts'
+import type { Halt, Problem } from '../core/state/problems.ts'
 import { PHRASES } from './phrases/catalog.ts'
 import type { Phrases } from './phrases/catalog.ts'
 

@@ -1,7 +1,7 @@
 /** Search hits and originals, for people. */
-import type { History } from '../core/conversation/history.ts'
-import type { Passage } from '../core/recall/search/passages.ts'
-import type { Hit, Hits } from '../core/recall/search/search.ts'
+import type { History } from '../core/log/history.ts'
+import type { Passage } from '../core/search/passages.ts'
+import type { Hit, Hits } from '../core/search/search.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { Phrases } from './phrases/catalog.ts'
 import type { SearchView } from './shapes.ts'

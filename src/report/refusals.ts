@@ -1,5 +1,5 @@
-import { turnRef } from '../core/conversation/refs.ts'
-import type { Reason } from '../core/conversation/refusal.ts'
+import { turnRef } from '../core/log/refs.ts'
+import type { Reason } from '../core/log/refusal.ts'
 import type { Phrases } from './phrases/catalog.ts'
 
 const GIVEN_CHARS = 80

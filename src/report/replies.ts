@@ -1,8 +1,8 @@
 /** Replies to settings and to mistakes. Each has two lines or more, since DSH opens a reply only if it has. */
-import { MAX_COMMAND_CHARS } from '../core/conversation/command.ts'
-import type { Mistake, Settings } from '../core/conversation/command.ts'
-import type { Halt } from '../core/conversation/problems.ts'
-import { MINUTE } from '../core/cost/prices.ts'
+import { MAX_COMMAND_CHARS } from '../core/log/command.ts'
+import type { Mistake, Settings } from '../core/log/command.ts'
+import { MINUTE } from '../core/policy/cost/prices.ts'
+import type { Halt } from '../core/state/problems.ts'
 import { preview } from '../core/text/text.ts'
 import type { Phrases } from './phrases/catalog.ts'
 import { describeProblem } from './problems.ts'

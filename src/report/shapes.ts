@@ -1,11 +1,11 @@
 /**
  * The data that leaves the plugin as JSON. The fields of `Status` and `Stats` are documented, so they only ever grow.
  */
-import type { Config, Price } from '../core/config.ts'
-import type { ToolCount } from '../core/conversation/refetches.ts'
+import type { Config, Price } from '../core/config/config.ts'
 import type { SystemUpdates } from '../core/conversation/system-updates.ts'
-import type { Point } from '../core/cost/series.ts'
-import type { SideUsage } from '../core/digest/stored.ts'
+import type { ToolCount } from '../core/log/refetches.ts'
+import type { SideUsage } from '../core/notes/stored.ts'
+import type { Point } from '../core/policy/cost/series.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { PinsView } from '../core/view/pins.ts'
 import type { RequestView } from '../core/view/request.ts'

@@ -1,8 +1,8 @@
-import { describeCall } from '../core/conversation/actions.ts'
-import type { History, Node } from '../core/conversation/history.ts'
-import { resultRef, turnRef } from '../core/conversation/refs.ts'
-import { pinChanges } from '../core/pin/note.ts'
-import { isStub } from '../core/stub/text.ts'
+import { describeCall } from '../core/log/actions.ts'
+import type { History, Node } from '../core/log/history.ts'
+import { resultRef, turnRef } from '../core/log/refs.ts'
+import { pinChanges } from '../core/notes/pins/note.ts'
+import { isStub } from '../core/policy/stub/text.ts'
 import { messagesView } from '../core/view/words.ts'
 import type { Phrases } from './phrases/catalog.ts'
 

@@ -1,4 +1,4 @@
-import { sum } from '../../src/core/conversation/message.ts'
+import { sum } from '../../src/core/log/message.ts'
 
 export function table(head, rows) {
   const cells = [head, ...rows].map(row => row.map(String))

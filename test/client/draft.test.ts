@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { ceilingOf, draftOf, formIn, save } from '../../src/client/settings/draft.ts'
-import { Config } from '../../src/core/config.ts'
-import { limitsOf } from '../../src/core/conversation/limits.ts'
-import { withForm } from '../../src/core/form.ts'
+import { Config } from '../../src/core/config/config.ts'
+import { withForm } from '../../src/core/config/form.ts'
+import { limitsOf } from '../../src/core/policy/limits.ts'
 
 test('a ceiling is read as people type it, and one that is too small or no number is refused', () => {
   for (const typed of ['180000', '180,000', ' 180 K ', '18万', '18w', '１８００００', '0.18m', '180k tokens']) {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { Config } from '../../src/core/config.ts'
-import { limitsOf } from '../../src/core/conversation/limits.ts'
-import { tariffOf } from '../../src/core/cost/prices.ts'
+import { Config } from '../../src/core/config/config.ts'
+import { tariffOf } from '../../src/core/policy/cost/prices.ts'
+import { limitsOf } from '../../src/core/policy/limits.ts'
 import { Host } from '../support/host.ts'
 
 const keysOf = (value, prefix = '') =>

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
-import { parseCommand } from '../../src/core/conversation/command.ts'
-import { formatRef, parseRef } from '../../src/core/conversation/refs.ts'
-import { parseReply } from '../../src/core/digest/reply.ts'
+import { parseCommand } from '../../src/core/log/command.ts'
+import { formatRef, parseRef } from '../../src/core/log/refs.ts'
+import { parseReply } from '../../src/core/notes/asking/reply.ts'
 import { defang, imitates, inline } from '../../src/core/text/text.ts'
 
 const RUNS = { seed: 5, numRuns: 5000 }

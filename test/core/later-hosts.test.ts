@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf } from '../../src/core/conversation/actions.ts'
-import { allSaid } from '../../src/core/conversation/said.ts'
-import { exitedBadly } from '../../src/core/conversation/wording.ts'
-import { talkOf } from '../../src/core/recall/talk.ts'
+import { actionsOf } from '../../src/core/log/actions.ts'
+import { allSaid } from '../../src/core/log/said.ts'
+import { exitedBadly } from '../../src/core/log/wording.ts'
+import { talkOf } from '../../src/core/search/talk.ts'
 import { decode } from '../../src/host/log/decode.ts'
 import { Script } from '../support/script.ts'
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { MINUTE } from '../../src/core/cost/prices.ts'
+import { MINUTE } from '../../src/core/policy/cost/prices.ts'
 import { ScriptedAdapter } from '../support/adapter.ts'
 import { clock } from '../support/clock.ts'
 import { open, reopen, settle } from '../support/host.ts'

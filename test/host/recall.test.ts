@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { SearchIndex } from '../../src/core/recall/search/shelves.ts'
+import { SearchIndex } from '../../src/core/search/shelves.ts'
 import { assertSound } from '../support/audit.ts'
 import { emit, open, pluginSource, reopen, SMALL } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'

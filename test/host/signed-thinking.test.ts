@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { bindsThinking } from '../../src/core/conversation/signed-thinking.ts'
+import { bindsThinking } from '../../src/core/log/signed-thinking.ts'
 import { ScriptedAdapter } from '../support/adapter.ts'
 import { assertNothingLost, assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import * as sessions from '@deepseek-ai/dsh-session'
-import { Config } from '../../src/core/config.ts'
+import { Config } from '../../src/core/config/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { packetOf } from './provider.ts'
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Config } from '../../src/core/config.ts'
+import { Config } from '../../src/core/config/config.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { dialectOf } from '../../src/host/log/dialect.ts'
 import { writeFold, writeStubs } from '../../src/host/log/writer.ts'

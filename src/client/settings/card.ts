@@ -1,5 +1,5 @@
 import type { FormEvent, ReactElement } from 'react'
-import type { Form } from '../../core/form.ts'
+import type { Form } from '../../core/config/form.ts'
 import type { SettingsSection } from '../dsh.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Button, Disclosure, hint } from '../parts/controls.ts'

@@ -1,5 +1,5 @@
 /** The settings as the page shows them, and how a change is written to the config's keys. */
-import type { Form } from '../../core/form.ts'
+import type { Form } from '../../core/config/form.ts'
 import type { SettingsSection } from '../dsh.ts'
 
 /**

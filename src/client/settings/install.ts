@@ -1,5 +1,5 @@
 /** Puts our settings where each generation of DSH has them. */
-import type { Form } from '../../core/form.ts'
+import type { Form } from '../../core/config/form.ts'
 import type { Context, SettingsSection, SlotEntry } from '../dsh.ts'
 import { fillSlot, h, kit } from '../kit.ts'
 import { lazily } from '../lazily.ts'

@@ -1,5 +1,5 @@
-import type { History } from './history.ts'
-import { SYSTEM_SOURCE, tokensOf } from './message.ts'
+import type { History } from '../log/history.ts'
+import { SYSTEM_SOURCE, tokensOf } from '../log/message.ts'
 
 export interface SystemUpdates {
   readonly messages: number

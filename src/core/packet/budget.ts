@@ -1,4 +1,4 @@
-import { sum } from '../conversation/message.ts'
+import { sum } from '../log/message.ts'
 
 /** What one layer asks of the packet's one budget, in tokens. */
 export interface Demand {

@@ -1,4 +1,4 @@
-import type { Span } from '../digest/ledger.ts'
+import type { Span } from '../notes/ledger.ts'
 import { lineCost } from '../text/estimate.ts'
 import type { Material, Offer } from './material.ts'
 import { fieldLines, heading, openNotes } from './notes.ts'

@@ -1,5 +1,5 @@
-import type { Span } from '../digest/ledger.ts'
-import { lettersOf, Quote } from '../digest/quotes.ts'
+import type { Span } from '../notes/ledger.ts'
+import { lettersOf, Quote } from '../notes/quotes.ts'
 
 export interface Closing {
   readonly quote: Quote

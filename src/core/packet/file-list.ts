@@ -1,5 +1,5 @@
-import { cite, resultRef } from '../conversation/refs.ts'
-import { looksRandom } from '../credentials/values.ts'
+import { cite, resultRef } from '../log/refs.ts'
+import { looksRandom } from '../text/credentials/values.ts'
 import { estimate, lineCost } from '../text/estimate.ts'
 import { inline } from '../text/text.ts'
 import { knownFiles } from './files/known.ts'

@@ -1,4 +1,4 @@
-import { cite, resultRef } from '../conversation/refs.ts'
+import { cite, resultRef } from '../log/refs.ts'
 import { estimate, lineCost } from '../text/estimate.ts'
 import { fence, imitates, inline } from '../text/text.ts'
 import type { Block } from './files/blocks.ts'

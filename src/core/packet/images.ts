@@ -1,7 +1,7 @@
-import type { Node } from '../conversation/history.ts'
-import type { Image } from '../conversation/message.ts'
-import { cite, resultRef, turnRef } from '../conversation/refs.ts'
-import { offsetInTurn } from '../recall/transcript.ts'
+import type { Node } from '../log/history.ts'
+import type { Image } from '../log/message.ts'
+import { cite, resultRef, turnRef } from '../log/refs.ts'
+import { offsetInTurn } from '../log/transcript.ts'
 import { lineCost } from '../text/estimate.ts'
 import { count, inline } from '../text/text.ts'
 

@@ -1,4 +1,4 @@
-import type { Action } from '../conversation/actions.ts'
+import type { Action } from '../log/actions.ts'
 import type { Work } from './work.ts'
 
 const WORD = /\/?[A-Za-z_][\w./-]{6,200}\w/g

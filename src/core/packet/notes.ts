@@ -1,6 +1,6 @@
 /** The lines of digests, as both the checkpoint and the recent digests show them. */
-import { cite, turnRef } from '../conversation/refs.ts'
-import type { Span } from '../digest/ledger.ts'
+import { cite, turnRef } from '../log/refs.ts'
+import type { Span } from '../notes/ledger.ts'
 import type { Material } from './material.ts'
 
 /** In the order shown. The labels say "then", since only a later digest can tell that a line no longer holds. */

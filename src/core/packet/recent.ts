@@ -1,4 +1,4 @@
-import { sum } from '../conversation/message.ts'
+import { sum } from '../log/message.ts'
 import { lineCost, within } from '../text/estimate.ts'
 import type { Material, Offer } from './material.ts'
 import { fieldLines, heading, openNotes } from './notes.ts'

@@ -1,4 +1,4 @@
-import { cite, resultRef } from '../conversation/refs.ts'
+import { cite, resultRef } from '../log/refs.ts'
 import type { Material, Offer } from './material.ts'
 import { passageLines } from './passages.ts'
 

@@ -1,9 +1,9 @@
-import { actionsOf } from '../conversation/actions.ts'
-import type { Action } from '../conversation/actions.ts'
-import type { History, Node } from '../conversation/history.ts'
-import type { Call } from '../conversation/message.ts'
-import { cite, turnRef } from '../conversation/refs.ts'
-import { offsetInTurn } from '../recall/transcript.ts'
+import { actionsOf } from '../log/actions.ts'
+import type { Action } from '../log/actions.ts'
+import type { History, Node } from '../log/history.ts'
+import type { Call } from '../log/message.ts'
+import { cite, turnRef } from '../log/refs.ts'
+import { offsetInTurn } from '../log/transcript.ts'
 import { isDocument } from './files/paths.ts'
 
 export const PLAN_TOOL = /^exit_?plan_?mode$/i

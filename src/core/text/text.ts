@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
-import { findCredentials } from '../credentials/find.ts'
-import { hide } from '../credentials/finding.ts'
+import { findCredentials } from './credentials/find.ts'
+import { hide } from './credentials/finding.ts'
 
 /** The tags that give a packet and a digest transcript their structure. */
 const LAYER_TAGS = 'context_packet|user_words|recent_digests|working_set|digest_span'

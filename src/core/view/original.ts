@@ -1,11 +1,11 @@
-import { describeCall } from '../conversation/actions.ts'
-import type { History } from '../conversation/history.ts'
-import { readRef, refOf } from '../conversation/typed-ref.ts'
-import type { TypedCitation } from '../conversation/typed-ref.ts'
-import type { Ledger } from '../digest/ledger.ts'
-import { expand, resultNamed, unknownRef } from '../recall/expand.ts'
-import { PASSAGE_CHARS } from '../recall/search/passages.ts'
-import { asWritten, startInTurn } from '../recall/transcript.ts'
+import { describeCall } from '../log/actions.ts'
+import type { History } from '../log/history.ts'
+import { asWritten, startInTurn } from '../log/transcript.ts'
+import { readRef, refOf } from '../log/typed-ref.ts'
+import type { TypedCitation } from '../log/typed-ref.ts'
+import type { Ledger } from '../notes/ledger.ts'
+import { expand, resultNamed, unknownRef } from '../search/expand.ts'
+import { PASSAGE_CHARS } from '../search/passages.ts'
 
 /** One page of an original, for a person. */
 export interface OriginalView {

@@ -1,9 +1,9 @@
-import type { History } from '../conversation/history.ts'
-import type { Limits } from '../conversation/limits.ts'
-import { MAX_PINS, pinTokenLimit, textOfPin } from '../pin/check.ts'
-import { pinChanges } from '../pin/note.ts'
-import { tokensOfPins } from '../pin/text.ts'
-import { citeText } from '../recall/transcript.ts'
+import type { History } from '../log/history.ts'
+import { citeText } from '../log/transcript.ts'
+import { MAX_PINS, pinTokenLimit, textOfPin } from '../notes/pins/check.ts'
+import { pinChanges } from '../notes/pins/note.ts'
+import { tokensOfPins } from '../notes/pins/text.ts'
+import type { Limits } from '../policy/limits.ts'
 
 export interface PinView {
   readonly number: number

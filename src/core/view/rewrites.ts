@@ -1,13 +1,13 @@
 /** The folds and stub passes of a conversation, and what stands in for the history that each removed. */
-import { describeCall } from '../conversation/actions.ts'
-import { cite, resultRef } from '../conversation/refs.ts'
-import type { ConversationState } from '../conversation/state.ts'
-import type { Rewrite } from '../cost/rewrites.ts'
-import { whyNoCost } from '../cost/saving.ts'
+import { describeCall } from '../log/actions.ts'
+import { cite, resultRef } from '../log/refs.ts'
+import { Corrections, digestLines } from '../notes/pins/corrections.ts'
 import { Closings } from '../packet/closings.ts'
 import { CLOSABLE } from '../packet/notes.ts'
 import type { Field } from '../packet/notes.ts'
-import { Corrections, digestLines } from '../pin/corrections.ts'
+import { whyNoCost } from '../policy/cost/saving.ts'
+import type { Rewrite } from '../state/rewrites.ts'
+import type { ConversationState } from '../state/state.ts'
 
 export interface RewriteView extends Pick<Rewrite, 'kind' | 'id' | 'turn' | 'why' | 'before' | 'after'> {
   readonly time: number | null

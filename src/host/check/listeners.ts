@@ -1,5 +1,5 @@
 /** All our listeners are registered here, so that a host which calls them in a new way fails no turn. */
-import type { Finding } from '../../core/conversation/problems.ts'
+import type { Finding } from '../../core/state/problems.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Context, Events } from '../dsh.ts'
 

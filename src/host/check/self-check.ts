@@ -1,4 +1,4 @@
-import type { Finding } from '../../core/conversation/problems.ts'
+import type { Finding } from '../../core/state/problems.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Context, Session } from '../dsh.ts'
 import { dialectOf } from '../log/dialect.ts'

@@ -1,4 +1,4 @@
-import { COMMAND } from '../../core/conversation/command.ts'
+import { COMMAND } from '../../core/log/command.ts'
 import {
   AGENT_SOURCE,
   LATE_ANSWER_SOURCE,
@@ -8,9 +8,9 @@ import {
   sum,
   SYSTEM_SOURCE,
   TOOL_PREFIX,
-} from '../../core/conversation/message.ts'
-import type { Call, Fact, Image, Kind, Message, Upload, Usage } from '../../core/conversation/message.ts'
-import { shortHash } from '../../core/conversation/refs.ts'
+} from '../../core/log/message.ts'
+import type { Call, Fact, Image, Kind, Message, Upload, Usage } from '../../core/log/message.ts'
+import { shortHash } from '../../core/log/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import { MENTION_KIND, PLUGIN, RECORD_SECTION } from '../dsh.ts'
 import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'

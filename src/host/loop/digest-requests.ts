@@ -1,8 +1,8 @@
-import { sameRoute } from '../../core/conversation/message.ts'
-import type { Route, Usage } from '../../core/conversation/message.ts'
-import type { Habits } from '../../core/digest/habits.ts'
-import type { Span } from '../../core/digest/ledger.ts'
-import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests, withheldStep } from '../../core/digest/request.ts'
+import { sameRoute } from '../../core/log/message.ts'
+import type { Route, Usage } from '../../core/log/message.ts'
+import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests, withheldStep } from '../../core/notes/asking/request.ts'
+import type { Span } from '../../core/notes/ledger.ts'
+import type { Habits } from '../../core/policy/digests/habits.ts'
 import {
   leastRoom,
   prefixedSize,
@@ -10,7 +10,7 @@ import {
   spansPerRequest,
   transcriptChars,
   wantedRoom,
-} from '../../core/digest/sizing.ts'
+} from '../../core/policy/digests/sizing.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Llm, RequestHeader, Session } from '../dsh.ts'

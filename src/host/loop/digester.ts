@@ -1,12 +1,18 @@
-import { limitsOf } from '../../core/conversation/limits.ts'
-import { routeKey, sameRoute } from '../../core/conversation/message.ts'
-import type { Route } from '../../core/conversation/message.ts'
-import type { DigesterStatus } from '../../core/conversation/situation.ts'
-import { digestRoute } from '../../core/cost/prices.ts'
-import { billSoFar } from '../../core/cost/saving.ts'
-import { afterFailure, isWorthWaitingFor, mayRetry, mayWaste, storedBackoff } from '../../core/digest/backoff.ts'
-import type { Backoff, Moment, Spending } from '../../core/digest/backoff.ts'
-import { batchEnd } from '../../core/digest/request.ts'
+import { routeKey, sameRoute } from '../../core/log/message.ts'
+import type { Route } from '../../core/log/message.ts'
+import { batchEnd } from '../../core/notes/asking/request.ts'
+import { digestRoute } from '../../core/policy/cost/prices.ts'
+import { billSoFar } from '../../core/policy/cost/saving.ts'
+import {
+  afterFailure,
+  isWorthWaitingFor,
+  mayRetry,
+  mayWaste,
+  storedBackoff,
+} from '../../core/policy/digests/backoff.ts'
+import type { Backoff, Moment, Spending } from '../../core/policy/digests/backoff.ts'
+import { limitsOf } from '../../core/policy/limits.ts'
+import type { DigesterStatus } from '../../core/policy/situation.ts'
 import { describeError } from '../../core/text/text.ts'
 import { DIGEST_FAILURES } from '../../report/problems.ts'
 import { habitsOf, runBatch } from './batch.ts'

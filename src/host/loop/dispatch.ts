@@ -1,8 +1,8 @@
 /** What we do to a request as it goes out, when its messages are in the log and the person can see them. */
-import type { Route } from '../../core/conversation/message.ts'
-import { bindsThinking, isBindingRefusal } from '../../core/conversation/signed-thinking.ts'
-import type { SignedThinking } from '../../core/conversation/signed-thinking.ts'
-import { pressure } from '../../core/conversation/situation.ts'
+import type { Route } from '../../core/log/message.ts'
+import { bindsThinking, isBindingRefusal } from '../../core/log/signed-thinking.ts'
+import type { SignedThinking } from '../../core/log/signed-thinking.ts'
+import { pressure } from '../../core/policy/situation.ts'
 import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Chunk, Failure, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'

@@ -3,10 +3,10 @@
  * all that we folded. This rebuilds such a snapshot, in the host's own format.
  */
 import { z } from 'zod'
-import type { Route } from '../../core/conversation/message.ts'
-import { conversationTag } from '../../core/conversation/refs.ts'
-import { isFolded, selectMention } from '../../core/recall/mention.ts'
-import type { Line } from '../../core/recall/mention.ts'
+import type { Route } from '../../core/log/message.ts'
+import { conversationTag } from '../../core/log/refs.ts'
+import { isFolded, selectMention } from '../../core/state/mention.ts'
+import type { Line } from '../../core/state/mention.ts'
 import { describeError, parseJson, quote } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import { MENTION_KIND } from '../dsh.ts'

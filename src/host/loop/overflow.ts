@@ -1,4 +1,4 @@
-import { withoutImages } from '../../core/hide/replacements.ts'
+import { withoutImages } from '../../core/policy/replacements.ts'
 import type { Failure, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { writeReplacements } from '../log/writer.ts'

@@ -1,5 +1,5 @@
-import type { History } from '../../core/conversation/history.ts'
-import { pinNote } from '../../core/pin/note.ts'
+import type { History } from '../../core/log/history.ts'
+import { pinNote } from '../../core/notes/pins/note.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Events, HostMessage, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'

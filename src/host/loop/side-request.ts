@@ -1,5 +1,5 @@
-import type { Route, Usage } from '../../core/conversation/message.ts'
-import { MAX_REPLY_CHARS } from '../../core/digest/reply.ts'
+import type { Route, Usage } from '../../core/log/message.ts'
+import { MAX_REPLY_CHARS } from '../../core/notes/asking/reply.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import { describeError } from '../../core/text/text.ts'
 import { DIGEST_FAILURES } from '../../report/problems.ts'

@@ -1,7 +1,7 @@
-import type { Config } from '../../core/config.ts'
-import type { Route } from '../../core/conversation/message.ts'
-import { MINUTE } from '../../core/cost/prices.ts'
-import { sellerOf } from '../../core/cost/seller.ts'
+import type { Config } from '../../core/config/config.ts'
+import type { Route } from '../../core/log/message.ts'
+import { MINUTE } from '../../core/policy/cost/prices.ts'
+import { sellerOf } from '../../core/policy/cost/seller.ts'
 import type { Failure } from '../dsh.ts'
 
 /** The side requests of one conversation, which go one after the other. */

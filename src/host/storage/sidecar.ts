@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { SidecarRow } from '../../core/digest/stored.ts'
-import type { StoredSpan } from '../../core/digest/stored.ts'
+import { SidecarRow } from '../../core/notes/stored.ts'
+import type { StoredSpan } from '../../core/notes/stored.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { TotalsRow } from '../../core/cost/tally.ts'
+import { TotalsRow } from '../../core/view/tally.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context } from '../dsh.ts'
 import { ownerOf, TOTALS } from './keys.ts'

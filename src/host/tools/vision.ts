@@ -1,4 +1,4 @@
-import type { Route } from '../../core/conversation/message.ts'
+import type { Route } from '../../core/log/message.ts'
 import type { Llm } from '../dsh.ts'
 import { modelInfoOf } from '../loop/side-request.ts'
 

@@ -1,6 +1,6 @@
 /** The data of the Context tab, a section at a time. */
-import { Refusal } from '../../core/conversation/refusal.ts'
-import { pinChanges } from '../../core/pin/note.ts'
+import { Refusal } from '../../core/log/refusal.ts'
+import { pinChanges } from '../../core/notes/pins/note.ts'
 import { pinsView } from '../../core/view/pins.ts'
 import { requestView } from '../../core/view/request.ts'
 import { rewritesView, standInsOf } from '../../core/view/rewrites.ts'

@@ -1,5 +1,5 @@
 import { DatabaseSync } from 'node:sqlite'
-import { endOfPassage } from '../../../src/core/recall/search/passages.ts'
+import { endOfPassage } from '../../../src/core/search/passages.ts'
 import { termsOfWord } from '../../../src/core/text/terms.ts'
 
 /** FTS5 does not split Chinese, so it is given the same pairs of characters that we use. */

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
-import { namesCredentialFile } from '../../../src/core/credentials/files.ts'
-import { findCredentials } from '../../../src/core/credentials/find.ts'
-import { HIDDEN, hide } from '../../../src/core/credentials/finding.ts'
+import { namesCredentialFile } from '../../../src/core/log/credential-files.ts'
+import { findCredentials } from '../../../src/core/text/credentials/find.ts'
+import { HIDDEN, hide } from '../../../src/core/text/credentials/finding.ts'
 import { describeError } from '../../../src/core/text/text.ts'
 import { fake, fakePassword, fakePrivateKey, HEX, LETTERS } from '../../support/fake-keys.ts'
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Ledger } from '../../../src/core/digest/ledger.ts'
-import { NO_SIDE_USAGE } from '../../../src/core/digest/stored.ts'
+import { Ledger } from '../../../src/core/notes/ledger.ts'
+import { NO_SIDE_USAGE } from '../../../src/core/notes/stored.ts'
 import { Script } from '../../support/script.ts'
 import { prose } from '../../support/text.ts'
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { parseReply } from '../../../src/core/digest/reply.ts'
+import { parseReply } from '../../../src/core/notes/asking/reply.ts'
 
 const [ONE, TWO] = ['dshcs:digest:1', 'dshcs:digest:2.1']
 const entry = (ref, intent) =>

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { UNKNOWN_HABITS } from '../../../src/core/digest/habits.ts'
-import { priceDigest, priceFold } from '../../../src/core/fold/price.ts'
+import { UNKNOWN_HABITS } from '../../../src/core/policy/digests/habits.ts'
+import { priceDigest, priceFold } from '../../../src/core/policy/fold/price.ts'
 import { Script } from '../../support/script.ts'
 
 const PRICE = { hit: 1, miss: 50, output: 200 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { foldableRuns } from '../../../src/core/fold/region.ts'
+import { foldableRuns } from '../../../src/core/policy/fold/region.ts'
 import { Script } from '../../support/script.ts'
 
 const runsOf = (script, tokens = 0) =>

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf } from '../../../src/core/conversation/actions.ts'
+import { actionsOf } from '../../../src/core/log/actions.ts'
 import { fileList } from '../../../src/core/packet/file-list.ts'
 import { fileText } from '../../../src/core/packet/file-text.ts'
 import { namesInUse } from '../../../src/core/packet/names.ts'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf } from '../../../src/core/conversation/actions.ts'
+import { actionsOf } from '../../../src/core/log/actions.ts'
 import { namesIn, namesInUse } from '../../../src/core/packet/names.ts'
 import { layerOf, Script } from '../../support/script.ts'
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
-import { resultRef } from '../../../src/core/conversation/refs.ts'
+import { resultRef } from '../../../src/core/log/refs.ts'
 import { expand, Script } from '../../support/script.ts'
 
 test('pages are well formed, within the cap, and add up to the original', async () => {

@@ -9,7 +9,7 @@ const file = path => readFileSync(new URL(`../../../${path}`, import.meta.url), 
 
 for (const [kind, text] of Object.entries({
   prose: prose(9000),
-  code: file('src/core/planner.ts'),
+  code: file('src/core/policy/planner.ts'),
   lockfile: file('package-lock.json'),
   Chinese: chinese(3000),
 })) {

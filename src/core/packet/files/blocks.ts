@@ -1,4 +1,4 @@
-import { namesCredentialFile } from '../../credentials/files.ts'
+import { namesCredentialFile } from '../../log/credential-files.ts'
 import { imitates } from '../../text/text.ts'
 import type { Work } from '../work.ts'
 import { textOf } from './excerpts.ts'

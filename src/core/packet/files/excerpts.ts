@@ -1,4 +1,4 @@
-import type { Action, Edit } from '../../conversation/actions.ts'
+import type { Action, Edit } from '../../log/actions.ts'
 import { MAX_FILE_CHARS } from './reads.ts'
 import type { Read } from './reads.ts'
 

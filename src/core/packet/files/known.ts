@@ -1,8 +1,8 @@
 /** Replays a conversation's calls, to learn what it knows of each local file and how far that still holds. */
-import { editsOf, patchOf, pick, resolvePath, writtenText } from '../../conversation/actions.ts'
-import type { Action, Edit } from '../../conversation/actions.ts'
-import type { Hunk, PatchedFile } from '../../conversation/patch.ts'
-import { namesCredentialFile } from '../../credentials/files.ts'
+import { editsOf, patchOf, pick, resolvePath, writtenText } from '../../log/actions.ts'
+import type { Action, Edit } from '../../log/actions.ts'
+import { namesCredentialFile } from '../../log/credential-files.ts'
+import type { Hunk, PatchedFile } from '../../log/patch.ts'
 import type { Work } from '../work.ts'
 import { applyEdit, applyInsert, linesOf, outside, textOf } from './excerpts.ts'
 import type { Excerpt, Sighting } from './excerpts.ts'

@@ -1,5 +1,5 @@
 /** Which text the model is likely to edit without reading it again. Scores are relative, not probabilities. */
-import { editsOf } from '../../conversation/actions.ts'
+import { editsOf } from '../../log/actions.ts'
 import { estimate, within } from '../../text/estimate.ts'
 import { fading, namesIn } from '../names.ts'
 import type { Use } from '../names.ts'

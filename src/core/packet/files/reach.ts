@@ -1,6 +1,6 @@
 /** Which files a call may have changed behind our back. The rule is any file, unless the call is known to do less. */
-import { pick } from '../../conversation/actions.ts'
-import type { Action } from '../../conversation/actions.ts'
+import { pick } from '../../log/actions.ts'
+import type { Action } from '../../log/actions.ts'
 import { anyOf } from '../../text/text.ts'
 import { splitPath } from './paths.ts'
 import { commandsOf } from './shell.ts'

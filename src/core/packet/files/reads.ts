@@ -1,5 +1,5 @@
-import type { Action } from '../../conversation/actions.ts'
-import { CUT_LINE, READ_CONTINUES, READ_FOOTER } from '../../conversation/wording.ts'
+import type { Action } from '../../log/actions.ts'
+import { CUT_LINE, READ_CONTINUES, READ_FOOTER } from '../../log/wording.ts'
 
 /** The file's own text in the output of a read, without the tool's line numbers and notes. */
 export interface Read {

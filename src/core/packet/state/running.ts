@@ -1,8 +1,8 @@
-import { actionsOf, callsOf, describeAction, pick } from '../../conversation/actions.ts'
-import type { Action } from '../../conversation/actions.ts'
-import type { History, Node } from '../../conversation/history.ts'
-import { cite, resultRef } from '../../conversation/refs.ts'
-import { endedJobs, messagedAgent, noticedJob, startedJob, startedSubagent } from '../../conversation/wording.ts'
+import { actionsOf, callsOf, describeAction, pick } from '../../log/actions.ts'
+import type { Action } from '../../log/actions.ts'
+import type { History, Node } from '../../log/history.ts'
+import { cite, resultRef } from '../../log/refs.ts'
+import { endedJobs, messagedAgent, noticedJob, startedJob, startedSubagent } from '../../log/wording.ts'
 import { listOffer } from '../material.ts'
 import type { Material, Offer } from '../material.ts'
 

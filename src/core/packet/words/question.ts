@@ -1,5 +1,5 @@
-import type { Node } from '../../conversation/history.ts'
-import type { Said } from '../../conversation/said.ts'
+import type { Node } from '../../log/history.ts'
+import type { Said } from '../../log/said.ts'
 import { estimate } from '../../text/estimate.ts'
 import { inline } from '../../text/text.ts'
 import { endsOf, splitSentences } from './wording.ts'

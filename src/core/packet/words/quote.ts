@@ -1,8 +1,8 @@
-import type { Node } from '../../conversation/history.ts'
-import { sum } from '../../conversation/message.ts'
-import { cite, resultRef, turnRef } from '../../conversation/refs.ts'
-import type { Said } from '../../conversation/said.ts'
-import { offsetInTurn } from '../../recall/transcript.ts'
+import type { Node } from '../../log/history.ts'
+import { sum } from '../../log/message.ts'
+import { cite, resultRef, turnRef } from '../../log/refs.ts'
+import type { Said } from '../../log/said.ts'
+import { offsetInTurn } from '../../log/transcript.ts'
 import { boundary, count, defang, fence, imitates, quote } from '../../text/text.ts'
 
 /** The share of what stays of a clipped message that is from its start. The rest is from its end. */

@@ -1,7 +1,7 @@
 /** Which of the user's messages state a rule, and which later ones may take it back. */
-import type { Said } from '../../conversation/said.ts'
-import type { Ledger, Span } from '../../digest/ledger.ts'
-import { lettersOf, Quote } from '../../digest/quotes.ts'
+import type { Said } from '../../log/said.ts'
+import type { Ledger, Span } from '../../notes/ledger.ts'
+import { lettersOf, Quote } from '../../notes/quotes.ts'
 import { termsOf } from '../../text/terms.ts'
 import type { Closings } from '../closings.ts'
 import { CONTRAST, endsOf, RETRACTION, RULE, splitSentences, WISH } from './wording.ts'

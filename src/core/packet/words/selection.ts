@@ -1,4 +1,4 @@
-import type { Said } from '../../conversation/said.ts'
+import type { Said } from '../../log/said.ts'
 import { lineCost } from '../../text/estimate.ts'
 import type { Form } from './quote.ts'
 

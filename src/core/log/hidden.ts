@@ -1,0 +1,104 @@
+import { resultNamed, unknownRef } from '../search/expand.ts'
+/**
+ * What the user has hidden from the model. A hidden message is emptied where it stands in the history, so nothing
+ * that is made from the history can quote it by oversight. Its `original` keeps what it said.
+ */
+import { callsOf } from './actions.ts'
+import type { History, Node } from './history.ts'
+import { isOwnNote, TOOL_PREFIX } from './message.ts'
+import { formatRef } from './refs.ts'
+import type { Citation } from './refs.ts'
+import { Refusal } from './refusal.ts'
+
+/** The messages that a ref names. DSH's own instructions are no part of a turn: it would only send them again. */
+function nodesNamed(history: History, { ref, tag }: Citation): Node[] {
+  if (tag || ref.kind === 'part') throw new Refusal({ kind: 'hide-what' })
+  const nodes =
+    ref.kind === 'turns'
+      ? history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last && node.scopes.length === 0)
+      : [resultNamed(history, ref.text) ?? []].flat()
+  if (nodes.length === 0) throw unknownRef(history.log, formatRef(ref))
+  return nodes
+}
+
+/** Whether the message repeats earlier history, as our notes do, and the results of search and expand. */
+function isCopy(node: Node): boolean {
+  return isOwnNote(node) || callsOf(node).some(call => call.tool.startsWith(TOOL_PREFIX))
+}
+
+function empty(node: Node): void {
+  if (node.original) return
+  // The credentials in it must stay known, as other messages may repeat them.
+  node.credentials.redactNode(node)
+  const calls = node.calls.map(call => ({ ...call, arguments: '{}' }))
+  const nothing = { text: '', reasoning: '', calls, call: undefined, inner: undefined, images: [], uploads: [] }
+  Object.assign(node, nothing, { original: { ...node } })
+}
+
+export class Hidden {
+  /** The nodes of the surface that may show hidden text. The next step replaces them. */
+  readonly inView = new Set<Node>()
+  private readonly byRef = new Map<string, readonly Node[]>()
+  private readonly history: History
+
+  constructor(history: History) {
+    this.history = history
+  }
+
+  /** The refs that were hidden, as far as any of their text still is. */
+  get refs(): string[] {
+    return [...this.byRef].filter(([, nodes]) => nodes.some(node => node.original)).map(([ref]) => ref)
+  }
+
+  /** @throws a `Refusal` if the command would change nothing, or may not be done. */
+  check(verb: 'hide' | 'unhide', citation: Citation): void {
+    const { turn, turnOpen } = this.history
+    const nodes = nodesNamed(this.history, citation)
+    if (verb === 'unhide') {
+      if (!nodes.some(node => node.original)) throw new Refusal({ kind: 'not-hidden' })
+    } else if (nodes.every(node => node.original)) {
+      throw new Refusal({ kind: 'hidden-already' })
+    } else if (turnOpen && citation.ref.kind === 'turns' && citation.ref.last >= turn) {
+      throw new Refusal({ kind: 'hide-open-turn' })
+    }
+  }
+
+  /** @returns the messages that it has emptied. */
+  hide(citation: Citation): Node[] {
+    const { log, surface, summaries } = this.history
+    const named = nodesNamed(this.history, citation)
+    const isLater = (node: Node): boolean => node.handle > named[0]!.handle
+    // A summary stands for what has left the surface, and may quote any of that.
+    const raw = new Set(surface.map(node => node.index))
+    const summarised = named.some(node => !raw.has(node.index)) ? summaries.filter(isLater) : []
+    const nodes = [...named, ...log.filter(node => isLater(node) && isCopy(node)), ...summarised]
+    const places = new Set(nodes.map(node => node.index))
+    for (const node of surface) {
+      const showsIt = node.index >= 0 ? places.has(node.index) : nodes.includes(node)
+      if (showsIt || (node.kind === 'packet' && isLater(node))) this.inView.add(node)
+      // The marker of a message that has lost its images repeats its text.
+      if (node.kind === 'marker' && named.some(each => each.rich && each.handle < node.handle)) this.inView.add(node)
+    }
+    for (const node of nodes) empty(node)
+    this.byRef.set(formatRef(citation.ref), named)
+    return nodes
+  }
+
+  /** @returns the messages that have their text back. */
+  unhide(citation: Citation): Node[] {
+    const nodes = nodesNamed(this.history, citation).filter(node => node.original)
+    for (const node of nodes) {
+      Object.assign(node, node.original)
+      this.inView.delete(node)
+    }
+    return nodes
+  }
+
+  /** Another compactor that runs before the next step may put hidden text into its summary. */
+  replaced(nodes: readonly Node[], by: Node, isOurs: boolean): void {
+    const showedIt = nodes.filter(node => this.inView.delete(node)).length > 0
+    if (!showedIt || isOurs) return
+    if (by.kind === 'summary') empty(by)
+    this.inView.add(by)
+  }
+}

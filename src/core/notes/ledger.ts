@@ -1,0 +1,248 @@
+import type { Price } from '../config/config.ts'
+import type { History, Node } from '../log/history.ts'
+import type { Usage } from '../log/message.ts'
+import { sum, tokensOf } from '../log/message.ts'
+import { partRef, turnRef } from '../log/refs.ts'
+import { costOf } from '../policy/cost/prices.ts'
+import { digestOf } from './guessed.ts'
+import type { Digest, Notes } from './guessed.ts'
+import { checked } from './quotes.ts'
+import { NO_SIDE_USAGE } from './stored.ts'
+import type { PacketRecord, SideUsage, StoredSpan } from './stored.ts'
+
+/** A settled turn, some small ones in a row, or a closed run of steps in one: `History.log` from `from` up to `to`. */
+export interface Span {
+  readonly ref: string
+  readonly turn: number
+  readonly lastTurn: number
+  readonly from: number
+  readonly to: number
+  /** A model's digest. A span that has one is authoritative. */
+  notes: Notes | undefined
+  /** Its digest from before the user hid some of its text, which that may quote. */
+  withheld?: Notes | undefined
+  digest: Digest | undefined
+  /** Whether a packet's record holds the span as it now stands. */
+  recorded: boolean
+}
+
+/** A longer turn is digested in parts of about this size, so that one short digest never stands for too much. */
+const PART_TOKENS = 40_000
+/** A digest of each turn under this size would cost more than the turn did, so such turns share one. */
+const SMALL_TURN_TOKENS = 1000
+const SHARED_SPAN_TOKENS = 8000
+
+/** About how many spans `nodes` make. */
+export function spansExpected(nodes: readonly Node[]): number {
+  const sizes = [...Map.groupBy(nodes, node => node.turn).values()].map(tokensOf)
+  const spansIn = (tokens: number): number => {
+    return tokens < SMALL_TURN_TOKENS ? tokens / SHARED_SPAN_TOKENS : 1 + Math.floor(tokens / PART_TOKENS)
+  }
+  return Math.ceil(sum(sizes, spansIn))
+}
+
+/** The spans of one conversation. They follow each other without a gap, and never change once closed. */
+export class Ledger {
+  readonly spans: Span[] = []
+  usage: SideUsage = NO_SIDE_USAGE
+  checkpoint: PacketRecord['checkpoint'] = { spans: 0, through: null }
+  private readonly history: History
+
+  constructor(history: History) {
+    this.history = history
+  }
+
+  /** The position in the log of the first message that is in no span. */
+  get end(): number {
+    return this.spans.at(-1)?.to ?? 0
+  }
+
+  spanOf(node: Node): Span | undefined {
+    if (node.index < 0 || node.index >= this.end) return undefined
+    let low = 0
+    for (let high = this.spans.length - 1; low < high;) {
+      const middle = (low + high) >> 1
+      if (this.spans[middle]!.to <= node.index) low = middle + 1
+      else high = middle
+    }
+    return this.spans[low]
+  }
+
+  nodesOf(span: Span): Node[] {
+    return this.history.log.slice(span.from, span.to)
+  }
+
+  digest(span: Span): Digest {
+    return (span.digest ??= digestOf(this.nodesOf(span), span.notes))
+  }
+
+  /** @param inLog - whether a packet's record holds the notes already. Scanning those would slow every resume. */
+  authorise(span: Span, given: Notes, inLog: boolean = false): void {
+    const notes = inLog ? given : this.history.credentials.redactAll(checked(given, this.nodesOf(span)))
+    Object.assign(span, { notes, digest: undefined, recorded: false })
+  }
+
+  /** Withholds or gives back the digests of the spans of `nodes`, which have just been hidden or unhidden. */
+  hidingChanged(nodes: readonly Node[]): void {
+    for (const span of new Set(nodes.flatMap(node => this.spanOf(node) ?? []))) {
+      const notes = span.notes ?? span.withheld
+      const isWithheld = this.holdsHidden(span)
+      Object.assign(span, isWithheld ? { notes: undefined, withheld: notes } : { notes, withheld: undefined })
+      Object.assign(span, { digest: undefined, recorded: false })
+    }
+  }
+
+  /** Counts one side request. */
+  account(usage: Usage | undefined, failed: boolean, price: Price): void {
+    const { calls, failures, hit, miss, output, cost, wasted } = this.usage
+    const used = usage ?? { hit: 0, miss: 0, output: 0 }
+    this.usage = {
+      calls: calls + 1,
+      failures: failures + Number(failed),
+      hit: hit + used.hit,
+      miss: miss + used.miss,
+      output: output + used.output,
+      cost: cost + costOf(used, price),
+      wasted: wasted + (failed ? costOf(used, price) : 0),
+    }
+  }
+
+  /** The spans that still have raw history on the surface and no model digest. */
+  pending(): Span[] {
+    const spans = new Set(this.history.surface.map(node => this.spanOf(node)))
+    return [...spans].filter((span): span is Span => span !== undefined && !span.notes)
+  }
+
+  /** Settled turns that are in no span yet. They become spans when a digest or a fold first needs them. */
+  get waiting(): number {
+    const { log, turn, turnOpen } = this.history
+    return new Set(
+      log
+        .slice(this.end)
+        .map(node => node.turn)
+        .filter(each => each !== turn || !turnOpen),
+    ).size
+  }
+
+  /**
+   * Puts the log up to `limit` into spans. Call it between steps only.
+   * @param settling - whether the open turn is about to end.
+   */
+  close(settling: boolean, limit: number = this.history.log.length): void {
+    const { log, turn: current, turnOpen } = this.history
+    const turnAt = (from: number): { stop: number; tokens: number; whole: boolean; small: boolean } => {
+      const { turn } = log[from]!
+      let stop = from
+      while (stop < limit && log[stop]!.turn === turn) stop++
+      const tokens = tokensOf(log.slice(from, stop))
+      const whole = (turn !== current || !turnOpen || settling) && log[stop]?.turn !== turn
+      return { stop, tokens, whole, small: whole && log[from - 1]?.turn !== turn && tokens < SMALL_TURN_TOKENS }
+    }
+    const endOfSmallTurns = (): number => {
+      let end = this.end
+      for (let tokens = 0; end < limit && tokens < SHARED_SPAN_TOKENS;) {
+        const next = turnAt(end)
+        if (!next.small) break
+        end = next.stop
+        tokens += next.tokens
+      }
+      return end
+    }
+    while (this.end < limit) {
+      const { stop, tokens, whole, small } = turnAt(this.end)
+      if (small) {
+        this.push(endOfSmallTurns(), true)
+        continue
+      }
+      const share = tokens / Math.max(1, Math.round(tokens / PART_TOKENS))
+      let filled = 0
+      for (let at = this.end; at < stop; at++) {
+        if (filled >= share && log[at]!.kind === 'assistant') {
+          this.push(at, false)
+          filled = 0
+        }
+        filled += log[at]!.tokens
+      }
+      this.push(stop, whole)
+    }
+  }
+
+  /** The spans that no packet's record holds yet, in their stored form. */
+  unrecorded(): StoredSpan[] {
+    return this.spans.filter(span => !span.recorded).map(span => this.stored(span))
+  }
+
+  /**
+   * Takes the digests that `other`, a fork's parent or sibling, has of the history that both hold.
+   * @returns whether any was new.
+   */
+  shareFrom(other: Ledger): boolean {
+    const { log } = this.history
+    const isWanted = ({ notes, from, to }: Span): boolean => {
+      const isShared = log[to - 1]?.id === other.history.log[to - 1]!.id
+      return notes !== undefined && isShared && !this.spanOf(log[from]!)?.notes
+    }
+    const spans = other.spans.filter(isWanted).map(span => other.stored(span))
+    return this.restore({ spans, usage: NO_SIDE_USAGE }, false) > 0
+  }
+
+  /**
+   * Takes in stored spans, passing over any that do not match this log.
+   * @returns how many model digests were new.
+   */
+  restore(stored: { readonly spans: readonly StoredSpan[]; readonly usage: SideUsage }, recorded: boolean): number {
+    if (stored.usage.calls > this.usage.calls) this.usage = stored.usage
+    let restored = 0
+    for (const entry of stored.spans) {
+      const span = this.adopt(entry)
+      if (!span) continue
+      // Only the log tells whether a digest was written after its span's text was hidden.
+      if (entry.notes && !span.notes && (recorded || !this.holdsHidden(span))) {
+        this.authorise(span, entry.notes, recorded)
+        restored++
+      }
+      if (recorded && Boolean(entry.notes) === Boolean(span.notes)) span.recorded = true
+    }
+    return restored
+  }
+
+  private holdsHidden(span: Span): boolean {
+    return this.nodesOf(span).some(node => node.original)
+  }
+
+  private stored({ ref, from, to, notes }: Span): StoredSpan {
+    const { log } = this.history
+    return { ref, first: log[from]!.id, last: log[to - 1]!.id, ...(notes && { notes }) }
+  }
+
+  private adopt({ ref, first, last }: StoredSpan): Span | undefined {
+    const { log } = this.history
+    const find = (id: string, from: number): number => {
+      let at = from
+      while (at < log.length && log[at]!.id !== id) at++
+      return at
+    }
+    const from = find(first, this.end)
+    if (from === log.length) {
+      return this.spans.findLast(span => log[span.from]!.id === first && log[span.to - 1]!.id === last)
+    }
+    const to = find(last, from) + 1
+    if (to > log.length) return undefined
+    const whole = ref === turnRef(log[from]!.turn, log[to - 1]!.turn)
+    if (!whole && log[to - 1]!.turn !== log[from]!.turn) return undefined
+    this.close(false, from)
+    return this.push(to, whole)
+  }
+
+  private push(to: number, whole: boolean): Span {
+    const from = this.end
+    const { turn } = this.history.log[from]!
+    const lastTurn = this.history.log[to - 1]!.turn
+    let part = 1
+    while (this.spans.at(-part)?.lastTurn === turn) part++
+    const ref = whole && part === 1 ? turnRef(turn, lastTurn) : partRef(turn, part)
+    const span: Span = { ref, turn, lastTurn, from, to, notes: undefined, digest: undefined, recorded: false }
+    this.spans.push(span)
+    return span
+  }
+}

@@ -1,0 +1,52 @@
+/** Between two folds, a change of pins reaches the model in a note. It is appended, so the cache holds. */
+import type { History, Node } from '../../log/history.ts'
+import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../../log/message.ts'
+import type { Pin } from './pins.ts'
+import { pinLines, PINS_TITLE } from './text.ts'
+
+export interface PinChanges {
+  /** Pins that the model cannot see. */
+  readonly added: readonly Pin[]
+  /** The numbers of pins that are gone, and that it still takes to be in force. */
+  readonly removed: readonly number[]
+}
+
+/** The numbers after `label` in the first line of a note, which is ours alone. */
+function listedIn(note: Node, label: 'added' | 'removed'): number[] {
+  const [heading = ''] = note.text.split('\n', 1)
+  const list = new RegExp(`${label} ([\\d, ]+)`).exec(heading)?.[1]
+  return list?.split(',').map(Number) ?? []
+}
+
+/** How the pins in force differ from those in the model's view. */
+export function pinChanges({ surface, pins }: History): PinChanges {
+  if (pins.made === 0) return { added: [], removed: [] }
+  const notes = surface.filter(node => node.source === PIN_SOURCE)
+  const inForceAt = (kind: Node['kind']): number[] => {
+    return surface.flatMap(node => (node.kind === kind ? pins.inForceAt(node) : [])).map(pin => pin.number)
+  }
+  const shown = new Set([...inForceAt('packet'), ...notes.flatMap(note => listedIn(note, 'added'))])
+  const believed = new Set([...shown, ...inForceAt('summary')])
+  const settled = new Set([...pins.all.map(pin => pin.number), ...notes.flatMap(note => listedIn(note, 'removed'))])
+  return {
+    added: pins.all.filter(pin => !shown.has(pin.number)),
+    removed: [...believed].filter(number => !settled.has(number)),
+  }
+}
+
+/** The note that brings the model's view up to date, if it needs one. */
+export function pinNote(history: History): string | undefined {
+  const { added, removed } = pinChanges(history)
+  const changes = [
+    ...(added.length > 0 ? [`added ${added.map(pin => pin.number).join(', ')}`] : []),
+    ...(removed.length > 0 ? [`removed ${removed.join(', ')}`] : []),
+  ]
+  if (changes.length === 0) return undefined
+  const lines = [
+    `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
+    ...removed.map(number => `The user has removed pin ${number}, so it no longer holds as a pin.`),
+    ...(added.length > 0 ? [PINS_TITLE] : []),
+    ...added.flatMap(pin => pinLines(pin, history)),
+  ]
+  return lines.join('\n').toWellFormed()
+}

@@ -1,0 +1,89 @@
+import type { Command, Mistake, PinCommand } from '../../log/command.ts'
+import type { History, Node } from '../../log/history.ts'
+import { Refusal } from '../../log/refusal.ts'
+import { pinnedBy } from './passages.ts'
+import type { Pinned } from './passages.ts'
+
+/** Names the digest line that a pin takes the place of. */
+export interface Correction {
+  readonly wrong: string
+  readonly turn: number | undefined
+  /** How much of the log had been folded. Those digests never change, so the words go on naming the same line. */
+  readonly foldedTo: number
+}
+
+/** What the user wants the model to keep in view: a note of their own, or passages of the conversation. */
+export interface Pin {
+  /** It is never used again, so `unpin` cannot hit another pin than the one that was listed. */
+  readonly number: number
+  /** The latest turn when it was made. */
+  readonly turn: number
+  readonly note: string | undefined
+  readonly passages: readonly Pinned[]
+  readonly corrects: Correction | undefined
+}
+
+function foldedTo({ log, surface }: History): number {
+  const staying = new Set(surface.map(node => node.index))
+  return log.findLastIndex(node => !staying.has(node.index)) + 1
+}
+
+/** The pins of one conversation. They are stored nowhere but in the host's record of the commands that made them. */
+export class Pins {
+  /** How many there have ever been. */
+  made = 0
+  /** By the id of each packet and summary, the pins in force when it was written. */
+  private readonly snapshots = new Map<string, readonly Pin[]>()
+  private pinned: readonly Pin[] = []
+  private readonly history: History
+
+  constructor(history: History) {
+    this.history = history
+  }
+
+  /** Those in force, oldest first. A pin of hidden text rests for as long as that is hidden. */
+  get all(): readonly Pin[] {
+    return this.pinned.filter(pin => !pin.passages.some(({ node }) => node.original))
+  }
+
+  /**
+   * The pin that `command` would make now.
+   * @throws a `Refusal` if it cites no text.
+   */
+  draft(command: PinCommand): Pin {
+    const citation = command.verb === 'pin' ? command.citation : undefined
+    return {
+      number: this.made + 1,
+      turn: this.history.turn,
+      note: citation ? undefined : command.text,
+      passages: citation ? pinnedBy(this.history, citation) : [],
+      corrects:
+        command.verb === 'correct'
+          ? { wrong: command.wrong, turn: command.turn, foldedTo: foldedTo(this.history) }
+          : undefined,
+    }
+  }
+
+  /** A packet holds all of these, and another compactor's summary may repeat any. */
+  inForceAt({ id }: Node): readonly Pin[] {
+    return this.snapshots.get(id) ?? []
+  }
+
+  /** Notes that a packet or a summary has been written. */
+  wroteInto({ id }: Node): void {
+    this.snapshots.set(id, this.all)
+  }
+
+  /** Takes in a command that has succeeded. */
+  apply(command: Command | Mistake): void {
+    if (command.verb === 'unpin') this.pinned = this.pinned.filter(pin => pin.number !== command.number)
+    if (command.verb !== 'pin' && command.verb !== 'correct') return
+    try {
+      this.pinned = [...this.pinned, this.draft(command)]
+    } catch (error) {
+      // A log that has lost the cited message must still open, and later pins keep their numbers.
+      if (!(error instanceof Refusal)) throw error
+    }
+    this.made++
+  }
+}

@@ -1,0 +1,52 @@
+import type { History, Node } from '../log/history.ts'
+import { sum } from '../log/message.ts'
+import { cite, resultRef, turnRef } from '../log/refs.ts'
+import { offsetInTurn, render, speaker } from '../log/transcript.ts'
+import { termsOfWord, wordsOf } from '../text/terms.ts'
+import { boundary, inline } from '../text/text.ts'
+import { PASSAGE_CHARS, readable } from './passages.ts'
+import type { Passage } from './passages.ts'
+import type { Ranked } from './rank.ts'
+
+/** A snippet shows this much of what stands before its match. */
+const LEAD_CHARS = 80
+
+/** The messages that the model can see as they were written. */
+export function inViewOf({ surface }: History): ReadonlySet<Node> {
+  return new Set(surface.filter(node => node.index >= 0 && !node.rewritten))
+}
+
+/** The line of a passage on which the query's terms begin. */
+export function firstMatch({ passage: { text, from, to }, terms }: Ranked): number {
+  const own = text.slice(from, to)
+  const word = wordsOf(own).find(each => termsOfWord(each).some(term => terms.includes(term)))
+  return from + (word ? own.lastIndexOf('\n', own.indexOf(word)) + 1 : 0)
+}
+
+/** `passage`, moved so that it starts a little before `at` and still holds its end. */
+export function startingNear(passage: Passage, at: number): Passage {
+  const { text, from } = passage
+  const isShort = text.length <= PASSAGE_CHARS
+  if (isShort || at - from <= LEAD_CHARS) return passage
+  const lead = text.slice(at - LEAD_CHARS, at)
+  const start = boundary(text, at - LEAD_CHARS + lead.search(/\s/) + 1)
+  return { ...passage, from: start, to: boundary(text, Math.min(text.length, start + PASSAGE_CHARS)) }
+}
+
+/** One line that can pose as nothing. */
+export function snippetOf(passage: Passage): string {
+  return inline(readable(passage), passage.to - passage.from + 1)
+}
+
+export function citationOf({ log }: History, { node, text, from, span }: Passage): string {
+  if (span) return cite(span.ref, 0)
+  if (node.kind === 'result') return cite(resultRef(node.id), from)
+  const body = render(node).slice(1)
+  const before = sum(body.slice(0, body.indexOf(text)), segment => segment.length)
+  return cite(turnRef(node.turn), offsetInTurn(log, node) + before + from)
+}
+
+export function originOf({ node, kind }: Passage): string {
+  const who = { text: speaker(node), reasoning: 'assistant, thinking', call: 'assistant, in a call', digest: 'digest' }
+  return `turn ${node.turn}, ${who[kind]}`
+}

@@ -1,0 +1,176 @@
+import type { History, Node } from '../log/history.ts'
+import { sum } from '../log/message.ts'
+import { inConversation } from '../log/refs.ts'
+import { Refusal } from '../log/refusal.ts'
+import type { Ledger } from '../notes/ledger.ts'
+import { Corrections } from '../notes/pins/corrections.ts'
+import { count } from '../text/text.ts'
+import { splitFilters, testOf } from './filters.ts'
+import type { Filters } from './filters.ts'
+import { citationOf, firstMatch, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
+import { latestFirst, RIVAL_SHARE } from './latest.ts'
+import type { Passage } from './passages.ts'
+import { parseQuery } from './query.ts'
+import { rank } from './rank.ts'
+import type { Ranked, Ranking, Scope } from './rank.ts'
+import type { SearchIndex, Shelf } from './shelves.ts'
+
+const MAX_QUERY_CHARS = 500
+const MAX_HITS = 20
+const DEFAULT_HITS = 8
+/** A hit with less than this share of the best score is noise, and every later request would pay for it. */
+const WEAKEST_SHARE = 0.25
+/** What a passage counts for if the model can see it anyway, and if it is the very talk that led to the search. */
+const WORTH = { inView: 0.85, echo: 0.1 }
+/** A hit is loose if its terms have less than this share of the query's weight. */
+const LOOSE_SHARE = 0.35
+
+const SHORT_WORD = /^[a-z]{1,5}$/
+
+/** A conversation to search. */
+export interface Searched {
+  readonly history: History
+  readonly ledger: Ledger
+  readonly index: SearchIndex
+  /** What its refs end in, if it is not the one that is searched from. */
+  readonly tag?: string
+}
+
+export interface SearchRequest extends Filters {
+  readonly query: string
+  readonly limit?: number | undefined
+}
+
+export interface Hit {
+  readonly passage: Passage
+  /** The ref and offset at which `snippet` starts. */
+  readonly citation: string
+  readonly snippet: string
+  /** Whether it is from a conversation that the one searched from has mentioned. */
+  readonly mentioned: boolean
+}
+
+export interface Hits {
+  readonly hits: readonly Hit[]
+  /** Further passages that match as fully as the best. */
+  readonly more: number
+  readonly loose: boolean
+}
+
+function textOf(query: string): string {
+  const text = query.trim().replace(/^["'`“「](.+)["'`”」]$/su, '$1')
+  if (text.trim() === '') throw new Refusal({ kind: 'empty-query' })
+  return text.trim()
+}
+
+/** Finds where the very text of a query starts in a passage, or -1. It may run on into the next. */
+function exactFinder(query: string): (passage: Passage) => number {
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i')
+  // Most texts do not hold it at all, and one look at the whole is quicker than one at each passage.
+  let last = { text: '', holds: false }
+  return ({ text, from, to }) => {
+    if (text !== last.text) last = { text, holds: pattern.test(text) }
+    const at = last.holds ? text.slice(from, to + query.length).search(pattern) : -1
+    return at >= 0 && at < to - from ? from + at : -1
+  }
+}
+
+/** The first way of reading `text` that finds anything. */
+function rankAnyWay(text: string, scope: Scope, holdsExactText: Scope['holdsExactText']): Ranking {
+  const query = parseQuery(text)
+  // A short word is looked for inside other words only if it stands nowhere by itself.
+  const asWord = SHORT_WORD.test(text) ? rank(query, scope) : undefined
+  if (asWord?.finalists.length) return asWord
+  const usual = rank(query, { ...scope, holdsExactText })
+  // The segmenter may have joined two words of one character.
+  const characters = text.match(/\p{sc=Han}/gu)
+  return usual.finalists.length === 0 && characters ? rank(parseQuery(characters.join(' ')), scope) : usual
+}
+
+function isLoose({ weights }: Ranking, shown: readonly Ranked[]): boolean {
+  const needed = LOOSE_SHARE * sum(weights.values(), weight => weight)
+  return shown.every(({ heldWeight }) => heldWeight <= needed)
+}
+
+/** The passages to show, and all that those stand for, copies included. */
+function choose(ranking: Ranking, limit: number, inView: ReadonlySet<Node>): [Ranked[], Ranked[]] {
+  const isOut = ({ passage }: Ranked): boolean => !inView.has(passage.node)
+  const best = ranking.finalists[0]?.score ?? 0
+  const strong = latestFirst(ranking, isOut).filter(each => each.score >= WEAKEST_SHARE * best)
+  const copies = Map.groupBy(strong, each => snippetOf(each.passage))
+  copies.delete('')
+  const chosen = [...copies.values()].slice(0, limit)
+  const leads = (each: Ranked): number => Number(isOut(each) && each.score >= RIVAL_SHARE * best)
+  return [chosen.map(same => same[0]!).sort((a, b) => leads(b) - leads(a)), chosen.flat()]
+}
+
+/** How many passages match as fully as the best does, and are not `covered`. */
+function countMore(ranking: Ranking, covered: readonly Ranked[]): number {
+  const least = ranking.finalists[0]?.heldWeight
+  return least ? ranking.countHolding(least) - covered.filter(each => each.heldWeight >= least).length : 0
+}
+
+/**
+ * The passages that best answer a question or match keywords. It reads whatever the indexes still lack.
+ * @throws a `Refusal` if the query is empty or too long, or a filter makes no sense.
+ */
+export function findHits(conversations: readonly Searched[], { query, limit, ...given }: SearchRequest): Hits {
+  if (query.length > MAX_QUERY_CHARS) {
+    throw new Refusal({ kind: 'long-query', chars: query.length, limit: MAX_QUERY_CHARS })
+  }
+  const { text: rest, filters } = splitFilters(query)
+  const text = textOf(rest)
+  const { turn = filters.turn, speaker = filters.speaker, file = filters.file } = given
+  const passes = testOf({ turn, speaker, file })
+  const exactAt = exactFinder(text)
+
+  const owners = new Map<Shelf, Searched>()
+  for (const each of conversations) {
+    each.index.log.grow(Infinity)
+    each.index.digests.catchUp()
+    owners.set(each.index.log, each).set(each.index.digests, each)
+  }
+  const { history } = conversations[0]!
+  const inView = inViewOf(history)
+  const isEcho = (node: Node): boolean => history.turnOpen && node.turn === history.turn && node.kind !== 'result'
+  const worthOf = (node: Node): number => {
+    if (!inView.has(node)) return 1
+    return isEcho(node) ? WORTH.echo : WORTH.inView
+  }
+  const corrections = conversations.map(each => new Corrections(each.ledger, each.history.pins.all))
+  const isCorrected = ({ span }: Passage): boolean => span !== undefined && corrections.some(each => each.touch(span))
+  const scope = {
+    shelves: [...owners.keys()],
+    worth: (passage: Passage) => (passes(passage) && !isCorrected(passage) ? worthOf(passage.node) : 0),
+  }
+  const ranking = rankAnyWay(text, scope, passage => exactAt(passage) >= 0)
+  const [shown, covered] = choose(ranking, Math.min(limit ?? DEFAULT_HITS, MAX_HITS), inView)
+
+  const hits = shown.map((ranked): Hit => {
+    const { history: own, tag } = owners.get(ranked.shelf)!
+    const exact = exactAt(ranked.passage)
+    const isOutput = ranked.passage.node.kind === 'result'
+    const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
+    const citation = inConversation(citationOf(own, passage), tag)
+    return { passage, citation, snippet: snippetOf(passage), mentioned: Boolean(tag) }
+  })
+  return { hits, more: countMore(ranking, covered), loose: isLoose(ranking, shown) }
+}
+
+/** The hits as the model gets them. */
+export function search(conversations: readonly Searched[], request: SearchRequest): string {
+  const { hits, more, loose } = findHits(conversations, request)
+  if (hits.length === 0) {
+    return `No match in this conversation${conversations.length > 1 ? ' or those it mentions' : ''}.`
+  }
+  const lines = hits.map(({ citation, passage, mentioned, snippet }) => {
+    return `${citation} ${originOf(passage)}${mentioned ? ', in a mentioned conversation' : ''}\n| ${snippet}`
+  })
+  if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
+  if (more > 0) {
+    lines.push(
+      `There are more: ${count(more, 'other passage')} matched. Add words, or narrow by turn:N-M, speaker: or file:.`,
+    )
+  }
+  return lines.join('\n')
+}

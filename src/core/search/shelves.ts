@@ -1,0 +1,136 @@
+import type { History, Node } from '../log/history.ts'
+import { isOwnNote, TOOL_PREFIX } from '../log/message.ts'
+import type { Ledger, Span } from '../notes/ledger.ts'
+import { endOfPassage, isTalk, readable } from './passages.ts'
+import type { Passage } from './passages.ts'
+import { Integers, TermTable } from './table.ts'
+
+/** Passages that can be ranked. Each is known by its number in `table`. */
+export interface Shelf {
+  readonly table: TermTable
+  passage(at: number): Passage
+  /** For each, the passage of the call or prompt that led to it, or -1. Absent where they are not a sequence. */
+  readonly causes?: Integers
+}
+
+const isOwn = (tool: string): boolean => tool.startsWith(TOOL_PREFIX)
+
+/** A message's texts in the order of its expansion. What only repeats history is left empty. */
+function textsOf(node: Node): string[] {
+  const repeats = isOwnNote(node) || isOwn(node.call?.tool ?? '') || node.inner?.every(each => isOwn(each.call.tool))
+  const calls = node.calls.map(call => (isOwn(call.tool) ? '' : call.arguments))
+  return [node.reasoning, repeats ? '' : node.text, ...calls]
+}
+
+const FIRST_CALL = 2
+/** What is kept of each passage. */
+const COLUMN = { node: 0, part: 1, from: 2, to: 3 }
+const COLUMNS = 4
+
+/** The passages of a log, in order. It reads on only when it is told to. */
+class LogShelf implements Shelf {
+  readonly table = new TermTable()
+  readonly causes = new Integers()
+  private readonly rows = new Integers()
+  private readonly log: readonly Node[]
+  private readonly reader = this.read()
+  private next = 0
+
+  constructor({ log }: History) {
+    this.log = log
+  }
+
+  get isComplete(): boolean {
+    return this.next === this.log.length
+  }
+
+  /** Reads about `chars` more characters, if there are any. */
+  grow(chars: number): void {
+    for (let left = chars; left > 0 && !this.isComplete;) left -= this.reader.next().value
+  }
+
+  passage(at: number): Passage {
+    const node = this.log[this.cell(at, COLUMN.node)]!
+    const part = this.cell(at, COLUMN.part)
+    const [from, to] = [this.cell(at, COLUMN.from), this.cell(at, COLUMN.to)]
+    if (part >= FIRST_CALL) return { node, kind: 'call', text: node.calls[part - FIRST_CALL]!.arguments, from, to }
+    return part === 0
+      ? { node, kind: 'reasoning', text: node.reasoning, from, to }
+      : { node, kind: 'text', text: node.text, from, to }
+  }
+
+  private cell(at: number, column: number): number {
+    return this.rows.values[at * COLUMNS + column]!
+  }
+
+  /** Yields the characters read, a passage at a time, so that a huge message holds nothing up. */
+  private *read(): Generator<number, never> {
+    let prompt = -1
+    let calls = new Map<string, number>()
+    for (;;) {
+      const node = this.log[this.next]!
+      if (node.kind === 'assistant') calls = new Map()
+      const start = this.table.size
+      for (const [part, text] of textsOf(node).entries()) {
+        const first = this.table.size
+        if (part >= FIRST_CALL && text !== '') calls.set(node.calls[part - FIRST_CALL]!.id, first)
+        for (let from = 0, to = 0; from < text.length; from = to) {
+          to = endOfPassage(text, from)
+          const opening = from > 0 ? first : -1
+          const asked = node.kind === 'assistant' && node.calls.length === 0 ? prompt : opening
+          for (const cell of [node.index, part, from, to]) this.rows.push(cell)
+          this.causes.push(calls.get(node.callId ?? '') ?? asked)
+          const passage = this.passage(this.table.size)
+          this.table.add(readable(passage) + (node.isError ? ' error failed' : ''), isTalk(passage))
+          yield to - from
+        }
+      }
+      if (node.kind === 'words' && this.table.size > start) prompt = start
+      this.next++
+      yield 0
+    }
+  }
+}
+
+/** The lines of the digests that a model wrote. They often name a thing in the words that one would ask with. */
+class DigestShelf implements Shelf {
+  readonly table = new TermTable()
+  private readonly passages: Passage[] = []
+  private readonly known = new WeakSet<Span>()
+  private readonly log: readonly Node[]
+  private readonly ledger: Ledger
+
+  constructor({ log }: History, ledger: Ledger) {
+    this.log = log
+    this.ledger = ledger
+  }
+
+  catchUp(): void {
+    for (const span of this.ledger.spans) {
+      if (!span.notes || this.known.has(span)) continue
+      this.known.add(span)
+      const { intent, decisions, toolEvidence, actions, risks, nextSteps } = span.notes
+      const text = [intent, ...decisions, ...toolEvidence, ...actions, ...risks, ...nextSteps].join(';\n')
+      for (let from = 0, to = 0; from < text.length; from = to) {
+        to = endOfPassage(text, from)
+        this.passages.push({ node: this.log[span.to - 1]!, kind: 'digest', text, from, to, span })
+        this.table.add(text.slice(from, to), false)
+      }
+    }
+  }
+
+  passage(at: number): Passage {
+    return this.passages[at]!
+  }
+}
+
+/** All that can be searched of one conversation. */
+export class SearchIndex {
+  readonly log: LogShelf
+  readonly digests: DigestShelf
+
+  constructor(history: History, ledger: Ledger) {
+    this.log = new LogShelf(history)
+    this.digests = new DigestShelf(history, ledger)
+  }
+}
