@@ -3,7 +3,8 @@ import { withSettings } from '../core/log/command.ts'
 import { sameRoute } from '../core/log/message.ts'
 import type { Route } from '../core/log/message.ts'
 import { nativeStart } from '../core/log/native.ts'
-import { NO_SIDE_USAGE, RECORD_VERSION } from '../core/notes/stored.ts'
+import { takeStored } from '../core/notes/migration.ts'
+import { NO_SIDE_USAGE } from '../core/notes/stored.ts'
 import type { SidecarRow } from '../core/notes/stored.ts'
 import { cachesOf } from '../core/policy/cost/caches.ts'
 import { lifetimeOf } from '../core/policy/cost/saving.ts'
@@ -156,18 +157,19 @@ export class Conversation extends ConversationState {
     this.sidecarRead = true
     const row = this.sidecar.load(this.header)
     if (row) this.takeRow(row)
-    this.ledger.restore({ spans: this.sidecar.spansOfParent(this.header), usage: NO_SIDE_USAGE }, false)
+    const parent = this.sidecar.loadParent(this.header)
+    if (parent) takeStored(this, { ...parent, usage: NO_SIDE_USAGE }, false)
   }
 
   private takeRow(row: SidecarRow): void {
-    this.restored += this.ledger.restore(row, false)
+    this.restored += takeStored(this, row, false)
     this.storedError = row.error
   }
 
   /** What no packet holds yet. */
   private get row(): SidecarRow {
     const { ledger, digestError: error } = this
-    return { version: RECORD_VERSION, spans: ledger.unrecorded(), usage: ledger.usage, ...(error && { error }) }
+    return { ...ledger.unrecorded(), ...(error && { error }) }
   }
 
   /** Straight after a fold there is nothing to store, unless digests are failing. */
@@ -178,12 +180,13 @@ export class Conversation extends ConversationState {
 
   /** @param incoming - estimated tokens that the coming step adds. */
   situation(incoming: number = 0): Situation {
-    const { history, ledger, figures, config, refetches } = this
+    const { history, ledger, pins, figures, config, refetches } = this
     const { route, window } = this.outlook
     const limits = withRoomForWork(limitsOf(config, window), history, refetches, config)
     return {
       history,
       ledger,
+      pins,
       config,
       route,
       incoming,

@@ -1,5 +1,3 @@
-import { sum } from '../core/log/message.ts'
-/** What goes out of view next, and why not yet. */
 import { foldBlocker } from '../core/policy/limits.ts'
 import { planFold, stubsAreDue } from '../core/policy/planner.ts'
 import type { FoldPlan } from '../core/policy/planner.ts'
@@ -7,8 +5,10 @@ import { requestSize } from '../core/policy/situation.ts'
 import type { Situation } from '../core/policy/situation.ts'
 import { heldBack, ordinaryStubs } from '../core/policy/stub/choose.ts'
 import type { Halt } from '../core/state/problems.ts'
+import { sum } from '../core/text/lists.ts'
 import type { Phrases } from './phrases/catalog.ts'
 import { describeBlocker, describeProblem } from './problems.ts'
+/** What goes out of view next, and why not yet. */
 
 function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
   const { activation, ceiling } = situation.limits

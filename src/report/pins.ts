@@ -1,3 +1,4 @@
+import type { History } from '../core/log/history.ts'
 import { textOfPin } from '../core/notes/pins/check.ts'
 import type { Pin } from '../core/notes/pins/pins.ts'
 import type { Halt } from '../core/state/problems.ts'
@@ -8,15 +9,15 @@ import { quoted } from './replies.ts'
 
 const SHOWN_CHARS = 200
 
-export function describePinned(t: Phrases, pin: Pin, halt: Halt | undefined): string {
+export function describePinned(t: Phrases, history: History, pin: Pin, halt: Halt | undefined): string {
   const say = pin.corrects === undefined ? t.pins.pinned : t.pins.corrected
   const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.holds(pin.number)
-  return `${say(pin.number, quoted(textOfPin(pin), SHOWN_CHARS))}\n${next}`
+  return `${say(pin.number, quoted(textOfPin(history, pin), SHOWN_CHARS))}\n${next}`
 }
 
-export function describeUnpinned(t: Phrases, pin: Pin, halt: Halt | undefined): string {
+export function describeUnpinned(t: Phrases, history: History, pin: Pin, halt: Halt | undefined): string {
   const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.toldNext
-  return `${t.pins.unpinned(pin.number, quoted(textOfPin(pin), SHOWN_CHARS))}\n${next}`
+  return `${t.pins.unpinned(pin.number, quoted(textOfPin(history, pin), SHOWN_CHARS))}\n${next}`
 }
 
 export function describePins(t: Phrases, { pins, maxPins, tokens, maxTokens }: PinsView): string {

@@ -36,17 +36,19 @@ export function searchView(t: Phrases, history: History, { hits, more, loose }: 
   ]
   return {
     hits: hits.map(hit => {
-      const { citation, snippet, mentioned, passage } = hit
+      const { citation, snippet, later, mentioned, passage } = hit
       const inView = passage.kind === 'digest' ? null : isInView(history, passage)
       const pinLength = passage.kind === 'text' && !mentioned ? passage.to - passage.from : null
-      return { citation, snippet, inView, pinLength, origin: describeOrigin(t, hit) }
+      return { citation, snippet, later, inView, pinLength, origin: describeOrigin(t, hit) }
     }),
     remarks: remarks.filter(remark => remark !== false),
   }
 }
 
 export function describeHits(t: Phrases, { hits, remarks }: SearchView): string {
-  const lines = hits.map(({ citation, origin, snippet }) => `${citation} ${origin}\n| ${snippet}`)
+  const lines = hits.map(({ citation, origin, snippet, later }) =>
+    [`${citation} ${origin}`, `| ${snippet}`, ...later].join('\n'),
+  )
   return [...lines, ...remarks, hits[0] ? t.recall.howToRead(hits[0].citation) : t.recall.howToFind].join('\n')
 }
 

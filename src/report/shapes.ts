@@ -2,7 +2,7 @@
  * The data that leaves the plugin as JSON. The fields of `Status` and `Stats` are documented, so they only ever grow.
  */
 import type { Config, Price } from '../core/config/config.ts'
-import type { SystemUpdates } from '../core/conversation/system-updates.ts'
+import type { History } from '../core/log/history.ts'
 import type { ToolCount } from '../core/log/refetches.ts'
 import type { SideUsage } from '../core/notes/stored.ts'
 import type { Point } from '../core/policy/cost/series.ts'
@@ -32,7 +32,7 @@ export interface Status {
   readonly surfaceNodes: number
   readonly surfaceTokens: number
   /** System messages after the first, which no fold removes. They are part of `requestTokens`. */
-  readonly systemUpdates: SystemUpdates
+  readonly systemUpdates: History['systemUpdates']
   readonly requestTokens: number
   readonly ceilingTokens: number
   /** Set where the provider has twice refused a request that its declared window allows. */
@@ -100,6 +100,8 @@ export interface SearchView {
     readonly citation: string
     readonly origin: string
     readonly snippet: string
+    /** What has since become of what it says, as the model is told. */
+    readonly later: readonly string[]
     /** It is null for a digest, of which a packet may hold any part. */
     readonly inView: boolean | null
     /** Of the passage, if it can be pinned. */

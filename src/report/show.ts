@@ -1,6 +1,8 @@
 import { describeCall } from '../core/log/actions.ts'
-import type { History, Node } from '../core/log/history.ts'
+import type { History } from '../core/log/history.ts'
+import type { Node } from '../core/log/node.ts'
 import { resultRef, turnRef } from '../core/log/refs.ts'
+import type { Notebook } from '../core/notes/items.ts'
 import { pinChanges } from '../core/notes/pins/note.ts'
 import { isStub } from '../core/policy/stub/text.ts'
 import { messagesView } from '../core/view/words.ts'
@@ -18,8 +20,8 @@ function listed(t: Phrases, results: readonly Node[]): string[] {
   return (more > 0 ? [t.show.earlierResults(more), ...lines] : lines).map(indented)
 }
 
-function yourWords({ show }: Phrases, history: History): string[] {
-  const messages = messagesView(history).filter(message => message.speaker === 'user')
+function yourWords({ show }: Phrases, notebook: Notebook): string[] {
+  const messages = messagesView(notebook).filter(message => message.speaker === 'user')
   if (!messages[0]) return []
   const { kept = [], clipped = [], out = [] } = Object.groupBy(messages, message => message.visibility)
   return [show.yourMessages(kept.length, clipped.length, out.length), show.firstMessage[messages[0].visibility]]
@@ -41,12 +43,12 @@ function outOfView(t: Phrases, { log, surface }: History): string[] {
 }
 
 /** The reply to `show`: what the model sees, what it does not, and the `next` lines on what goes next. */
-export function describeShow(t: Phrases, history: History, next: readonly string[]): string {
+export function describeShow(t: Phrases, notebook: Notebook, next: readonly string[]): string {
   const section = (title: string, lines: readonly string[]): string[] => [title, ...lines.map(indented)]
-  const gone = outOfView(t, history)
-  const pins = history.pins.all.length
-  const unsent = pinChanges(history).added.length
-  const seen = gone.length > 0 ? yourWords(t, history) : [t.show.everything]
+  const gone = outOfView(t, notebook.history)
+  const pins = notebook.pins.all.length
+  const unsent = pinChanges(notebook).added.length
+  const seen = gone.length > 0 ? yourWords(t, notebook) : [t.show.everything]
   return [
     ...section(t.show.inView, [...seen, ...(pins > 0 ? [t.show.pins(pins - unsent, unsent)] : [])]),
     ...(gone.length > 0 ? section(t.show.outOfView, [...gone, t.show.howToExpand]) : []),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { sum } from '../../src/core/log/message.ts'
+import { sum } from '../../src/core/text/lists.ts'
 import { o200k } from '../support/provider.ts'
 import { generatedSet } from './generated.ts'
 import { ARMS, measure } from './measure.ts'

@@ -1,4 +1,4 @@
-import { sum } from '../../src/core/log/message.ts'
+import { sum } from '../../src/core/text/lists.ts'
 import { extendsRequest, MODELS } from '../support/provider.ts'
 import { replay } from '../support/replay.ts'
 import { inView, needsOf } from './in-view.ts'

@@ -1,4 +1,4 @@
-import { sum } from '../../src/core/log/message.ts'
+import { sum } from '../../src/core/text/lists.ts'
 
 export function table(head, rows) {
   const cells = [head, ...rows].map(row => row.map(String))

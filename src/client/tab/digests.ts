@@ -8,7 +8,7 @@ import { LineForm } from './line-form.ts'
 import { List, Reply, Row } from './rows.ts'
 import { useCommand, useView } from './session.ts'
 
-function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly turn: number }): ReactElement {
+function Line({ turn, kind, text, outcome, correctedBy }: LineView & { readonly turn: number }): ReactElement {
   const { rewrites } = usePhrases()
   const command = useCommand()
   const [editing, setEditing] = react.useState(false)
@@ -29,19 +29,20 @@ function Line({ turn, field, text, closed, correctedBy }: LineView & { readonly 
     action: rewrites.saveCorrection,
     initial: text,
   }
-  const ended = correctedBy === null ? closed && rewrites.closed : rewrites.correctedBy(correctedBy)
+  const ended = correctedBy === null ? outcome !== null && rewrites.closed : rewrites.correctedBy(correctedBy)
   return h(
     'li',
     { ref: line, tabIndex: -1, className: 'dshcs-line' },
-    h('span', { className: 'dshcs-field' }, rewrites.fields[field]),
+    h('span', { className: 'dshcs-field' }, rewrites.lineKinds[kind]),
     h(ended ? 's' : 'span', { className: 'dshcs-title' }, text),
     ended ? h(Badge, null, ended) : !editing && h(Button, { onClick: () => setEditing(true) }, rewrites.correct),
+    outcome && h('span', { className: 'dshcs-title' }, outcome),
     editing && h(LineForm, { ...form, busy: command.busy, submit, cancel: stopEditing }),
     h(Reply, { command }),
   )
 }
 
-function Digest({ turn, citation, byModel, lines }: DigestView): ReactElement {
+function Digest({ turns, citation, byModel, lines }: DigestView): ReactElement {
   const { rewrites, common, tab } = usePhrases()
   const original = h(Button, { onClick: () => moveTo({ original: citation }) }, tab.original)
   return h(
@@ -50,14 +51,14 @@ function Digest({ turn, citation, byModel, lines }: DigestView): ReactElement {
     h(
       'div',
       { className: 'dshcs-about' },
-      h('strong', null, common.turns(turn)),
+      h('strong', null, common.turns(...turns)),
       !byModel && h(Badge, null, rewrites.byPlugin),
       h('span', { className: 'dshcs-actions' }, original),
     ),
     h(
       'ul',
       null,
-      lines.map((line, key) => h(Line, { ...line, turn, key })),
+      lines.map((line, key) => h(Line, { ...line, turn: turns[0], key })),
     ),
   )
 }

@@ -33,7 +33,7 @@ function part(t: Phrases, { name, tokens, items }: Part, all: number): ReactElem
 
 function packet({ tab }: Phrases, { layers, tokens: all }: Views['request']): ReactElement {
   const disclosures = layers.map(({ name, text, tokens }, at) => {
-    const label = tab.layers[name]
+    const label = tab.layers[name as keyof typeof tab.layers] ?? name
     return h(Disclosure, { key: `${at} ${name}`, summary: sized(label, tokens, all) }, h(TextBox, { text, label }))
   })
   return h('section', null, h('h3', null, tab.packet), hint(tab.packetIntro), h('div', null, disclosures))

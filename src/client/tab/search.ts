@@ -12,10 +12,10 @@ function Hits({ query }: { readonly query: string }): ReactElement {
   const { tab } = usePhrases()
   return loaded(useView('search', { query: query.slice(0, SENT_CHARS) }), found => {
     if ('refused' in found) return h('p', { className: 'dshcs-warning', role: 'alert' }, found.refused)
-    const rows = found.hits.map(({ citation, origin, snippet, inView, pinLength }, key) => {
+    const rows = found.hits.map(({ citation, origin, snippet, later, inView, pinLength }, key) => {
       const state =
         inView !== null && h(Badge, inView ? { tone: 'good' } : null, inView ? tab.inView : tab.visibilities.out)
-      return h(Row, { key, about: [origin, state], text: snippet, citation, pinLength })
+      return h(Row, { key, about: [origin, state], text: [snippet, ...later].join('\n'), citation, pinLength })
     })
     const summary = h(
       'div',

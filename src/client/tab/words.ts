@@ -14,20 +14,22 @@ function visibilityBadge({ tab }: Phrases, visibility: Visibility): ReactElement
 }
 
 function ruleList(t: Phrases, rules: readonly RuleView[]): ReactElement {
-  const rows = rules.map(({ turn, text, judged, withdrawnIn, inView, citation }, key) => {
-    const state =
-      withdrawnIn === null
-        ? visibilityBadge(t, inView ? 'kept' : 'out')
-        : h(Badge, null, t.tab.withdrawnIn(withdrawnIn))
-    return h(Row, { key, about: [t.common.turns(turn), state, !judged && t.tab.byWording], text, citation })
+  const rows = rules.map(({ turn, text, ended, inView, citation }, key) => {
+    const about = [t.common.turns(turn), visibilityBadge(t, inView ? 'kept' : 'out')]
+    return h(Row, {
+      key,
+      about,
+      text: ended ? `${text}\n${t.tab.withdrawnIn(ended.turn, ended.outcome)}` : text,
+      citation,
+    })
   })
   return h(List, { rows })
 }
 
 function Rules({ rules }: { readonly rules: readonly RuleView[] }): ReactElement {
   const t = usePhrases()
-  const inForce = rules.filter(rule => rule.withdrawnIn === null)
-  const withdrawn = rules.filter(rule => rule.withdrawnIn !== null)
+  const inForce = rules.filter(rule => !rule.ended)
+  const withdrawn = rules.filter(rule => rule.ended)
   return h(
     react.Fragment,
     null,

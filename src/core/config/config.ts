@@ -41,7 +41,7 @@ const schema = z.strictObject({
     .strictObject({
       enabled: z.boolean().default(true),
       everyTurns: whole(1).default(6),
-      maxTokens: whole(1).default(12_000),
+      maxTokens: auto(whole(1), 'a whole number of tokens'),
     })
     .prefault({}),
   packet: z

@@ -1,5 +1,3 @@
-import type { Route } from '../log/message.ts'
-
 /** What the host knows of a route. */
 export interface Listing {
   /** The base URL that its requests go to. It may hold a credential, so it is never shown. */
@@ -16,4 +14,4 @@ export interface Listing {
 }
 
 /** Answers at once from what the host holds in memory, and never throws. */
-export type Catalog = (route: Route) => Listing
+export type Catalog = (route: { readonly provider: string; readonly model: string }) => Listing

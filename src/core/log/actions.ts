@@ -1,9 +1,9 @@
 import { posix, win32 } from 'node:path'
 import stableStringify from 'fast-json-stable-stringify'
 import { inline, parseJson, quote } from '../text/text.ts'
-import type { Node } from './history.ts'
 import { TOOL_PREFIX } from './message.ts'
 import type { Call, InnerCall } from './message.ts'
+import type { Node } from './node.ts'
 import { parsePatch } from './patch.ts'
 import type { PatchedFile } from './patch.ts'
 import { shortHash } from './refs.ts'
@@ -20,9 +20,7 @@ export interface Action {
   readonly failed: boolean
   /** Set only for the known tools that work on local files. For a patch, `path` is the first of its files. */
   readonly effect: 'read' | 'edit' | 'write' | undefined
-  /** As the model spelled it, and resolved, so that one file has one name. */
   readonly path: string | undefined
-  readonly file: string | undefined
   /** The folder that the call's relative paths start from. */
   readonly cwd: string
   /** The logged result that holds it. */
@@ -34,7 +32,6 @@ export interface Action {
 export interface Edit {
   readonly before: string
   readonly after: string
-  readonly everywhere?: boolean
 }
 
 const PATH_KEYS = ['file_path', 'path', 'filePath', 'notebook_path']
@@ -87,8 +84,8 @@ export function patchOf(tool: string, args: Arguments): PatchedFile[] {
   return tool === 'apply_patch' ? parsePatch(pick(args, ['input', 'patch']) ?? '') : []
 }
 
-/** Equal for calls that do the same thing, whatever their key order, spacing or caption. */
-export function callKey(tool: string, { description: _caption, ...args }: Arguments): string {
+/** Equal for calls that do the same thing, whatever their key order, spacing, caption or plea for approval. */
+export function callKey(tool: string, { description: _caption, justification: _plea, ...args }: Arguments): string {
   try {
     return shortHash(stableStringify([tool, args]))
   } catch {
@@ -101,11 +98,11 @@ export function editsOf(args: Arguments): Edit[] {
   return (Array.isArray(args.edits) ? args.edits.map(asArguments) : [args]).flatMap(edit => {
     const before = pick(edit, ['old_string', 'oldText', 'old_str'])
     const after = pick(edit, ['new_string', 'newText', 'new_str']) ?? ''
-    return before ? [{ before, after, everywhere: edit.replace_all === true }] : []
+    return before ? [{ before, after }] : []
   })
 }
 
-export function writtenText(args: Arguments): string | undefined {
+function writtenText(args: Arguments): string | undefined {
   return pick(args, ['content', 'file_text'])
 }
 
@@ -128,9 +125,8 @@ function toAction(made: InnerCall, node: Node): Action {
   // Our own tools repeat old output, with the status that it had then.
   const givesStatus = !effect && !call.tool.startsWith(TOOL_PREFIX)
   const failed = isError || stoppedHalfway || (givesStatus && exitedBadly(text))
-  const file = path && resolvePath(cwd, path)
   const inProgram = call !== node.call
-  return { callId: call.id, tool: call.tool, args, output: text, failed, effect, path, file, cwd, node, inProgram }
+  return { callId: call.id, tool: call.tool, args, output: text, failed, effect, path, cwd, node, inProgram }
 }
 
 /** The actions among `nodes`, in order, with those made inside programs. */
@@ -159,8 +155,4 @@ export function describeAction({ tool, args }: Pick<Action, 'tool' | 'args'>): s
 
 export function describeCall(call: Call): string {
   return describeAction({ tool: call.tool, args: argumentsOf(call) })
-}
-
-export function describeFailure(action: Action): string {
-  return `${describeAction(action)} → ${quote(errorLines(action.output, 1)[0] ?? action.output, 160)}`
 }

@@ -1,9 +1,9 @@
 import { endOf } from '../text/credentials/finding.ts'
 import type { Finding } from '../text/credentials/finding.ts'
 import { isPlaceholder, looksLikePassword, looksRandom } from '../text/credentials/values.ts'
-/** Files that exist to hold credentials. In them every value counts as one, whatever its name. */
 import { locationOf, pick } from './actions.ts'
 import type { Arguments } from './actions.ts'
+/** Files that exist to hold credentials. In them every value counts as one, whatever its name. */
 
 const FILE_NAMES = [
   /\.env(?:rc|[.-][\w.*-]*|\*)?|(?!process\.)[\w-]+\.env|\.dev\.vars/,

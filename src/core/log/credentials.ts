@@ -6,8 +6,8 @@ import { findNamed } from '../text/credentials/named.ts'
 import { isDistinctive, isPlaceholder } from '../text/credentials/values.ts'
 import { argumentsOf, asArguments, callsOf, editsOf, pick } from './actions.ts'
 import { exposesFile, findValues } from './credential-files.ts'
-import type { Node } from './history.ts'
 import type { Call } from './message.ts'
+import type { Node } from './node.ts'
 
 /** Arguments that are nested deeper than this are quoted nowhere. */
 const MAX_DEPTH = 6

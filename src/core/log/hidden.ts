@@ -1,23 +1,21 @@
-import { resultNamed, unknownRef } from '../search/expand.ts'
+import { callsOf } from './actions.ts'
+import type { Credentials } from './credentials.ts'
+import { nodesNamed, unknownRef } from './lookup.ts'
+import { isOwnNote, TOOL_PREFIX } from './message.ts'
+import type { Messages, Node } from './node.ts'
+import { formatRef } from './refs.ts'
+import type { Citation } from './refs.ts'
+import { Refusal } from './refusal.ts'
 /**
  * What the user has hidden from the model. A hidden message is emptied where it stands in the history, so nothing
  * that is made from the history can quote it by oversight. Its `original` keeps what it said.
  */
-import { callsOf } from './actions.ts'
-import type { History, Node } from './history.ts'
-import { isOwnNote, TOOL_PREFIX } from './message.ts'
-import { formatRef } from './refs.ts'
-import type { Citation } from './refs.ts'
-import { Refusal } from './refusal.ts'
 
 /** The messages that a ref names. DSH's own instructions are no part of a turn: it would only send them again. */
-function nodesNamed(history: History, { ref, tag }: Citation): Node[] {
+export function hidable(messages: Messages, { ref, tag }: Citation): Node[] {
   if (tag || ref.kind === 'part') throw new Refusal({ kind: 'hide-what' })
-  const nodes =
-    ref.kind === 'turns'
-      ? history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last && node.scopes.length === 0)
-      : [resultNamed(history, ref.text) ?? []].flat()
-  if (nodes.length === 0) throw unknownRef(history.log, formatRef(ref))
+  const nodes = nodesNamed(messages, ref).filter(node => node.scopes.length === 0)
+  if (nodes.length === 0) throw unknownRef(messages, formatRef(ref))
   return nodes
 }
 
@@ -26,10 +24,10 @@ function isCopy(node: Node): boolean {
   return isOwnNote(node) || callsOf(node).some(call => call.tool.startsWith(TOOL_PREFIX))
 }
 
-function empty(node: Node): void {
+function empty(node: Node, credentials: Credentials): void {
   if (node.original) return
   // The credentials in it must stay known, as other messages may repeat them.
-  node.credentials.redactNode(node)
+  credentials.redactNode(node)
   const calls = node.calls.map(call => ({ ...call, arguments: '{}' }))
   const nothing = { text: '', reasoning: '', calls, call: undefined, inner: undefined, images: [], uploads: [] }
   Object.assign(node, nothing, { original: { ...node } })
@@ -39,10 +37,12 @@ export class Hidden {
   /** The nodes of the surface that may show hidden text. The next step replaces them. */
   readonly inView = new Set<Node>()
   private readonly byRef = new Map<string, readonly Node[]>()
-  private readonly history: History
+  private readonly history: Messages
+  private readonly credentials: Credentials
 
-  constructor(history: History) {
+  constructor(history: Messages, credentials: Credentials) {
     this.history = history
+    this.credentials = credentials
   }
 
   /** The refs that were hidden, as far as any of their text still is. */
@@ -51,14 +51,13 @@ export class Hidden {
   }
 
   /** @throws a `Refusal` if the command would change nothing, or may not be done. */
-  check(verb: 'hide' | 'unhide', citation: Citation): void {
-    const { turn, turnOpen } = this.history
-    const nodes = nodesNamed(this.history, citation)
+  check(verb: 'hide' | 'unhide', citation: Citation, openTurn: number | undefined): void {
+    const nodes = hidable(this.history, citation)
     if (verb === 'unhide') {
       if (!nodes.some(node => node.original)) throw new Refusal({ kind: 'not-hidden' })
     } else if (nodes.every(node => node.original)) {
       throw new Refusal({ kind: 'hidden-already' })
-    } else if (turnOpen && citation.ref.kind === 'turns' && citation.ref.last >= turn) {
+    } else if (citation.ref.kind === 'turns' && citation.ref.last >= (openTurn ?? Infinity)) {
       throw new Refusal({ kind: 'hide-open-turn' })
     }
   }
@@ -66,7 +65,7 @@ export class Hidden {
   /** @returns the messages that it has emptied. */
   hide(citation: Citation): Node[] {
     const { log, surface, summaries } = this.history
-    const named = nodesNamed(this.history, citation)
+    const named = hidable(this.history, citation)
     const isLater = (node: Node): boolean => node.handle > named[0]!.handle
     // A summary stands for what has left the surface, and may quote any of that.
     const raw = new Set(surface.map(node => node.index))
@@ -79,14 +78,14 @@ export class Hidden {
       // The marker of a message that has lost its images repeats its text.
       if (node.kind === 'marker' && named.some(each => each.rich && each.handle < node.handle)) this.inView.add(node)
     }
-    for (const node of nodes) empty(node)
+    for (const node of nodes) empty(node, this.credentials)
     this.byRef.set(formatRef(citation.ref), named)
     return nodes
   }
 
   /** @returns the messages that have their text back. */
   unhide(citation: Citation): Node[] {
-    const nodes = nodesNamed(this.history, citation).filter(node => node.original)
+    const nodes = hidable(this.history, citation).filter(node => node.original)
     for (const node of nodes) {
       Object.assign(node, node.original)
       this.inView.delete(node)
@@ -98,7 +97,7 @@ export class Hidden {
   replaced(nodes: readonly Node[], by: Node, isOurs: boolean): void {
     const showedIt = nodes.filter(node => this.inView.delete(node)).length > 0
     if (!showedIt || isOurs) return
-    if (by.kind === 'summary') empty(by)
+    if (by.kind === 'summary') empty(by, this.credentials)
     this.inView.add(by)
   }
 }

@@ -1,51 +1,33 @@
-import { systemUpdatesOf } from '../conversation/system-updates.ts'
-import { Pins } from '../notes/pins/pins.ts'
+import { sum } from '../text/lists.ts'
+import { callsOf } from './actions.ts'
 import { Credentials } from './credentials.ts'
 import { Hidden } from './hidden.ts'
-import { isOwnReplacement, sameRoute, tokensOf } from './message.ts'
-import type { Call, Fact, InnerCall, Message, Route, TurnFailure } from './message.ts'
+import { isOwnReplacement, sameRoute, SYSTEM_SOURCE, tokensOf } from './message.ts'
+import type { Call, Fact, InnerCall, Message, Route, TurnFailure, Unfinished } from './message.ts'
+import type { Messages, Node } from './node.ts'
+import type { Citation } from './refs.ts'
 import { SignedThinking } from './signed-thinking.ts'
 import { Traffic } from './traffic.ts'
-
-/** A message and its place in the conversation. It shares its strings with the host's log. */
-export interface Node extends Message {
-  readonly turn: number
-  /** Assistant messages logged before it. */
-  readonly step: number
-  /** Whether it came before its turn's first answer. */
-  readonly opening: boolean
-  /** Position in `History.log`: of its original for a rewritten result, and -1 if it has none. */
-  readonly index: number
-  /** For a result, the call that it answers and the calls made inside that one. */
-  readonly call: Call | undefined
-  readonly inner: readonly InnerCall[] | undefined
-  /** The folder that its relative paths start from. */
-  readonly cwd: string
-  /** Whether it replaced something. */
-  readonly rewritten: boolean
-  /** Set while the user has it hidden: the message as it was. This one is then empty. */
-  readonly original: Node | undefined
-  /** Its conversation's. Whatever is copied from the message goes through it first. */
-  readonly credentials: Credentials
-}
+import { asWritten, render } from './transcript.ts'
+import { actionOf, Work } from './work.ts'
+import type { Done } from './work.ts'
 
 /** Reported usage this far from the estimate says nothing about the text, and is cut off. */
 const MIN_SCALE = 0.4
 const MAX_SCALE = 5
 
 /** What was said, and what of it the next request holds. Fed with every fact once, in order. */
-export class History {
-  /** Every original message of the conversation. */
+export class History implements Messages {
   readonly log: Node[] = []
-  /** What the model sees, in order. */
   readonly surface: Node[] = []
   readonly credentials = new Credentials(this.log)
-  /** What other compactors wrote, oldest first. */
   readonly summaries: Node[] = []
   /** The ids of the conversations that the person has mentioned here. */
   readonly mentioned = new Set<string>()
-  readonly pins: Pins = new Pins(this)
-  readonly hidden: Hidden = new Hidden(this)
+  readonly hidden: Hidden = new Hidden(this, this.credentials)
+  /** By number, the ISO date of each turn, and how those ended that did not finish. */
+  readonly days = new Map<number, string>()
+  readonly unfinished = new Map<number, Unfinished>()
   /** Why the latest turn failed, until the model next answers. */
   failure: TurnFailure | undefined
   turn = 0
@@ -62,8 +44,6 @@ export class History {
   /** Whether another compactor is at work. */
   locked = false
   header = { chars: 0, tokens: 0, replyTokens: 0, preamble: '' }
-  /** By id, the call that started each job that is running. Undefined where the host logs no jobs. */
-  jobs: Map<string, string> | undefined
   /** The provider's tokens per estimated token. */
   scale = 1
   /** The largest request so far, in the provider's tokens. */
@@ -73,6 +53,9 @@ export class History {
   /** The folder that relative paths start from now. */
   cwd: string
   private readonly firstCwd: string
+  /** By id, the call that started each job that is running. Undefined where the host logs no jobs. */
+  private jobs: Map<string, string> | undefined
+  private followed = new Work()
   private appendsUpdates = false
   private surfaceTokens = 0
   /** Estimated tokens appended since the latest answer began. */
@@ -91,9 +74,34 @@ export class History {
     return Math.round((this.header.tokens + this.surfaceTokens) * this.scale)
   }
 
+  get work(): Work {
+    return this.followed.catchUp(this.log, this.jobs !== undefined)
+  }
+
+  /** The subagents and jobs that have not been seen to end, each with the call that set it going. */
+  get running(): [id: string, Done][] {
+    const jobs = [...(this.jobs ?? [])].flatMap(([id, callId]): [string, Done][] => {
+      const node = this.log.findLast(each => callsOf(each).some(call => call.id === callId))
+      // A command in the foreground is a job too, and one that DSH was killed in is never logged as ended.
+      return node && !actionOf({ node, callId }).failed ? [[id, { node, callId }]] : []
+    })
+    return [...this.work.running, ...jobs]
+  }
+
+  /**
+   * The system messages after the first that each request still holds, and their size. No fold takes them out.
+   * DSH 0.2.1 does so itself after any replace, and later hosts only after native compaction.
+   */
+  get systemUpdates(): { readonly messages: number; readonly tokens: number } {
+    const isSystem = ({ kind, source, text }: Node): boolean =>
+      kind === 'fixed' && source === SYSTEM_SOURCE && text !== ''
+    const updates = this.surface.filter(isSystem).slice(1)
+    return { messages: updates.length, tokens: Math.round(tokensOf(updates) * this.scale) }
+  }
+
   /** Whether a replace would change the request's head too, since the host then moves all updates into it. */
   get headIsBehind(): boolean {
-    return this.header.preamble !== this.thinking.preamble || systemUpdatesOf(this).messages > 0
+    return this.header.preamble !== this.thinking.preamble || this.systemUpdates.messages > 0
   }
 
   /** Whether the model has been sent this node yet. */
@@ -104,6 +112,12 @@ export class History {
   /** Whether the open turn has brought the node and the model has yet to see it. Such a node is never folded. */
   awaited(node: Node): boolean {
     return node.index >= 0 && node.turn === this.turn && !this.seen(node)
+  }
+
+  /** @returns the messages that it has changed. */
+  setHidden(verb: 'hide' | 'unhide', citation: Citation): Node[] {
+    this.followed = new Work()
+    return this.hidden[verb](citation)
   }
 
   /** The stretch of the surface that `fact` replaces. */
@@ -120,10 +134,12 @@ export class History {
         this.turn = fact.turn
         this.turnOpen = true
         this.turnStep = this.steps
+        if (fact.day) this.days.set(fact.turn, fact.day)
         break
       case 'turn-end':
         this.turnOpen = false
         this.failure = fact.failure
+        if (fact.unfinished) this.unfinished.set(this.turn, fact.unfinished)
         break
       case 'append':
         this.append(fact)
@@ -205,10 +221,7 @@ export class History {
     this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, replaced.length, node))
     if (message.kind === 'summary') this.summaries.push(node)
     const folded = message.kind === 'summary' || message.kind === 'packet'
-    if (folded) {
-      this.foldStep = this.steps
-      this.pins.wroteInto(node)
-    }
+    if (folded) this.foldStep = this.steps
     this.hidden.replaced(replaced, node, isOwnReplacement(message))
     this.traffic.rewritten(folded)
     this.thinking.displaced(this.surface.slice(from).map(later => later.id))
@@ -217,6 +230,7 @@ export class History {
   private place(message: Message, index: number, rewritten: boolean): Node {
     // Spelled out, since V8 keeps a spread's added fields in a second allocation.
     const { handle, id, kind, source, text, reasoning, calls, callId, isError, rich, scopes, chars, tokens } = message
+    const before = this.log[index - 1]
     return {
       handle,
       id,
@@ -239,7 +253,7 @@ export class History {
       rewritten,
       original: undefined,
       cwd: this.cwd,
-      credentials: this.credentials,
+      start: before?.turn === this.turn ? before.start + sum(render(asWritten(before)), segment => segment.length) : 0,
       turn: this.turn,
       step: this.steps,
       opening: this.steps === this.turnStep && kind !== 'assistant',

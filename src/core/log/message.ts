@@ -1,4 +1,5 @@
 /** The log in the core's own words. `src/host/log/decode.ts` produces these from any host format. */
+import { sum } from '../text/lists.ts'
 
 export interface Call {
   readonly id: string
@@ -88,14 +89,20 @@ export interface InnerCall {
   readonly cwd?: string
 }
 
+export type Unfinished = 'failed' | 'was stopped'
+
 export interface TurnFailure {
   readonly code: string
   readonly message: string
 }
 
 export type Fact =
-  | { readonly type: 'turn-start'; readonly turn: number }
-  | { readonly type: 'turn-end'; readonly failure?: TurnFailure | undefined }
+  | { readonly type: 'turn-start'; readonly turn: number; readonly day?: string | undefined }
+  | {
+      readonly type: 'turn-end'
+      readonly unfinished?: Unfinished | undefined
+      readonly failure?: TurnFailure | undefined
+    }
   | {
       readonly type: 'append'
       readonly message: Message
@@ -184,14 +191,12 @@ export function routeKey({ provider, model }: Route): string {
   return `${provider}/${model}`
 }
 
-export function sameRoute(a: Route | undefined, b: Route | undefined): boolean {
-  return a?.provider === b?.provider && a?.model === b?.model
+export function isAnthropic(route: Route): boolean {
+  return /claude|anthropic/i.test(routeKey(route)) && !/deepseek/i.test(route.model)
 }
 
-export function sum<T>(items: Iterable<T>, of: (item: T) => number): number {
-  let total = 0
-  for (const item of items) total += of(item)
-  return total
+export function sameRoute(a: Route | undefined, b: Route | undefined): boolean {
+  return a?.provider === b?.provider && a?.model === b?.model
 }
 
 export function tokensOf(messages: Iterable<Message>): number {

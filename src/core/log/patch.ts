@@ -1,10 +1,6 @@
 export interface Hunk {
   readonly before: string
   readonly after: string
-  /** The line after `@@`, which stands somewhere above it in the file. */
-  readonly anchor: string
-  /** Whether it leaves no line at all, which an empty `after` cannot say. */
-  readonly onlyRemoves: boolean
 }
 
 /** What a patch does to one file. An added file has one hunk, whose `after` is its text. */
@@ -19,18 +15,14 @@ const FILE_HEADER = /^(?=\*\*\* (?:Add|Update|Delete) File: )/m
 const MOVE = '*** Move to: '
 
 function hunkOf(text: string): Hunk[] {
-  const [header = ''] = /^@@.*/.exec(text) ?? []
   const lines = text
-    .slice(header.length)
-    .replace(/^\n+/, '')
+    .replace(/^(?:@@.*)?\n*/, '')
     .split('\n')
     .filter(line => !line.startsWith('***'))
   while (lines.at(-1) === '') lines.pop()
   const without = (sign: string): string =>
     lines.flatMap(line => (line.startsWith(sign) ? [] : [line.slice(1)])).join('\n')
-  if (lines.length === 0) return []
-  const onlyRemoves = lines.every(line => line.startsWith('-'))
-  return [{ before: without('+'), after: without('-'), anchor: header.slice(2).trim(), onlyRemoves }]
+  return lines.length > 0 ? [{ before: without('+'), after: without('-') }] : []
 }
 
 /** The files of a patch in the format of `apply_patch`, in order. */

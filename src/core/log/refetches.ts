@@ -3,10 +3,12 @@
  * range make no difference.
  */
 import type { Config } from '../config/config.ts'
+import { sum } from '../text/lists.ts'
 import { actionsOf, callKey, pick } from './actions.ts'
 import type { Action } from './actions.ts'
-import type { History, Node } from './history.ts'
-import { sum, TOOL_PREFIX } from './message.ts'
+import type { History } from './history.ts'
+import { TOOL_PREFIX } from './message.ts'
+import type { Node } from './node.ts'
 import { formatRef, resultRef } from './refs.ts'
 import { readRef } from './typed-ref.ts'
 

@@ -2,18 +2,23 @@ import { z } from 'zod'
 import { parseJson } from '../text/text.ts'
 import { actionsOf } from './actions.ts'
 import type { Action } from './actions.ts'
-import type { Node } from './history.ts'
 import { LATE_ANSWER_SOURCE } from './message.ts'
+import type { Node } from './node.ts'
+import { shortHash } from './refs.ts'
 import { objectiveOf, planFeedback } from './wording.ts'
 
 /** Something that a person said, or a goal or a coordinator in a person's place. */
 export interface Said {
+  /** It follows from the message's id, and so outlasts a host upgrade. */
+  readonly key: string
   readonly node: Node
   readonly speaker: 'user' | 'goal' | 'coordinator'
   readonly text: string
   /** The question that it answers, which is the model's wording and not the user's. */
   readonly asked?: string
 }
+
+type Unkeyed = Omit<Said, 'key'>
 
 const QUESTION_TOOL = 'ask_user_question'
 const PLAN_REVIEW_TOOL = 'exit_plan_mode'
@@ -24,13 +29,13 @@ const Questions = z.object({ questions: z.array(z.object({ id: z.string(), quest
 /** The result of a question that nobody answered in time. Its text is the host's. */
 const TimedOut = z.object({ pending: z.literal(true) })
 
-function sentBack({ output, failed, node }: Action): Said[] {
+function sentBack({ output, failed, node }: Action): Unkeyed[] {
   const feedback = failed && planFeedback(output)
   return feedback ? [{ node, speaker: 'user', text: feedback, asked: 'Approve the plan?' }] : []
 }
 
 /** Each answer with its question. Undefined if `reply` is not a list of answers. */
-function pairAnswers(node: Node, asking: unknown, reply: unknown): Said[] | undefined {
+function pairAnswers(node: Node, asking: unknown, reply: unknown): Unkeyed[] | undefined {
   const questions = Questions.safeParse(asking).data?.questions ?? []
   return Answers.safeParse(reply).data?.answers.map(({ id, selected, custom }) => ({
     node,
@@ -40,14 +45,14 @@ function pairAnswers(node: Node, asking: unknown, reply: unknown): Said[] | unde
   }))
 }
 
-function answers({ args, output, node }: Action): Said[] {
+function answers({ args, output, node }: Action): Unkeyed[] {
   const reply = parseJson(output)
   if (TimedOut.safeParse(reply).success) return []
   const asked = Questions.safeParse(args).data?.questions[0]?.question ?? 'a question'
   return pairAnswers(node, args, reply) ?? [{ node, speaker: 'user', text: output, asked }]
 }
 
-function lateAnswers(node: Node): Said[] {
+function lateAnswers(node: Node): Unkeyed[] {
   const reply = parseJson(node.text)
   const paired = pairAnswers(node, reply, reply)
   if (paired) return paired
@@ -55,7 +60,7 @@ function lateAnswers(node: Node): Said[] {
   return Questions.safeParse(reply).success ? [] : [{ node, speaker: 'user', text: node.text, asked: 'a question' }]
 }
 
-function saidInResult(node: Node): Said[] {
+function saidInResult(node: Node): Unkeyed[] {
   const tool = node.call?.tool
   if (!node.inner && tool !== QUESTION_TOOL && tool !== PLAN_REVIEW_TOOL) return []
   return actionsOf([node]).flatMap(action => {
@@ -64,7 +69,7 @@ function saidInResult(node: Node): Said[] {
   })
 }
 
-function saidIn(node: Node): Said[] {
+function spokenIn(node: Node): Unkeyed[] {
   if (node.kind === 'result') return saidInResult(node)
   if (node.kind !== 'words') return []
   if (node.source === 'user') return [{ node, speaker: 'user', text: node.text }]
@@ -73,23 +78,8 @@ function saidIn(node: Node): Said[] {
   return [{ node, speaker: 'goal', text: objectiveOf(node.text) ?? node.text }]
 }
 
-/** Only the user's own words may hold a credential. A model wrote the questions, and may have written the rest. */
-function redacted(said: Said): Said {
-  const { node, speaker, text, asked } = said
-  if (speaker !== 'user') return { ...said, text: node.credentials.redact(text) }
-  return asked === undefined ? said : { ...said, asked: node.credentials.redact(asked) }
-}
-
-/** All that was said in `nodes`, in order. A goal repeats its objective at every round, and that counts once. */
-export function allSaid(nodes: readonly Node[]): Said[] {
-  const objectives = new Set<string>()
-  return nodes
-    .flatMap(saidIn)
-    .map(redacted)
-    .filter(({ speaker, text }) => {
-      if (speaker !== 'goal') return text.trim() !== ''
-      const repeated = objectives.has(text)
-      objectives.add(text)
-      return !repeated && text.trim() !== ''
-    })
+/** What was said in one message. A result may hold the answers to several questions. */
+export function saidIn(node: Node): Said[] {
+  const all = spokenIn(node).map((said, at) => ({ ...said, key: shortHash(`${node.id} ${at}`) }))
+  return all.filter(said => said.text.trim() !== '')
 }

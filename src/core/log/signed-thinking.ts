@@ -1,4 +1,4 @@
-import { isAnthropic } from '../policy/cost/prices.ts'
+import { isAnthropic } from './message.ts'
 import type { Route } from './message.ts'
 
 /** Claude's version, as in `claude-opus-4-5-20251101`, `claude-3-7-sonnet` or `anthropic/claude-sonnet-4.6`. */

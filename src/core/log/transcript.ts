@@ -1,6 +1,7 @@
+import { sum } from '../text/lists.ts'
 import { inline } from '../text/text.ts'
-import type { Node } from './history.ts'
 import { isSpeech } from './message.ts'
+import type { Node } from './node.ts'
 import { cite, resultRef, shortHash, turnRef } from './refs.ts'
 
 export function speaker(node: Node): string {
@@ -44,27 +45,23 @@ export function imageOffsets(node: Node): number[] {
   return node.images.map(image => start + image.at)
 }
 
-/** Where `render(node)` starts in the expansion of its turn. */
-export function startInTurn(log: readonly Node[], node: Node): number {
-  let offset = 0
-  for (let at = node.index - 1; log[at]?.turn === node.turn; at--) {
-    for (const segment of render(asWritten(log[at]!))) offset += segment.length
-  }
-  return offset
-}
-
-/** Where the text of `node` starts in the expansion of its turn. */
-export function offsetInTurn(log: readonly Node[], node: Node): number {
-  return startInTurn(log, node) + render(node)[0]!.length
-}
-
-/** The ref and offset at which the text of `node` starts. */
-export function citeNode(log: readonly Node[], node: Node): string {
-  return node.kind === 'result' ? cite(resultRef(node.id)) : cite(turnRef(node.turn), offsetInTurn(log, node))
-}
-
 /** The ref and offset of the character `at` in the text of `node`. */
-export function citeText(log: readonly Node[], node: Node, at: number): string {
+export function citeText(node: Node, at: number): string {
   if (node.kind === 'result' || node.kind === 'summary') return cite(resultRef(node.id), at)
-  return cite(turnRef(node.turn), startInTurn(log, node) + textStart(node) + at)
+  return cite(turnRef(node.turn), node.start + textStart(node) + at)
+}
+
+/** The same for all of its text. */
+export function citeNode(node: Node): string {
+  return node.kind === 'result' || node.kind === 'summary' ? cite(resultRef(node.id)) : citeText(node, 0)
+}
+
+/** The ref and offset of the call that `result` answers, which holds its arguments. */
+export function citeCall(log: readonly Node[], result: Node): string {
+  let at = result.index
+  while (at > 0 && log[at]!.kind !== 'assistant') at--
+  const caller = asWritten(log[at]!)
+  // Each call is three segments, and they come last.
+  const fromEnd = 3 * (caller.calls.length - caller.calls.findIndex(call => call.id === result.callId))
+  return cite(turnRef(caller.turn), caller.start + sum(render(caller).slice(0, -fromEnd), segment => segment.length))
 }

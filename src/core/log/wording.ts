@@ -44,6 +44,14 @@ export function isRefusal(output: string, isError: boolean): boolean {
   return isError && REFUSED.test(output.slice(0, OPENING_CHARS))
 }
 
+/** What the person gave as their reason, in the error of a call that they refused. */
+export function refusalReason(error: string): string | undefined {
+  const match = /(?:said|reason|feedback|because|原因)[:：]?\s+(\S.*)|["”]\s*[:：—-]\s+(\S.*)/is.exec(
+    error.slice(0, ENDING_CHARS),
+  )
+  return match?.[1] ?? match?.[2]
+}
+
 /** The objective in the message that opens a goal's round. */
 export function objectiveOf(round: string): string | undefined {
   return z.string().safeParse(parseJson(/^Objective: (".*")$/m.exec(round)?.[1] ?? '')).data
@@ -87,7 +95,14 @@ export function remindersIn(message: string): z.output<typeof Reminder>[] {
   return z.array(Reminder).safeParse(fields.reminders ?? [fields]).data ?? []
 }
 
-/** What the file tools put below the lines that they show, and where they cut a line short. */
-export const READ_FOOTER = /^\((?:End of file|Showing lines|Output capped)/
-export const READ_CONTINUES = /Use offset=\d+ to continue|<response clipped>/
-export const CUT_LINE = /\.\.\. \(line truncated to \d+ chars\)$|<response clipped>/
+/** The number that a read tool puts before a line. */
+export const LINE_NUMBER = /^ *(\d+)(?:→|\t|: | {2}|:$)/gm
+
+/** The first and last line that the output of a read shows, if it numbers them. */
+export function linesShown(output: string): [first: number, last: number][] {
+  const numbersIn = (text: string): number[] => [...text.matchAll(LINE_NUMBER)].map(match => Number(match[1]))
+  // The tool cuts each line short, so the last whole one starts within this much of the end.
+  const ending = output.length > 4 * ENDING_CHARS ? output.slice(-4 * ENDING_CHARS).replace(/^.*/, '') : output
+  const [first, last] = [numbersIn(output.slice(0, ENDING_CHARS))[0], numbersIn(ending).at(-1)]
+  return first !== undefined && last !== undefined && first <= last ? [[first, last]] : []
+}

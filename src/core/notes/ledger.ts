@@ -1,14 +1,12 @@
-import type { Price } from '../config/config.ts'
-import type { History, Node } from '../log/history.ts'
+import type { History } from '../log/history.ts'
+import { tokensOf } from '../log/message.ts'
 import type { Usage } from '../log/message.ts'
-import { sum, tokensOf } from '../log/message.ts'
+import type { Node } from '../log/node.ts'
 import { partRef, turnRef } from '../log/refs.ts'
-import { costOf } from '../policy/cost/prices.ts'
-import { digestOf } from './guessed.ts'
-import type { Digest, Notes } from './guessed.ts'
-import { checked } from './quotes.ts'
-import { NO_SIDE_USAGE } from './stored.ts'
-import type { PacketRecord, SideUsage, StoredSpan } from './stored.ts'
+import { sum } from '../text/lists.ts'
+import type { Notes } from './notes.ts'
+import { NO_SIDE_USAGE, RECORD_VERSION } from './stored.ts'
+import type { Manifest, PacketRecord, SideUsage, SpanPlace, Stored } from './stored.ts'
 
 /** A settled turn, some small ones in a row, or a closed run of steps in one: `History.log` from `from` up to `to`. */
 export interface Span {
@@ -21,7 +19,6 @@ export interface Span {
   notes: Notes | undefined
   /** Its digest from before the user hid some of its text, which that may quote. */
   withheld?: Notes | undefined
-  digest: Digest | undefined
   /** Whether a packet's record holds the span as it now stands. */
   recorded: boolean
 }
@@ -44,8 +41,14 @@ export function spansExpected(nodes: readonly Node[]): number {
 /** The spans of one conversation. They follow each other without a gap, and never change once closed. */
 export class Ledger {
   readonly spans: Span[] = []
+  /** By its key, the number in each item's id. None is ever given twice. */
+  readonly ids = new Map<string, number>()
+  readonly manifests = new WeakMap<Node, Manifest>()
   usage: SideUsage = NO_SIDE_USAGE
   checkpoint: PacketRecord['checkpoint'] = { spans: 0, through: null }
+  private readonly recordedIds = new Set<string>()
+  private readonly usedIds = new Set<number>()
+  private lastId = 0
   private readonly history: History
 
   constructor(history: History) {
@@ -72,14 +75,23 @@ export class Ledger {
     return this.history.log.slice(span.from, span.to)
   }
 
-  digest(span: Span): Digest {
-    return (span.digest ??= digestOf(this.nodesOf(span), span.notes))
+  authorise(span: Span, notes: Notes): void {
+    Object.assign(span, { notes, recorded: false })
   }
 
-  /** @param inLog - whether a packet's record holds the notes already. Scanning those would slow every resume. */
-  authorise(span: Span, given: Notes, inLog: boolean = false): void {
-    const notes = inLog ? given : this.history.credentials.redactAll(checked(given, this.nodesOf(span)))
-    Object.assign(span, { notes, digest: undefined, recorded: false })
+  giveIds(items: readonly { readonly key: string }[]): void {
+    for (const { key } of items) this.takeId(key, this.lastId + 1)
+  }
+
+  /** What an item's line starts with. */
+  labelOf(key: string): string {
+    return `[n${this.ids.get(key)}]`
+  }
+
+  /** What the latest batch says that the next steps need word for word, its last entry's first. */
+  get needs(): string[] {
+    const batch = this.spans.findLast(span => span.notes)?.notes!.batch
+    return this.spans.toReversed().flatMap(({ notes }) => (notes && notes.batch === batch ? notes.needs : []))
   }
 
   /** Withholds or gives back the digests of the spans of `nodes`, which have just been hidden or unhidden. */
@@ -88,22 +100,21 @@ export class Ledger {
       const notes = span.notes ?? span.withheld
       const isWithheld = this.holdsHidden(span)
       Object.assign(span, isWithheld ? { notes: undefined, withheld: notes } : { notes, withheld: undefined })
-      Object.assign(span, { digest: undefined, recorded: false })
+      span.recorded = false
     }
   }
 
-  /** Counts one side request. */
-  account(usage: Usage | undefined, failed: boolean, price: Price): void {
+  /** Counts one side request, which has cost `dollars`. */
+  account(used: Usage, dollars: number, failed: boolean): void {
     const { calls, failures, hit, miss, output, cost, wasted } = this.usage
-    const used = usage ?? { hit: 0, miss: 0, output: 0 }
     this.usage = {
       calls: calls + 1,
       failures: failures + Number(failed),
       hit: hit + used.hit,
       miss: miss + used.miss,
       output: output + used.output,
-      cost: cost + costOf(used, price),
-      wasted: wasted + (failed ? costOf(used, price) : 0),
+      cost: cost + dollars,
+      wasted: wasted + (failed ? dollars : 0),
     }
   }
 
@@ -167,9 +178,11 @@ export class Ledger {
     }
   }
 
-  /** The spans that no packet's record holds yet, in their stored form. */
-  unrecorded(): StoredSpan[] {
-    return this.spans.filter(span => !span.recorded).map(span => this.stored(span))
+  /** All that no packet's record holds yet, in its stored form. */
+  unrecorded(): Stored {
+    const spans = this.spans.filter(span => !span.recorded).map(span => this.stored(span))
+    const ids = Object.fromEntries([...this.ids].filter(([key]) => !this.recordedIds.has(key)))
+    return { version: RECORD_VERSION, spans, ids, usage: this.usage }
   }
 
   /**
@@ -183,22 +196,37 @@ export class Ledger {
       return notes !== undefined && isShared && !this.spanOf(log[from]!)?.notes
     }
     const spans = other.spans.filter(isWanted).map(span => other.stored(span))
-    return this.restore({ spans, usage: NO_SIDE_USAGE }, false) > 0
+    return (
+      this.restore({ spans, ids: Object.fromEntries(other.ids), usage: NO_SIDE_USAGE }, false, (_, notes) => ({
+        ...notes,
+      })) > 0
+    )
   }
 
   /**
    * Takes in stored spans, passing over any that do not match this log.
    * @returns how many model digests were new.
    */
-  restore(stored: { readonly spans: readonly StoredSpan[]; readonly usage: SideUsage }, recorded: boolean): number {
+  restore<Given>(
+    stored: Pick<Stored, 'ids' | 'usage'> & {
+      readonly spans: readonly (SpanPlace & { readonly notes?: Given | undefined })[]
+    },
+    recorded: boolean,
+    read: (span: Span, notes: Given) => Notes,
+  ): number {
+    // A row may be older than the latest packet.
     if (stored.usage.calls > this.usage.calls) this.usage = stored.usage
+    for (const [key, id] of Object.entries(stored.ids)) {
+      this.takeId(key, id)
+      if (recorded) this.recordedIds.add(key)
+    }
     let restored = 0
     for (const entry of stored.spans) {
       const span = this.adopt(entry)
       if (!span) continue
       // Only the log tells whether a digest was written after its span's text was hidden.
       if (entry.notes && !span.notes && (recorded || !this.holdsHidden(span))) {
-        this.authorise(span, entry.notes, recorded)
+        this.authorise(span, read(span, entry.notes))
         restored++
       }
       if (recorded && Boolean(entry.notes) === Boolean(span.notes)) span.recorded = true
@@ -206,16 +234,23 @@ export class Ledger {
     return restored
   }
 
+  private takeId(key: string, id: number): void {
+    if (this.ids.has(key) || this.usedIds.has(id)) return
+    this.ids.set(key, id)
+    this.usedIds.add(id)
+    this.lastId = Math.max(this.lastId, id)
+  }
+
   private holdsHidden(span: Span): boolean {
     return this.nodesOf(span).some(node => node.original)
   }
 
-  private stored({ ref, from, to, notes }: Span): StoredSpan {
+  private stored({ ref, from, to, notes }: Span): Stored['spans'][number] {
     const { log } = this.history
     return { ref, first: log[from]!.id, last: log[to - 1]!.id, ...(notes && { notes }) }
   }
 
-  private adopt({ ref, first, last }: StoredSpan): Span | undefined {
+  private adopt({ ref, first, last }: SpanPlace): Span | undefined {
     const { log } = this.history
     const find = (id: string, from: number): number => {
       let at = from
@@ -241,7 +276,7 @@ export class Ledger {
     let part = 1
     while (this.spans.at(-part)?.lastTurn === turn) part++
     const ref = whole && part === 1 ? turnRef(turn, lastTurn) : partRef(turn, part)
-    const span: Span = { ref, turn, lastTurn, from, to, notes: undefined, digest: undefined, recorded: false }
+    const span: Span = { ref, turn, lastTurn, from, to, notes: undefined, recorded: false }
     this.spans.push(span)
     return span
   }

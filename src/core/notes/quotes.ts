@@ -1,20 +1,14 @@
-/** The model judges what is a rule, what has ended and what to keep, by quoting it. Here its quotes are checked. */
-import type { Node } from '../log/history.ts'
-import { allSaid } from '../log/said.ts'
-import { estimate } from '../text/estimate.ts'
-import type { Notes } from './guessed.ts'
+/** Finds what a model has quoted among what was said. */
+import type { Said } from '../log/said.ts'
+import { HIDDEN } from '../text/credentials/finding.ts'
+import { sum } from '../text/lists.ts'
+import { splitSentences } from '../text/stretches.ts'
+import type { Words } from './notes.ts'
 
-/** A quote of fewer letters than this could be of anything. A Chinese character counts as `WIDE_LETTERS`. */
-const MIN_LETTERS = 6
-const WIDE_LETTERS = 2
-/** A quote means all of a line if it is this share of it. It means a part if it is less, but this many tokens. */
-const WHOLE_SHARE = 0.6
-const PART_TOKENS = 4
-/** A line within a longer quote must have this many letters, or be most of the quote. It may be there by chance. */
-const INNER_LETTERS = 12
-
-/** Where a quote leaves something out: the model's own dots, our clipping, or a credential. */
-const GAP = /…|\.{3}|\[credential\]/
+/** A quote that is a little off must have this share of its letters in one sentence, word by word. */
+const NEAR_SHARE = 0.7
+/** Latin words, and pairs of characters where a script has no spaces. */
+const PIECE = /\p{sc=Han}{1,2}|[[\p{L}\p{N}]--\p{sc=Han}]+/gv
 
 /** Letters and digits alone, since models change case, spacing and punctuation as they copy. Numbers stay whole. */
 export function lettersOf(text: string): string {
@@ -24,56 +18,62 @@ export function lettersOf(text: string): string {
     .replace(/[^\p{L}\p{N}]+|(\p{N}+)/gu, (_, digits?: string) => (digits ? `#${digits}#` : ''))
 }
 
-/** A quote, ready to be looked for. */
-export class Quote {
-  readonly text: string
-  private readonly pieces: readonly string[]
-  private readonly letters: number
-  private readonly telling: boolean
-
-  constructor(text: string) {
-    this.pieces = text.split(GAP).map(lettersOf).filter(Boolean)
-    this.text = text
-    const letters = this.pieces.join('')
-    this.letters = letters.length
-    this.telling = letters.replace(/[^\0-\u2e7f]/g, 'x'.repeat(WIDE_LETTERS)).length >= MIN_LETTERS
-  }
-
-  /** Whether it stands in the text of which these are the `letters`. */
-  isIn(letters: string): boolean {
-    let at = 0
-    for (const piece of this.pieces) {
-      const found = letters.indexOf(piece, at)
-      if (found < 0) return false
-      at = found + piece.length
-    }
-    return this.telling
-  }
-
-  /** How much it means of the line of which these are the `letters`. */
-  reach(letters: string): 'whole' | 'part' | undefined {
-    if (this.isIn(letters)) {
-      const spansIt = letters.startsWith(this.pieces[0]!) && GAP.test(this.text)
-      if (spansIt || this.letters >= WHOLE_SHARE * letters.length) return 'whole'
-      return estimate(this.text) >= PART_TOKENS ? 'part' : undefined
-    }
-    const isTelling = letters.length >= Math.max(MIN_LETTERS, Math.min(INNER_LETTERS, WHOLE_SHARE * this.letters))
-    return isTelling && this.pieces.some(piece => piece.includes(letters)) ? 'whole' : undefined
-  }
+interface Sentence extends Words {
+  readonly letters: string
 }
 
-function foundIn(quotes: readonly string[], texts: readonly string[]): string[] {
-  const letters = quotes.length > 0 ? texts.map(lettersOf) : []
-  return quotes.filter(text => {
-    const quote = new Quote(text)
-    return letters.some(each => quote.isIn(each))
-  })
-}
+/** Things that were said, in which to look for quotes. They are split into sentences once, when first needed. */
+export class Quotable {
+  private readonly all: readonly Said[]
+  private split: Sentence[] | undefined
 
-/** `notes` without the rules that nobody said in the span's `nodes`, and the answers that were not given there. */
-export function checked(notes: Notes, nodes: readonly Node[]): Notes {
-  const { rules, keep } = notes
-  const said = allSaid(nodes).map(each => each.text)
-  const answers = nodes.filter(node => node.kind === 'assistant').map(node => node.text)
-  return { ...notes, ...(rules && { rules: foundIn(rules, said) }), ...(keep && { keep: foundIn(keep, answers) }) }
+  constructor(all: readonly Said[]) {
+    this.all = all
+  }
+
+  private get sentences(): Sentence[] {
+    return (this.split ??= this.all.flatMap(({ key, text }) => {
+      let to = 0
+      return splitSentences(text).map(sentence => {
+        const from = text.indexOf(sentence.trim(), to)
+        to = from + sentence.trim().length
+        return { said: key, from, to, letters: lettersOf(sentence) }
+      })
+    }))
+  }
+
+  /**
+   * The whole sentences that `quote` means. A part of one could say the opposite: "use Redis" of "Do not use Redis".
+   */
+  find(quote: string): Words | undefined {
+    const [first, ...others] = splitSentences(quote).flatMap(sentence => this.nearest(sentence) ?? [])
+    if (!first) return undefined
+    const follows = ({ said, from, to }: Words): boolean =>
+      said === first.said && to > first.to && from - first.to <= quote.length
+    return { said: first.said, from: first.from, to: others.findLast(follows)?.to ?? first.to }
+  }
+
+  /** Just the words of `quote` within `sentence`, if they stand there as they are. */
+  narrow(sentence: Words, quote: string): Words {
+    const { text } = this.all.find(said => said.key === sentence.said)!
+    const words = quote.trim().replace(/\p{P}+$/u, '')
+    const at = text.slice(sentence.from, sentence.to).toLowerCase().indexOf(words.toLowerCase())
+    return at < 0 ? sentence : { ...sentence, from: sentence.from + at, to: sentence.from + at + words.length }
+  }
+
+  private nearest(quote: string): Sentence | undefined {
+    const pieces = (quote.replaceAll(HIDDEN, ' ').match(PIECE) ?? []).map(lettersOf)
+    const letters = pieces.join('')
+    if (letters === '') return undefined
+    const same = this.sentences.find(sentence => sentence.letters === letters)
+    const holder = same ?? this.sentences.find(sentence => sentence.letters.includes(letters))
+    if (holder) return holder
+    let best: Sentence | undefined
+    let most = NEAR_SHARE * letters.length
+    for (const sentence of this.sentences) {
+      const held = sum(pieces, piece => (sentence.letters.includes(piece) ? piece.length : 0))
+      if (held > most) [best, most] = [sentence, held]
+    }
+    return best
+  }
 }

@@ -1,4 +1,4 @@
-import { sum } from '../log/message.ts'
+import { sum } from '../text/lists.ts'
 
 /** What one layer asks of the packet's one budget, in tokens. */
 export interface Demand {

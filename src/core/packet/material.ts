@@ -1,46 +1,89 @@
 import type { Config } from '../config/config.ts'
-import type { History, Node } from '../log/history.ts'
-import type { Ledger, Span } from '../notes/ledger.ts'
-import type { Corrections } from '../notes/pins/corrections.ts'
-import { lineCost, within } from '../text/estimate.ts'
-import type { Closings } from './closings.ts'
-import type { Use } from './names.ts'
-import type { Work } from './work.ts'
+import type { Node } from '../log/node.ts'
+import { cite, turnRef } from '../log/refs.ts'
+import type { Item, Notebook } from '../notes/items.ts'
+import type { Span } from '../notes/ledger.ts'
+import { lineCost } from '../text/estimate.ts'
+import { count } from '../text/text.ts'
 
-/** What the layers are made from. */
-export interface Material {
-  readonly history: History
-  readonly ledger: Ledger
+/** What a packet is made from. */
+export interface Material extends Notebook {
   readonly config: Config
   /** The nodes that stay on the surface, and the original messages that do not. */
   readonly kept: readonly Node[]
   readonly gone: readonly Node[]
+  /** Whether the model will no longer see the message as it was. A stub does not count as seeing it. */
+  isOutOfView(node: Node): boolean
+  /** The items of the history that goes. */
+  readonly items: readonly Item[]
   /** The spans of `gone`: those that the checkpoint rolls up, and the latest. */
   readonly older: readonly Span[]
   readonly recent: readonly Span[]
-  readonly closings: Closings
-  readonly corrections: Corrections
-  readonly work: Work
-  readonly uses: ReadonlyMap<string, Use>
+  /** What files hold now, by resolved path, as far as the host has said. */
+  readonly disk: ReadonlyMap<string, string>
+  /** The line of an item, with `about` after its text. */
+  lineOf(item: Item, about?: string): Line
 }
 
-/** What one layer has to say. Sizes are in estimated tokens. */
+/** A line that the manifest must know of, because it shows the message or the item with this key. */
+export interface Line {
+  readonly text: string
+  readonly key?: string
+  readonly clipped?: boolean
+}
+
+/** What one part of the packet has to say. Sizes are in estimated tokens. */
 export interface Offer {
-  /**
-   * All that is worth saying, or as much of it as fits `budget`.
-   * @param shown - the lines of the layers that were filled before it.
-   */
-  lines(budget: number, shown: readonly string[]): string[]
+  /** All of it, or as much as fits `budget` with a line that says how much is missing. */
+  lines(budget: number): (Line | string)[]
   /** How much of it is cut last, when the whole packet has `budget`. */
   essential?(budget: number): number
 }
 
-/** An offer of `items` under a `title`, of which the first ones claim room first. */
-export function listOffer(title: string, items: readonly string[]): Offer {
+/** Room for the line that says what was cut. */
+export const CUT_TOKENS = 30
+
+export const textOfLine = (line: Line | string): string => (typeof line === 'string' ? line : line.text)
+export const costOfLine = (line: Line | string): number => lineCost(textOfLine(line))
+
+/** The line that says that `amount` things from these turns on are missing, and where they are. */
+export function cutLine(amount: number, what: string, nodes: readonly Pick<Node, 'turn'>[]): string {
+  const turns = nodes.map(node => node.turn).sort((a, b) => a - b)
+  return `(${count(amount, `more ${what}`)} did not fit ${cite(turnRef(turns[0]!, turns.at(-1)!))})`
+}
+
+/** The first of `things` that fit `budget`. It stops at one that does not, so none stays while a weightier one goes. */
+export function firstThatFit<Thing>(things: readonly Thing[], budget: number, cost: (thing: Thing) => number): Thing[] {
+  let used = 0
+  let withCutLine = 0
+  for (const thing of things) {
+    used += cost(thing)
+    if (used > budget) return things.slice(0, withCutLine)
+    if (used <= budget - CUT_TOKENS) withCutLine++
+  }
+  return [...things]
+}
+
+/** An offer of a line for each of `things` under a `title`. The first ones claim room first. */
+export function listOffer<Thing extends Pick<Node, 'turn'>>(
+  title: string,
+  what: string,
+  things: readonly Thing[],
+  lineOf: (thing: Thing) => Line | string,
+): Offer {
+  const written = new Map<Thing, Line | string>()
+  const once = (thing: Thing): Line | string => written.get(thing) ?? written.set(thing, lineOf(thing)).get(thing)!
   return {
     lines(budget) {
-      const fitting = within(items, budget - lineCost(title), lineCost)
-      return fitting.length > 0 ? [title, ...fitting] : []
+      const lines = firstThatFit(things, budget - lineCost(title), thing => costOfLine(once(thing))).map(once)
+      const left = things.slice(lines.length)
+      return [
+        ...(lines.length > 0 ? [title, ...lines] : []),
+        ...(left.length > 0 ? [cutLine(left.length, what, left)] : []),
+      ]
     },
   }
 }
+
+/** The same offer, all of which is cut last. */
+export const essential = (offer: Offer): Offer => ({ ...offer, essential: budget => budget })

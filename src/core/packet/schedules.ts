@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { actionsOf, callsOf } from '../log/actions.ts'
-import type { Node } from '../log/history.ts'
+import type { Node } from '../log/node.ts'
 import { citeNode } from '../log/transcript.ts'
 import { remindersIn } from '../log/wording.ts'
 import { inline, parseJson, quote } from '../text/text.ts'
@@ -39,7 +39,7 @@ function takeResult(schedules: Map<string, Schedule>, node: Node, result: unknow
 }
 
 /** The schedules that have fired or are still to, latest first. */
-export function schedulesSet({ history: { log, credentials }, work }: Material): Offer {
+export function schedulesSet({ history: { log, credentials }, isOutOfView }: Material): Offer {
   const schedules = new Map<string, Schedule>()
   for (const node of log) {
     const reminders = node.source === 'schedule' ? remindersIn(node.text) : []
@@ -49,12 +49,17 @@ export function schedulesSet({ history: { log, credentials }, work }: Material):
     const actions = callsOf(node).some(isScheduleTool) ? actionsOf([node]).filter(isScheduleTool) : []
     for (const { output } of actions) takeResult(schedules, node, parseJson(output))
   }
-  const gone = [...schedules].filter(([, { node }]) => !work.stays(node))
-  const lines = gone
-    .sort(([, a], [, b]) => b.node.index - a.node.index)
-    .map(([id, { prompt, state, time, repeats, node }]) => {
+  const gone = [...schedules]
+    .map(([id, schedule]) => ({ id, ...schedule, turn: schedule.node.turn }))
+    .filter(({ node }) => isOutOfView(node))
+  const latestFirst = gone.sort((a, b) => b.node.index - a.node.index)
+  return listOffer(
+    'Schedules, each with the message that it sends:',
+    'schedule',
+    latestFirst,
+    ({ id, prompt, state, time, repeats, node }) => {
       const when = `${state} at ${inline(time, TIME_CHARS)}${repeats ? ' and repeats' : ''}, as of turn ${node.turn}`
-      return `- ${inline(id, 80)} ${when}: ${quote(credentials.redact(prompt), PROMPT_CHARS)} ${citeNode(log, node)}`
-    })
-  return listOffer('Schedules, each with the message that it sends:', lines)
+      return `- ${inline(id, 80)} ${when}: ${quote(credentials.redact(prompt), PROMPT_CHARS)} ${citeNode(node)}`
+    },
+  )
 }

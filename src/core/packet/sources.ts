@@ -1,5 +1,5 @@
 import { argumentsOf, callsOf, pick } from '../log/actions.ts'
-import type { Node } from '../log/history.ts'
+import type { Node } from '../log/node.ts'
 import { citeNode } from '../log/transcript.ts'
 import { fetchFailed } from '../log/wording.ts'
 import { imitates, inline } from '../text/text.ts'
@@ -43,7 +43,7 @@ function fetchedBy(node: Node): string[] {
 }
 
 /** The web pages that were read or cited, and then those that a search offered: latest first, with whole URLs. */
-export function sources({ gone, history: { log, credentials } }: Material): Offer {
+export function sources({ gone, history: { credentials } }: Material): Offer {
   const fetched = new Map<string, Source>()
   const cited = new Map<string, Source>()
   const offered = new Map<string, Source>()
@@ -60,11 +60,12 @@ export function sources({ gone, history: { log, credentials } }: Material): Offe
   // A URL is shown whole or not at all.
   const isShowable = (url: string): boolean =>
     !LOCAL.test(url) && !imitates(url) && /^https?:\S{4,500}$/.test(url) && credentials.redact(url) === url
-  const lines = [...urls].filter(isShowable).map(url => {
-    const { node, title } = (fetched.get(url) ?? offered.get(url) ?? cited.get(url))!
-    const ref = citeNode(log, node)
-    const named = title && ` (${inline(credentials.redact(title), TITLE_CHARS)})`
-    return `- ${url}${named}${fetched.has(url) ? ' read' : ''} ${ref}`
+  const pages = [...urls].filter(isShowable).map(url => {
+    const source = (fetched.get(url) ?? offered.get(url) ?? cited.get(url))!
+    return { ...source, url, turn: source.node.turn }
   })
-  return listOffer('Web sources:', lines)
+  return listOffer('Web sources:', 'source', pages, ({ url, node, title }) => {
+    const named = title && ` (${inline(credentials.redact(title), TITLE_CHARS)})`
+    return `- ${url}${named}${fetched.has(url) ? ' read' : ''} ${citeNode(node)}`
+  })
 }

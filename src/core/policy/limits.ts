@@ -1,7 +1,7 @@
 import type { Config } from '../config/config.ts'
 import type { History } from '../log/history.ts'
-import { sum } from '../log/message.ts'
 import type { Refetches } from '../log/refetches.ts'
+import { sum } from '../text/lists.ts'
 
 /** In the provider's tokens. */
 export interface Limits {

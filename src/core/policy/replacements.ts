@@ -1,10 +1,10 @@
 /** Rewrites that are made whatever they cost: for what the user has hidden, and for a request of too many bytes. */
-import type { History, Node } from '../log/history.ts'
+import type { History } from '../log/history.ts'
 import { STUB_PREFIX } from '../log/message.ts'
+import type { Node } from '../log/node.ts'
 import { cite, resultRef } from '../log/refs.ts'
 import { citeNode } from '../log/transcript.ts'
-import { verbatim } from '../packet/words/quote.ts'
-import { defang } from '../text/text.ts'
+import { defang, verbatim } from '../text/text.ts'
 import { MARKER_PREFIX } from './fold/build.ts'
 import { unitsOf } from './fold/region.ts'
 
@@ -38,16 +38,14 @@ export function withoutHidden({ surface, hidden }: History): Replacement[] {
   return replacements
 }
 
-function textAlone(node: Node, log: readonly Node[]): string {
+function textAlone(node: Node): string {
   const why = 'are out of view, as the provider refused a request of this size. context_steady_expand shows one again'
   if (node.kind === 'result') {
     return `${STUB_PREFIX} this result's images ${why}] ${cite(resultRef(node.id))}\n${node.text}`
   }
   const isUsers = node.kind === 'words' && node.source === 'user'
-  const text = isUsers
-    ? `<user turn=${node.turn}>${verbatim({ speaker: 'user' }, node.text)}</user>`
-    : defang(node.text)
-  return `${MARKER_PREFIX} this message's images ${why}] ${citeNode(log, node)}\n${text}`
+  const text = isUsers ? `<user turn=${node.turn}>${verbatim(node.text)}</user>` : defang(node.text)
+  return `${MARKER_PREFIX} this message's images ${why}] ${citeNode(node)}\n${text}`
 }
 
 /** The next images to take out of a request of too many bytes. Their messages keep their text. */
@@ -58,5 +56,5 @@ export function withoutImages(history: History): Replacement[] {
   const fromTools = seen.filter(node => node.kind === 'result')
   const olderHalf = all.slice(0, Math.ceil(all.length / 2))
   const going = [fromTools, seen].find(nodes => nodes.length > 0) ?? olderHalf
-  return going.map(node => ({ nodes: [node], text: textAlone(node, history.log).toWellFormed() }))
+  return going.map(node => ({ nodes: [node], text: textAlone(node).toWellFormed() }))
 }

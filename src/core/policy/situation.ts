@@ -1,10 +1,10 @@
 import type { Config } from '../config/config.ts'
 import type { History } from '../log/history.ts'
-import { sum } from '../log/message.ts'
 import type { Route } from '../log/message.ts'
 import { HOST_CHARS_PER_TOKEN } from '../log/native.ts'
 import type { Refetches } from '../log/refetches.ts'
-import type { Ledger } from '../notes/ledger.ts'
+import type { Notebook } from '../notes/items.ts'
+import { sum } from '../text/lists.ts'
 import type { Caches } from './cost/caches.ts'
 import { UNKNOWN_HABITS } from './digests/habits.ts'
 import type { Habits } from './digests/habits.ts'
@@ -31,9 +31,7 @@ export const NO_DIGESTER: DigesterStatus = {
 }
 
 /** All that a decision about the coming request depends on. */
-export interface Situation {
-  readonly history: History
-  readonly ledger: Ledger
+export interface Situation extends Notebook {
   /** With this conversation's own settings applied. */
   readonly config: Config
   readonly limits: Limits

@@ -1,12 +1,13 @@
-import type { History, Node } from '../log/history.ts'
-import { sum } from '../log/message.ts'
+import type { History } from '../log/history.ts'
+import { nodesNamed, unknownRef } from '../log/lookup.ts'
 import type { Image } from '../log/message.ts'
-import { resultRef } from '../log/refs.ts'
+import type { Node } from '../log/node.ts'
 import type { Ref } from '../log/refs.ts'
 import { Refusal } from '../log/refusal.ts'
 import { asWritten, imageOffsets, render } from '../log/transcript.ts'
 import { readRef } from '../log/typed-ref.ts'
 import type { Ledger } from '../notes/ledger.ts'
+import { sum } from '../text/lists.ts'
 import { boundary } from '../text/text.ts'
 import { talkOf } from './talk.ts'
 
@@ -62,26 +63,16 @@ function transcriptOf(nodes: readonly Node[]): Original {
   return { segments, images, hidden }
 }
 
-function nodesOf(history: History, ledger: Ledger, ref: Ref): Node[] {
-  if (ref.kind === 'turns') return history.log.filter(node => node.turn >= ref.first && node.turn <= ref.last)
-  return ledger.spans.filter(span => span.ref === ref.text).flatMap(span => ledger.nodesOf(span))
-}
-
-/** The tool result, or the carried summary, that a `dshcs:result:` ref names. */
-export function resultNamed({ log, summaries }: Pick<History, 'log' | 'summaries'>, ref: string): Node | undefined {
-  const result = log.findLast(({ kind, id }) => kind === 'result' && resultRef(id) === ref)
-  return result ?? summaries.find(({ id }) => resultRef(id) === ref)
-}
-
 /** @param talkPage - the size of a page, if only the talk is wanted. */
 function originalOf(history: History, ledger: Ledger, ref: Ref, talkPage: number | undefined): Original {
   if (ref.kind !== 'result') {
-    const nodes = nodesOf(history, ledger, ref)
+    const part = ref.kind === 'part' && ledger.spans.find(span => span.ref === ref.text)
+    const nodes = part ? ledger.nodesOf(part) : nodesNamed(history, ref)
     return talkPage && nodes.length > 0
       ? { segments: talkOf(nodes, talkPage), images: [], hidden: [] }
       : transcriptOf(nodes)
   }
-  const node = resultNamed(history, ref.text)
+  const [node] = nodesNamed(history, ref)
   const text = node && asWritten(node).text
   const hidden = node?.original ? [{ from: 0, to: text!.length }] : []
   return { segments: text === undefined ? [] : [text], images: node?.images ?? [], hidden }
@@ -97,11 +88,6 @@ function slice(segments: readonly string[], from: number, to: number): string {
   return text
 }
 
-export function unknownRef(log: readonly Node[], given: string): Refusal {
-  const turns = log.length > 0 ? ([log[0]!.turn, log.at(-1)!.turn] as const) : undefined
-  return new Refusal({ kind: 'unknown-ref', given, turns })
-}
-
 function pageOf(
   history: History,
   ledger: Ledger,
@@ -115,7 +101,7 @@ function pageOf(
   const { segments, images, hidden } = parsed
     ? originalOf(history, ledger, parsed.ref, onlyTalk ? cap : undefined)
     : transcriptOf([])
-  if (segments.length === 0) throw unknownRef(history.log, request.ref)
+  if (segments.length === 0) throw unknownRef(history, request.ref)
   const length = sum(segments, segment => segment.length)
   // An offset that was copied with the ref counts the whole text.
   const offset = request.offset ?? (onlyTalk ? undefined : parsed?.offset) ?? 0

@@ -1,7 +1,8 @@
-import type { History, Node } from '../log/history.ts'
-import { sum } from '../log/message.ts'
-import { cite, resultRef, turnRef } from '../log/refs.ts'
-import { offsetInTurn, render, speaker } from '../log/transcript.ts'
+import type { History } from '../log/history.ts'
+import type { Node } from '../log/node.ts'
+import { cite, turnRef } from '../log/refs.ts'
+import { citeText, render, speaker } from '../log/transcript.ts'
+import { sum } from '../text/lists.ts'
 import { termsOfWord, wordsOf } from '../text/terms.ts'
 import { boundary, inline } from '../text/text.ts'
 import { PASSAGE_CHARS, readable } from './passages.ts'
@@ -38,12 +39,14 @@ export function snippetOf(passage: Passage): string {
   return inline(readable(passage), passage.to - passage.from + 1)
 }
 
-export function citationOf({ log }: History, { node, text, from, span }: Passage): string {
-  if (span) return cite(span.ref, 0)
-  if (node.kind === 'result') return cite(resultRef(node.id), from)
-  const body = render(node).slice(1)
-  const before = sum(body.slice(0, body.indexOf(text)), segment => segment.length)
-  return cite(turnRef(node.turn), offsetInTurn(log, node) + before + from)
+export function citationOf({ node, text, from, item }: Passage): string {
+  if (item) return cite(item.span!.ref, 0)
+  if (node.kind === 'result') return citeText(node, from)
+  const segments = render(node)
+  return cite(
+    turnRef(node.turn),
+    node.start + sum(segments.slice(0, segments.indexOf(text, 1)), segment => segment.length) + from,
+  )
 }
 
 export function originOf({ node, kind }: Passage): string {

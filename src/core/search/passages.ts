@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util'
-import type { Node } from '../log/history.ts'
-import type { Span } from '../notes/ledger.ts'
-import { boundary } from '../text/text.ts'
+import type { Node } from '../log/node.ts'
+import type { Item } from '../notes/items.ts'
+import { endOfStretch } from '../text/stretches.ts'
 
-/** A stretch of one of a message's texts, or of a digest. */
+/** A stretch of one of a message's texts, or a line of a digest. */
 export interface Passage {
   /** For a digest, the last message of its span. */
   readonly node: Node
@@ -12,7 +12,8 @@ export interface Passage {
   readonly text: string
   readonly from: number
   readonly to: number
-  readonly span?: Span
+  /** For a line of a digest, its item as it was when it was indexed. */
+  readonly item?: Item
 }
 
 /** About a paragraph, or a dozen lines of code. */
@@ -21,11 +22,7 @@ export const PASSAGE_CHARS = 700
 const BREAKS = ['\n\n', '\n', '\\n', '。', '. ', ' ']
 
 export function endOfPassage(text: string, from: number): number {
-  if (text.length - from <= PASSAGE_CHARS) return text.length
-  const middle = from + PASSAGE_CHARS / 2
-  const secondHalf = text.slice(middle, from + PASSAGE_CHARS)
-  const mark = BREAKS.find(each => secondHalf.includes(each))
-  return mark ? middle + secondHalf.lastIndexOf(mark) + mark.length : boundary(text, from + PASSAGE_CHARS)
+  return endOfStretch(text, from, PASSAGE_CHARS, BREAKS)
 }
 
 export function isTalk({ kind, node }: Passage): boolean {

@@ -1,4 +1,4 @@
-import { sum } from '../log/message.ts'
+import { sum } from '../text/lists.ts'
 import { isTalk, readable } from './passages.ts'
 import type { Passage } from './passages.ts'
 import { pairOf } from './query.ts'

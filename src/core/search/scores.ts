@@ -1,5 +1,5 @@
 /** BM25 over passages, in which a passage also gets credit for the terms around it. */
-import { sum } from '../log/message.ts'
+import { sum } from '../text/lists.ts'
 import type { Query } from './query.ts'
 import type { Shelf } from './shelves.ts'
 import type { Postings } from './table.ts'

@@ -1,19 +1,21 @@
-import type { History, Node } from '../log/history.ts'
-import { sum } from '../log/message.ts'
+import type { Node } from '../log/node.ts'
 import { inConversation } from '../log/refs.ts'
 import { Refusal } from '../log/refusal.ts'
-import type { Ledger } from '../notes/ledger.ts'
-import { Corrections } from '../notes/pins/corrections.ts'
+import { itemsOf } from '../notes/items.ts'
+import type { Item } from '../notes/items.ts'
+import { sum } from '../text/lists.ts'
 import { count } from '../text/text.ts'
+import { laterThan } from './current.ts'
 import { splitFilters, testOf } from './filters.ts'
 import type { Filters } from './filters.ts'
 import { citationOf, firstMatch, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
 import { latestFirst, RIVAL_SHARE } from './latest.ts'
+import { withLeads } from './leads.ts'
 import type { Passage } from './passages.ts'
 import { parseQuery } from './query.ts'
 import { rank } from './rank.ts'
 import type { Ranked, Ranking, Scope } from './rank.ts'
-import type { SearchIndex, Shelf } from './shelves.ts'
+import type { Searchable, Shelf } from './shelves.ts'
 
 const MAX_QUERY_CHARS = 500
 const MAX_HITS = 20
@@ -28,12 +30,9 @@ const LOOSE_SHARE = 0.35
 const SHORT_WORD = /^[a-z]{1,5}$/
 
 /** A conversation to search. */
-export interface Searched {
-  readonly history: History
-  readonly ledger: Ledger
-  readonly index: SearchIndex
+export interface Searched extends Searchable {
   /** What its refs end in, if it is not the one that is searched from. */
-  readonly tag?: string
+  readonly tag?: string | undefined
 }
 
 export interface SearchRequest extends Filters {
@@ -46,6 +45,8 @@ export interface Hit {
   /** The ref and offset at which `snippet` starts. */
   readonly citation: string
   readonly snippet: string
+  /** What has since become of what it says. */
+  readonly later: readonly string[]
   /** Whether it is from a conversation that the one searched from has mentioned. */
   readonly mentioned: boolean
 }
@@ -124,11 +125,13 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
   const passes = testOf({ turn, speaker, file })
   const exactAt = exactFinder(text)
 
-  const owners = new Map<Shelf, Searched>()
+  const owners = new Map<Shelf, Searched & { readonly items: readonly Item[] }>()
   for (const each of conversations) {
     each.index.log.grow(Infinity)
-    each.index.digests.catchUp()
-    owners.set(each.index.log, each).set(each.index.digests, each)
+    const { history, ledger, pins, index, tag } = each
+    const owner = { history, ledger, pins, index, tag, items: itemsOf(each) }
+    index.digests.catchUp(owner.items)
+    owners.set(index.log, owner).set(index.digests, owner)
   }
   const { history } = conversations[0]!
   const inView = inViewOf(history)
@@ -137,22 +140,31 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
     if (!inView.has(node)) return 1
     return isEcho(node) ? WORTH.echo : WORTH.inView
   }
-  const corrections = conversations.map(each => new Corrections(each.ledger, each.history.pins.all))
-  const isCorrected = ({ span }: Passage): boolean => span !== undefined && corrections.some(each => each.touch(span))
   const scope = {
     shelves: [...owners.keys()],
-    worth: (passage: Passage) => (passes(passage) && !isCorrected(passage) ? worthOf(passage.node) : 0),
+    worth: (passage: Passage) => (passes(passage) ? worthOf(passage.node) : 0),
   }
-  const ranking = rankAnyWay(text, scope, passage => exactAt(passage) >= 0)
+  const ranking = withLeads(
+    rankAnyWay(text, scope, passage => exactAt(passage) >= 0),
+    shelf => owners.get(shelf)!,
+    scope.worth,
+  )
   const [shown, covered] = choose(ranking, Math.min(limit ?? DEFAULT_HITS, MAX_HITS), inView)
 
   const hits = shown.map((ranked): Hit => {
-    const { history: own, tag } = owners.get(ranked.shelf)!
+    const owner = owners.get(ranked.shelf)!
+    const { tag } = owner
     const exact = exactAt(ranked.passage)
     const isOutput = ranked.passage.node.kind === 'result'
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
-    const citation = inConversation(citationOf(own, passage), tag)
-    return { passage, citation, snippet: snippetOf(passage), mentioned: Boolean(tag) }
+    const citation = inConversation(citationOf(passage), tag)
+    return {
+      passage,
+      citation,
+      snippet: snippetOf(passage),
+      later: laterThan(owner.history, owner.items, passage, text),
+      mentioned: Boolean(tag),
+    }
   })
   return { hits, more: countMore(ranking, covered), loose: isLoose(ranking, shown) }
 }
@@ -163,8 +175,12 @@ export function search(conversations: readonly Searched[], request: SearchReques
   if (hits.length === 0) {
     return `No match in this conversation${conversations.length > 1 ? ' or those it mentions' : ''}.`
   }
-  const lines = hits.map(({ citation, passage, mentioned, snippet }) => {
-    return `${citation} ${originOf(passage)}${mentioned ? ', in a mentioned conversation' : ''}\n| ${snippet}`
+  const lines = hits.map(({ citation, passage, mentioned, snippet, later }) => {
+    return [
+      `${citation} ${originOf(passage)}${mentioned ? ', in a mentioned conversation' : ''}`,
+      `| ${snippet}`,
+      ...later,
+    ].join('\n')
   })
   if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
   if (more > 0) {

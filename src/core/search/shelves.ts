@@ -1,6 +1,7 @@
-import type { History, Node } from '../log/history.ts'
+import type { History } from '../log/history.ts'
 import { isOwnNote, TOOL_PREFIX } from '../log/message.ts'
-import type { Ledger, Span } from '../notes/ledger.ts'
+import type { Node } from '../log/node.ts'
+import type { Item, Notebook } from '../notes/items.ts'
 import { endOfPassage, isTalk, readable } from './passages.ts'
 import type { Passage } from './passages.ts'
 import { Integers, TermTable } from './table.ts'
@@ -28,12 +29,14 @@ const COLUMN = { node: 0, part: 1, from: 2, to: 3 }
 const COLUMNS = 4
 
 /** The passages of a log, in order. It reads on only when it is told to. */
-class LogShelf implements Shelf {
+export class LogShelf implements Shelf {
   readonly table = new TermTable()
   readonly causes = new Integers()
   private readonly rows = new Integers()
   private readonly log: readonly Node[]
   private readonly reader = this.read()
+  /** For each message that has been begun, its first passage. */
+  private readonly starts = new Integers()
   private next = 0
 
   constructor({ log }: History) {
@@ -59,6 +62,11 @@ class LogShelf implements Shelf {
       : { node, kind: 'text', text: node.text, from, to }
   }
 
+  /** The first passage of the message at this position in the log, or of any after it. */
+  startOf(index: number): number {
+    return index < this.starts.length ? this.starts.values[index]! : this.table.size
+  }
+
   private cell(at: number, column: number): number {
     return this.rows.values[at * COLUMNS + column]!
   }
@@ -71,6 +79,7 @@ class LogShelf implements Shelf {
       const node = this.log[this.next]!
       if (node.kind === 'assistant') calls = new Map()
       const start = this.table.size
+      this.starts.push(start)
       for (const [part, text] of textsOf(node).entries()) {
         const first = this.table.size
         if (part >= FIRST_CALL && text !== '') calls.set(node.calls[part - FIRST_CALL]!.id, first)
@@ -96,26 +105,15 @@ class LogShelf implements Shelf {
 class DigestShelf implements Shelf {
   readonly table = new TermTable()
   private readonly passages: Passage[] = []
-  private readonly known = new WeakSet<Span>()
-  private readonly log: readonly Node[]
-  private readonly ledger: Ledger
+  private readonly known = new Set<string>()
 
-  constructor({ log }: History, ledger: Ledger) {
-    this.log = log
-    this.ledger = ledger
-  }
-
-  catchUp(): void {
-    for (const span of this.ledger.spans) {
-      if (!span.notes || this.known.has(span)) continue
-      this.known.add(span)
-      const { intent, decisions, toolEvidence, actions, risks, nextSteps } = span.notes
-      const text = [intent, ...decisions, ...toolEvidence, ...actions, ...risks, ...nextSteps].join(';\n')
-      for (let from = 0, to = 0; from < text.length; from = to) {
-        to = endOfPassage(text, from)
-        this.passages.push({ node: this.log[span.to - 1]!, kind: 'digest', text, from, to, span })
-        this.table.add(text.slice(from, to), false)
-      }
+  catchUp(items: readonly Item[]): void {
+    for (const item of items) {
+      const { key, kind, span, node, text } = item
+      if (!span?.notes || kind === 'rule' || kind === 'answer' || this.known.has(key)) continue
+      this.known.add(key)
+      this.passages.push({ node, kind: 'digest', text, from: 0, to: text.length, item })
+      this.table.add(text, false)
     }
   }
 
@@ -127,10 +125,13 @@ class DigestShelf implements Shelf {
 /** All that can be searched of one conversation. */
 export class SearchIndex {
   readonly log: LogShelf
-  readonly digests: DigestShelf
+  readonly digests = new DigestShelf()
 
-  constructor(history: History, ledger: Ledger) {
+  constructor({ history }: Notebook) {
     this.log = new LogShelf(history)
-    this.digests = new DigestShelf(history, ledger)
   }
+}
+
+export interface Searchable extends Notebook {
+  readonly index: SearchIndex
 }

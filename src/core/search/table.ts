@@ -86,19 +86,20 @@ export class TermTable {
     this.ends.push(this.entries.length)
   }
 
-  find(terms: readonly string[]): Postings[] {
+  /** Looks only at the texts from `from` up to `to`. */
+  find(terms: readonly string[], from: number = 0, to: number = this.size): Postings[] {
     const hashes = Int32Array.from(terms, hashOf)
     const sieve = new Uint8Array(2 ** (32 - SIEVE_SHIFT))
     for (const hash of hashes) sieve[hash >>> SIEVE_SHIFT] = 1
     const found = terms.map((): Postings => ({ counts: new Uint8Array(this.size), texts: 0 }))
-    if (terms.length > 0) this.scan(hashes, sieve, found)
+    if (terms.length > 0) this.scan(hashes, sieve, found, from, to)
     return found
   }
 
-  private scan(hashes: Int32Array, sieve: Uint8Array, found: readonly Postings[]): void {
+  private scan(hashes: Int32Array, sieve: Uint8Array, found: readonly Postings[], from: number, to: number): void {
     const { values } = this.entries
-    const { values: ends, length: size } = this.ends
-    for (let text = 0, at = 0; text < size; text++) {
+    const ends = this.ends.values
+    for (let text = from, at = ends[from - 1] ?? 0; text < to; text++) {
       for (const end = ends[text]!; at < end; at++) {
         const entry = values[at]!
         if (sieve[entry >>> SIEVE_SHIFT] === 0) continue

@@ -1,7 +1,8 @@
 /** What the user and the assistant said to each other, without the work. */
-import type { Node } from '../log/history.ts'
-import { LATE_ANSWER_SOURCE, sum } from '../log/message.ts'
-import { allSaid } from '../log/said.ts'
+import { LATE_ANSWER_SOURCE } from '../log/message.ts'
+import type { Node } from '../log/node.ts'
+import { saidIn } from '../log/said.ts'
+import { sum } from '../text/lists.ts'
 import { quote } from '../text/text.ts'
 
 const QUESTION_CHARS = 500
@@ -12,7 +13,7 @@ function spoken(node: Node): string[] {
   if ((kind === 'words' && source !== LATE_ANSWER_SOURCE) || kind === 'assistant') {
     return text === '' ? [] : [`--- ${kind === 'words' ? source : kind}, turn ${node.turn} ---\n`, text, '\n']
   }
-  return allSaid([node]).flatMap(said => {
+  return saidIn(node).flatMap(said => {
     return [`--- user, answering ${quote(said.asked ?? '', QUESTION_CHARS)} ---\n`, said.text, '\n']
   })
 }

@@ -1,11 +1,12 @@
 /** What a conversation that we have folded gives to another one that mentions it. */
 import type { Config } from '../config/config.ts'
-import type { History, Node } from '../log/history.ts'
-import { sum } from '../log/message.ts'
+import type { History } from '../log/history.ts'
+import type { Node } from '../log/node.ts'
 import { inConversation } from '../log/refs.ts'
-import type { Ledger } from '../notes/ledger.ts'
+import type { Notebook } from '../notes/items.ts'
 import { buildPacket } from '../packet/build.ts'
 import { limitsOf, MIN_PACKET_TOKENS } from '../policy/limits.ts'
+import { sum } from '../text/lists.ts'
 import { boundary } from '../text/text.ts'
 
 /** The share of the room that a packet may take from old answers, where the talk alone overfills it. */
@@ -19,20 +20,18 @@ const RETRY_SHARES = [0.95, 0.85, 0.7, 0]
 const NATIVE = 'compact'
 const ATTACHMENT_NAME = /^\[(?:image|file)\b.*\]$/
 
-export interface Line {
+export interface MentionLine {
   readonly role: 'user' | 'assistant'
   readonly text: string
 }
 
-interface Talk extends Line {
+interface Talk extends MentionLine {
   readonly node: Node
   /** Bytes clipped from its middle. */
   readonly clipped: number
 }
 
-export interface Mentioned {
-  readonly history: History
-  readonly ledger: Ledger
+export interface Mentioned extends Notebook {
   readonly config: Config
   /** What its refs end in, in the conversation that mentions it. */
   readonly tag: string
@@ -41,11 +40,11 @@ export interface Mentioned {
 export interface Room {
   readonly bytes: number
   /** What one line takes of them, as the host writes it. */
-  sizeOf(line: Line): number
+  sizeOf(line: MentionLine): number
 }
 
 export interface Mention {
-  readonly lines: readonly Line[]
+  readonly lines: readonly MentionLine[]
   /** Whether a native checkpoint is among them. */
   readonly compacted: boolean
   readonly omittedMessages: number
@@ -121,16 +120,21 @@ function selectAsHost(talk: readonly Talk[], room: Room): Talk[] {
 }
 
 /** A packet of at most `bytes` that does not repeat the prompts and the checkpoint in `talk`, if one fits. */
-function packetFor(mentioned: Mentioned, talk: readonly Talk[], bytes: number, { sizeOf }: Room): Line | undefined {
-  const { history, ledger, config, tag } = mentioned
+function packetFor(
+  mentioned: Mentioned,
+  talk: readonly Talk[],
+  bytes: number,
+  { sizeOf }: Room,
+): MentionLine | undefined {
+  const { config, tag } = mentioned
   // An answer comes without its tool calls, so for the packet it counts as gone.
   const kept = talk.filter(each => each.role === 'user').map(each => each.node)
   let budget = Math.min(limitsOf(config, undefined).packet, bytes / BYTES_PER_TOKEN)
   for (const retryShare of RETRY_SHARES) {
     if (budget < MIN_PACKET_TOKENS) break
-    const packet: Line = {
+    const packet: MentionLine = {
       role: 'user',
-      text: inConversation(buildPacket(history, ledger, config, kept, budget).text, tag),
+      text: inConversation(buildPacket(mentioned, config, { kept, budget, forOthers: true }).text, tag),
     }
     const fit = bytes / sizeOf(packet)
     if (fit >= 1) return packet

@@ -1,13 +1,13 @@
 /** Each fold and stub pass of a conversation: when it was, why, and its share of the cost and the saving. */
 import type { Config } from '../config/config.ts'
-import { parseCommand, withSettings } from '../log/command.ts'
+import { withSettings } from '../log/command.ts'
 import type { History } from '../log/history.ts'
 import { isStubText, sameRoute, tokensOf } from '../log/message.ts'
 import type { Fact } from '../log/message.ts'
 import type { FoldReason, PacketRecord } from '../notes/stored.ts'
 import { hasNoCache, lifetimeOf } from '../policy/cost/saving.ts'
-import type { Saving } from '../policy/cost/saving.ts'
 import { limitsOf } from '../policy/limits.ts'
+import { commandDone } from './figures.ts'
 import type { Figures } from './figures.ts'
 
 export type Why = FoldReason | 'always' | 'pause' | 'switch' | 'no-cache' | 'unknown'
@@ -60,8 +60,7 @@ export class Rewrites {
   /** Tokens that the rewrites in force keep out, and what the digests of all folds have cost. */
   private keptOut = 0
   private digestCost = 0
-  /** The id of a `now` that is running, and whether one has succeeded since the last request. */
-  private runningNow: string | undefined
+  /** Whether a `now` has succeeded since the last request. */
   private asked = false
   private readonly history: History
 
@@ -93,10 +92,10 @@ export class Rewrites {
     this.digestCost += rewrite.digestCost
   }
 
-  /** Call it for every fact, with the saving before and after it. */
-  added(fact: Fact, before: Saving, after: Saving): void {
-    if (fact.type === 'command' && parseCommand(fact.input).verb === 'now') this.runningNow = fact.id
-    if (fact.type === 'command-done' && fact.id === this.runningNow) this.asked ||= fact.ok
+  /** Call it for every fact, with the figures before and after it. */
+  added(fact: Fact, figures: Figures, { saving: after }: Figures): void {
+    const before = figures.saving
+    this.asked ||= commandDone(figures, fact)?.verb === 'now'
     // The log names a new model only after the stubs that its empty cache allowed.
     if (fact.type === 'header' && before.route && !sameRoute(before.route, fact.route)) {
       for (const rewrite of this.unsent) {

@@ -1,27 +1,28 @@
 import type { Config } from '../config/config.ts'
-import { parseCommand } from '../log/command.ts'
 import type { HideCommand } from '../log/command.ts'
 import { History } from '../log/history.ts'
 import { isOwnReplacement } from '../log/message.ts'
 import type { Fact } from '../log/message.ts'
 import { Refetches } from '../log/refetches.ts'
 import { Refusal } from '../log/refusal.ts'
+import type { Notebook } from '../notes/items.ts'
 import { Ledger } from '../notes/ledger.ts'
+import { takeStored } from '../notes/migration.ts'
+import { Pins } from '../notes/pins/pins.ts'
 import { parseRecord } from '../notes/stored.ts'
 import { SearchIndex } from '../search/shelves.ts'
-import { figuresAfter, noFigures } from './figures.ts'
+import { commandDone, figuresAfter, noFigures } from './figures.ts'
 import type { Figures } from './figures.ts'
 import { Rewrites } from './rewrites.ts'
 
 /** All that a log says about one conversation. A restart or a fork rebuilds it by reading the same facts again. */
-export class ConversationState {
+export class ConversationState implements Notebook {
   readonly history: History
   readonly ledger: Ledger
+  readonly pins: Pins
   readonly rewrites: Rewrites
   readonly refetches: Refetches
   private searchIndex: SearchIndex | undefined
-  /** By id, the input of each command that has yet to end. */
-  private readonly running = new Map<string, string>()
   figures: Figures
   /** Model digests taken from packets and the sidecar. */
   restored = 0
@@ -33,6 +34,7 @@ export class ConversationState {
   constructor(profile: Config, cwd: string = '/', logFormat: number = 0) {
     this.history = new History(cwd)
     this.ledger = new Ledger(this.history)
+    this.pins = new Pins(this.history)
     this.rewrites = new Rewrites(this.history)
     this.refetches = new Refetches(this.history)
     this.figures = noFigures(logFormat)
@@ -41,46 +43,49 @@ export class ConversationState {
 
   /** It is made when it is first asked for, and holds nothing until it is told to grow. */
   get index(): SearchIndex {
-    return (this.searchIndex ??= new SearchIndex(this.history, this.ledger))
+    return (this.searchIndex ??= new SearchIndex(this))
   }
 
   add(fact: Fact): void {
     const { history, figures, profile } = this
-    const stored = fact.type === 'replace' ? fact.record : undefined
-    const record = stored === undefined ? undefined : parseRecord(stored)
-    if (fact.type === 'replace') {
-      this.rewrites.replacing(fact, record, figures, profile)
-      const by = fact.message.kind === 'result' ? 'stub' : 'fold'
-      if (isOwnReplacement(fact.message)) this.refetches.removing(history.replacedBy(fact), by, profile)
-    }
-    history.add(fact)
+    if (fact.type === 'replace') this.replace(fact)
+    else history.add(fact)
     if (fact.type === 'append' && fact.message.kind === 'result') this.refetches.arrived(history.log.at(-1)!, profile)
-    if (fact.type === 'command') this.running.set(fact.id, fact.input)
-    if (fact.type === 'command-done') this.commandDone(fact.id, fact.ok)
+    // Pins and hiding are stored nowhere but in the host's record of the commands that succeeded.
+    const command = commandDone(figures, fact)
+    if (command?.verb === 'hide' || command?.verb === 'unhide') this.setHidden(command)
+    else if (command) this.pins.apply(command)
     this.figures = figuresAfter(figures, fact, profile)
-    this.rewrites.added(fact, figures.saving, this.figures.saving)
-    if (stored === undefined) return
-    if (record) {
-      this.restored += this.ledger.restore(record, true)
-      this.ledger.checkpoint = record.checkpoint
-    } else {
-      this.unreadableRecords++
-    }
+    this.rewrites.added(fact, figures, this.figures)
   }
 
-  /** Pins and hiding are stored nowhere but in the host's record of the commands that succeeded. */
-  private commandDone(id: string, ok: boolean): void {
-    const input = this.running.get(id)
-    this.running.delete(id)
-    if (input === undefined || !ok) return
-    const command = parseCommand(input)
-    if (command.verb === 'hide' || command.verb === 'unhide') this.setHidden(command)
-    else this.history.pins.apply(command)
+  private replace(fact: Extract<Fact, { type: 'replace' }>): void {
+    const { history, ledger, profile } = this
+    const { message } = fact
+    const record = fact.record === undefined ? undefined : parseRecord(fact.record)
+    this.rewrites.replacing(fact, record, this.figures, profile)
+    if (isOwnReplacement(message)) {
+      this.refetches.removing(history.replacedBy(fact), message.kind === 'result' ? 'stub' : 'fold', profile)
+    }
+    history.add(fact)
+    if (message.kind === 'packet' || message.kind === 'summary') this.pins.wroteInto(message)
+    if (!record) {
+      this.unreadableRecords += Number(fact.record !== undefined)
+      return
+    }
+    this.restored += takeStored(this, record, true)
+    ledger.checkpoint = record.checkpoint
+    if (record.manifest) {
+      ledger.manifests.set(
+        history.surface.find(node => node.id === message.id)!,
+        record.manifest,
+      )
+    }
   }
 
   private setHidden({ verb, citation }: HideCommand): void {
     try {
-      this.ledger.hidingChanged(this.history.hidden[verb](citation))
+      this.ledger.hidingChanged(this.history.setHidden(verb, citation))
       this.searchIndex = undefined
     } catch (error) {
       // A log that has lost the cited message must still open.

@@ -3,17 +3,18 @@ import { findCredentials } from './credentials/find.ts'
 import { hide } from './credentials/finding.ts'
 
 /** The tags that give a packet and a digest transcript their structure. */
-const LAYER_TAGS = 'context_packet|user_words|recent_digests|working_set|digest_span'
+const LAYER_TAGS = 'context_packet|user_words|open_items|recent_digests|working_set|digest_span'
 const OWN_TAGS = String.raw`${LAYER_TAGS}|(?:user|goal|coordinator)\s{1,8}turn`
 /** Those that code has too, as in `Promise<User>` or `<Goal />`, count only in lower case and not as a type. */
 const COMMON_TAGS = 'user|goal|coordinator|checkpoint|recall'
 const IMITATIONS = [
   new RegExp(String.raw`<(?=\s{0,8}/?\s{0,8}(?:${OWN_TAGS})\b)|(?<=dshcs|\[ref|\[more):|\[(?=context-steady)`, 'gi'),
+  /(?<![\w)\]])\[(?=n\d+\])/gi,
   new RegExp(String.raw`(?:<(?=/)|(?<!\w)<)(?=/?(?:${COMMON_TAGS})\s{0,8}>)`, 'g'),
 ]
 const LOOKALIKE: Readonly<Record<string, string>> = { '<': '‹', ':': '꞉', '[': '⟦' }
 
-/** Whether `text` could be taken for one of our tags or refs. */
+/** Whether `text` could be taken for one of our tags, refs or items. */
 export function imitates(text: string): boolean {
   return IMITATIONS.some(pattern => text.search(pattern) >= 0)
 }
@@ -79,4 +80,9 @@ export function parseJson(text: string): unknown {
 /** A pattern that matches where one of `patterns` does, in any letter case. */
 export function anyOf(...patterns: readonly RegExp[]): RegExp {
   return new RegExp(patterns.map(pattern => pattern.source).join('|'), 'i')
+}
+
+/** Only the person's own text may hold our tags, and then inside a fence. */
+export function verbatim(text: string): string {
+  return imitates(text) ? fence(text) : text
 }

@@ -1,10 +1,11 @@
 import { describeCall } from '../log/actions.ts'
 import type { History } from '../log/history.ts'
-import { asWritten, startInTurn } from '../log/transcript.ts'
+import { nodesNamed, unknownRef } from '../log/lookup.ts'
+import { asWritten } from '../log/transcript.ts'
 import { readRef, refOf } from '../log/typed-ref.ts'
 import type { TypedCitation } from '../log/typed-ref.ts'
 import type { Ledger } from '../notes/ledger.ts'
-import { expand, resultNamed, unknownRef } from '../search/expand.ts'
+import { expand } from '../search/expand.ts'
 import { PASSAGE_CHARS } from '../search/passages.ts'
 
 /** One page of an original, for a person. */
@@ -31,7 +32,7 @@ function inItsTurn({ log }: History, ledger: Ledger, citation: TypedCitation): T
   const { ref, offset = 0 } = citation
   const span = ref.kind === 'part' && ledger.spans.find(each => each.ref === ref.text)
   if (!span) return citation
-  const start = startInTurn(log, log[span.from]!)
+  const { start } = log[span.from]!
   return { ...citation, ref: { kind: 'turns', first: span.turn, last: span.turn }, offset: start + offset }
 }
 
@@ -42,14 +43,14 @@ const OVERLAP_SHARE = 1 / 20
 
 function originOf(history: History, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call' | 'hidden'> {
   if (ref.kind === 'turns') {
-    const own = history.log.filter(({ turn, scopes }) => turn >= ref.first && turn <= ref.last && scopes.length === 0)
+    const own = nodesNamed(history, ref).filter(node => node.scopes.length === 0)
     return {
       turns: [ref.first, Math.min(ref.last, history.turn)],
       call: null,
       hidden: own.every(node => node.original),
     }
   }
-  const node = resultNamed(history, ref.text)!
+  const node = nodesNamed(history, ref)[0]!
   const { turn, call } = asWritten(node)
   return { turns: [turn, turn], call: call ? describeCall(call) : null, hidden: node.original !== undefined }
 }
@@ -66,7 +67,7 @@ export function originalView(
   around: boolean,
 ): OriginalView {
   const given = readRef(typed)
-  if (!given) throw unknownRef(history.log, typed)
+  if (!given) throw unknownRef(history, typed)
   const citation = inItsTurn(history, ledger, given)
   const { offset: start = 0, length: citedChars = PASSAGE_CHARS } = citation
   const ref = refOf(citation)

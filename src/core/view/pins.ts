@@ -1,9 +1,8 @@
-import type { History } from '../log/history.ts'
 import { citeText } from '../log/transcript.ts'
 import { MAX_PINS, pinTokenLimit, textOfPin } from '../notes/pins/check.ts'
 import { pinChanges } from '../notes/pins/note.ts'
 import { tokensOfPins } from '../notes/pins/text.ts'
-import type { Limits } from '../policy/limits.ts'
+import type { Situation } from '../policy/situation.ts'
 
 export interface PinView {
   readonly number: number
@@ -22,22 +21,22 @@ export interface PinsView {
   readonly maxTokens: number
 }
 
-export function pinsView(history: History, limits: Limits): PinsView {
-  const { pins, log } = history
-  const { added } = pinChanges(history)
+export function pinsView(situation: Situation): PinsView {
+  const { history, pins, limits } = situation
+  const { added } = pinChanges(situation)
   return {
     pins: pins.all.map(pin => {
       const [first] = pin.passages
       return {
         number: pin.number,
-        text: textOfPin(pin),
-        citation: first ? citeText(log, first.node, first.from) : null,
+        text: textOfPin(history, pin),
+        citation: first ? citeText(first.node, first.from) : null,
         corrects: pin.corrects?.wrong ?? null,
         sent: !added.includes(pin),
       }
     }),
     maxPins: MAX_PINS,
-    tokens: tokensOfPins(pins.all, history),
-    maxTokens: pinTokenLimit(limits),
+    tokens: tokensOfPins(situation, pins.all),
+    maxTokens: pinTokenLimit(limits.packet),
   }
 }

@@ -1,13 +1,14 @@
 /** The coming request, by part. Sizes are in the provider's tokens. */
 import { describeCall } from '../log/actions.ts'
-import type { History, Node } from '../log/history.ts'
+import type { History } from '../log/history.ts'
 import { isOwnNote, SYSTEM_SOURCE, tokensOf } from '../log/message.ts'
+import type { Node } from '../log/node.ts'
 import { citeText } from '../log/transcript.ts'
+import type { Notebook } from '../notes/items.ts'
+import { manifestOf } from '../notes/shown.ts'
 import { isStub } from '../policy/stub/text.ts'
 import { estimate } from '../text/estimate.ts'
 import { preview } from '../text/text.ts'
-import { layersOf } from './layers.ts'
-import type { PacketLayer } from './layers.ts'
 
 /** In the order shown. */
 const PARTS = ['preamble', 'packet', 'summary', 'words', 'assistant', 'result', 'stub', 'note', 'context'] as const
@@ -15,7 +16,7 @@ export type PartName = (typeof PARTS)[number]
 
 const PREVIEW_CHARS = 160
 
-export interface Item {
+export interface SentMessage {
   /** Its place among the messages of the request. */
   readonly position: number
   readonly turn: number
@@ -30,14 +31,14 @@ export interface Item {
 export interface Part {
   readonly name: PartName
   readonly tokens: number
-  readonly items: readonly Item[]
+  readonly items: readonly SentMessage[]
 }
 
 export interface RequestView {
   readonly tokens: number
   readonly parts: readonly Part[]
   /** One after the other, their texts are the packet. */
-  readonly layers: readonly (PacketLayer & { readonly tokens: number })[]
+  readonly layers: readonly { readonly name: string; readonly text: string; readonly tokens: number }[]
 }
 
 function partOf(node: Node): PartName {
@@ -56,7 +57,7 @@ function previewOf({ call, calls, text }: Node): string {
   )
 }
 
-function itemOf({ log, scale }: History, node: Node, position: number): Item {
+function itemOf({ scale }: History, node: Node, position: number): SentMessage {
   const hasOriginal = node.index >= 0 || node.kind === 'summary'
   return {
     position,
@@ -64,11 +65,12 @@ function itemOf({ log, scale }: History, node: Node, position: number): Item {
     tokens: Math.round(node.tokens * scale),
     chars: node.text.length,
     preview: previewOf(node),
-    citation: hasOriginal ? citeText(log, node, 0) : null,
+    citation: hasOriginal ? citeText(node, 0) : null,
   }
 }
 
-export function requestView(history: History): RequestView {
+export function requestView(notebook: Notebook): RequestView {
+  const { history } = notebook
   const { surface, header, scale } = history
   const placed = Map.groupBy(surface.entries(), ([, node]) => partOf(node))
   const parts = PARTS.map((name): Part => {
@@ -76,7 +78,12 @@ export function requestView(history: History): RequestView {
     const estimated = tokensOf(own.map(([, node]) => node)) + (name === 'preamble' ? header.tokens : 0)
     return { name, tokens: Math.round(estimated * scale), items: own.map(([at, node]) => itemOf(history, node, at)) }
   })
-  const layers = surface.filter(node => node.kind === 'packet').flatMap(packet => layersOf(packet.text))
+  const packet = surface.findLast(node => node.kind === 'packet')?.text ?? ''
+  let end = 0
+  const layers = manifestOf(notebook).sections.map(({ name, chars }) => ({
+    name,
+    text: packet.slice(end, (end += chars)),
+  }))
   return {
     tokens: history.size,
     parts: parts.filter(part => part.tokens > 0),

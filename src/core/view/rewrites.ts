@@ -1,10 +1,8 @@
 /** The folds and stub passes of a conversation, and what stands in for the history that each removed. */
 import { describeCall } from '../log/actions.ts'
 import { cite, resultRef } from '../log/refs.ts'
-import { Corrections, digestLines } from '../notes/pins/corrections.ts'
-import { Closings } from '../packet/closings.ts'
-import { CLOSABLE } from '../packet/notes.ts'
-import type { Field } from '../packet/notes.ts'
+import { itemsOf } from '../notes/items.ts'
+import type { LineKind } from '../notes/items.ts'
 import { whyNoCost } from '../policy/cost/saving.ts'
 import type { Rewrite } from '../state/rewrites.ts'
 import type { ConversationState } from '../state/state.ts'
@@ -21,16 +19,16 @@ export interface RewriteView extends Pick<Rewrite, 'kind' | 'id' | 'turn' | 'why
 }
 
 export interface LineView {
-  readonly field: Field
+  readonly kind: LineKind
   readonly text: string
-  /** Whether a later digest has ended it. */
-  readonly closed: boolean
+  /** What became of it, if a later digest has closed it. */
+  readonly outcome: string | null
   /** The number of the pin that takes its place. */
   readonly correctedBy: number | null
 }
 
 export interface DigestView {
-  readonly turn: number
+  readonly turns: readonly [first: number, last: number]
   readonly citation: string
   readonly byModel: boolean
   readonly lines: readonly LineView[]
@@ -65,23 +63,25 @@ export function rewritesView({ rewrites, history, figures }: ConversationState):
   })
 }
 
-function digestsOf({ history, ledger }: ConversationState, { removed }: Rewrite): DigestView[] {
-  const closings = new Closings(ledger.spans)
-  const corrections = new Corrections(ledger, history.pins.all)
+function digestsOf(state: ConversationState, { removed }: Rewrite): DigestView[] {
+  const { history, ledger } = state
+  const lines = itemsOf(state).filter(({ kind }) => kind !== 'rule' && kind !== 'answer')
+  const bySpan = Map.groupBy(lines, item => item.span)
   const spans = new Set(removed.flatMap(index => ledger.spanOf(history.log[index]!) ?? []))
-  const inOrder = [...spans].sort((a, b) => a.from - b.from)
-  return inOrder.map(span => ({
-    turn: span.turn,
-    citation: cite(span.ref),
-    byModel: span.notes !== undefined,
-    lines: digestLines(ledger, span).map(({ field, text }) => ({
-      field,
-      // A correction starts from this text, and a digest may be older than our knowledge of a credential.
-      text: history.credentials.redact(text),
-      closed: CLOSABLE.has(field) && closings.isClosed(text, span.to - 1),
-      correctedBy: corrections.of(span, text)?.number ?? null,
-    })),
-  }))
+  return [...spans]
+    .sort((a, b) => a.from - b.from)
+    .map(span => ({
+      turns: [span.turn, span.lastTurn],
+      citation: cite(span.ref),
+      byModel: span.notes !== undefined,
+      lines: (bySpan.get(span) ?? []).map(({ kind, text, closed, correctedBy }) => ({
+        kind: kind as LineKind,
+        // A correction starts from this text, and a digest may be older than our knowledge of a credential.
+        text: history.credentials.redact(text),
+        outcome: closed?.outcome ?? null,
+        correctedBy: correctedBy?.number ?? null,
+      })),
+    }))
 }
 
 export function standInsOf(state: ConversationState, id: string): StandIns {

@@ -1,11 +1,11 @@
 /** Makes each kind of write on a scratch session, with the real writer, and compares what the host makes of it. */
 import { isDeepStrictEqual } from 'node:util'
 import { Config } from '../../core/config/config.ts'
-import type { Node } from '../../core/log/history.ts'
-import { sum } from '../../core/log/message.ts'
+import type { Node } from '../../core/log/node.ts'
 import { NO_SIDE_USAGE, RECORD_VERSION } from '../../core/notes/stored.ts'
 import { MARKER } from '../../core/policy/fold/build.ts'
 import { ConversationState } from '../../core/state/state.ts'
+import { sum } from '../../core/text/lists.ts'
 import type { Session, TokenMeter } from '../dsh.ts'
 import { decode, decodeMessage } from '../log/decode.ts'
 import { eventsFrom } from '../log/dialect.ts'
@@ -20,6 +20,7 @@ const [STUB, PACKET, NOTE] = ['A stub.', 'A packet.', 'A note.']
 const RECORD = {
   version: RECORD_VERSION,
   spans: [],
+  ids: {},
   checkpoint: { spans: 0, through: null },
   usage: NO_SIDE_USAGE,
 } as const

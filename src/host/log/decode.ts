@@ -5,13 +5,13 @@ import {
   PIN_NOTE_PREFIX,
   PIN_SOURCE,
   RECALL_SOURCE,
-  sum,
   SYSTEM_SOURCE,
   TOOL_PREFIX,
 } from '../../core/log/message.ts'
 import type { Call, Fact, Image, Kind, Message, Upload, Usage } from '../../core/log/message.ts'
 import { shortHash } from '../../core/log/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
+import { sum } from '../../core/text/lists.ts'
 import { MENTION_KIND, PLUGIN, RECORD_SECTION } from '../dsh.ts'
 import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
 import { isOlderPacket } from '../older-plugins.ts'
@@ -24,6 +24,9 @@ const RENAMED = new Map([
   ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
   ['compact-checkpoint', 'compact'],
 ])
+
+/** Swedish dates are ISO dates. They are in the host's time zone, which is the person's as a rule. */
+const DAY = new Intl.DateTimeFormat('sv-SE')
 
 const MESSAGE_TOKENS = 4
 const ATTACHMENT_TOKENS = 1000
@@ -222,9 +225,10 @@ export function decode(event: SessionEvent, around: Surroundings = {}): Fact | u
   if (surfaceOp !== undefined) return decodeSurface(event, surfaceOp, around)
   switch (type) {
     case 'turn/start':
-      return { type: 'turn-start', turn: data.turn }
+      return { type: 'turn-start', turn: data.turn, day: event.time === undefined ? undefined : DAY.format(event.time) }
     case 'turn/end':
-      return { type: 'turn-end', failure: data.reason?.kind === 'error' ? data.reason.error : undefined }
+      if (data.reason?.kind === 'error') return { type: 'turn-end', unfinished: 'failed', failure: data.reason.error }
+      return { type: 'turn-end', unfinished: data.reason?.kind === 'completed' ? undefined : 'was stopped' }
     case 'request/header':
       return decodeHeader(data.header, data.reason === 'series' || data.startsSeries === true)
     case 'request/context':

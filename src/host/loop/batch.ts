@@ -1,10 +1,11 @@
 /** The requests of one batch, from the first to the digests that they bring. */
 import { routeKey, sameRoute } from '../../core/log/message.ts'
 import type { Route, Usage } from '../../core/log/message.ts'
-import { mergeNotes, parseReply } from '../../core/notes/asking/reply.ts'
-import type { Notes } from '../../core/notes/guessed.ts'
+import { mergeEntries, parseReply } from '../../core/notes/asking/reply.ts'
+import { checked } from '../../core/notes/checking.ts'
 import type { Span } from '../../core/notes/ledger.ts'
-import { sidePriceOf } from '../../core/policy/cost/prices.ts'
+import type { Entry } from '../../core/notes/notes.ts'
+import { costOf, sidePriceOf } from '../../core/policy/cost/prices.ts'
 import { afterFailedReply, afterReply, habitsAt, silenceMs, UNKNOWN_HABITS } from '../../core/policy/digests/habits.ts'
 import type { Habits } from '../../core/policy/digests/habits.ts'
 import { estimate } from '../../core/text/estimate.ts'
@@ -35,10 +36,10 @@ export function habitsOf({ habits }: DigesterParts, route: Route): Habits {
 }
 
 /** A request that was refused outright is free. One that we broke off is billed, though no usage comes. */
-function usageOf(reply: SideReply, { input }: DigestRequest): Usage | undefined {
+function usageOf(reply: SideReply, input: Omit<Usage, 'output'>): Usage {
   if (reply.usage && reply.usage.hit + reply.usage.miss > 0) return reply.usage
   const billed = reply.begun || reply.failure?.code === 'TIMEOUT'
-  return billed ? { ...input, output: reply.outputTokens } : undefined
+  return billed ? { ...input, output: reply.outputTokens } : { hit: 0, miss: 0, output: 0 }
 }
 
 /** The habits that a reply shows. Only one with entries says what a digest costs. */
@@ -53,7 +54,7 @@ function learn(habits: Habits, reply: SideReply, spans: number, ms: number): Hab
 }
 
 /** Thinking holds drafts, so it counts only where the text gives nothing. */
-function entriesOf(reply: SideReply, spans: readonly Span[]): Map<string, Notes> {
+function entriesOf(reply: SideReply, spans: readonly Span[]): Map<string, Entry> {
   const wanted = spans.map(span => span.ref)
   if (reply.failure) return new Map()
   const inText = parseReply(reply.text, wanted)
@@ -61,16 +62,18 @@ function entriesOf(reply: SideReply, spans: readonly Span[]): Map<string, Notes>
 }
 
 /** The entries that one request brings, or why it brings none. */
-async function ask(parts: BatchParts, request: DigestRequest): Promise<Map<string, Notes> | Failure> {
+async function ask(parts: BatchParts, request: DigestRequest): Promise<Map<string, Entry> | Failure> {
   const { llm, session, conversation, route, signal } = parts
   const { config, ledger, history } = conversation
   const { spans } = request
+  const prepared = request.prepare()
   // DSH attaches the raw log to a request that names its conversation. Only a route that has it already may get it.
-  const options = { ...request.options, ...(sameRoute(route, history.route) && { sessionId: session.id }) }
+  const options = { ...prepared.options, ...(sameRoute(route, history.route) && { sessionId: session.id }) }
   const started = Date.now()
   const reply = await sideRequest(llm, options, spans.length, silenceMs(habitsOf(parts, route), config), signal)
   const entries = entriesOf(reply, spans)
-  ledger.account(usageOf(reply, request), entries.size === 0, sidePriceOf(route, history.route, config, started))
+  const usage = usageOf(reply, prepared.input)
+  ledger.account(usage, costOf(usage, sidePriceOf(route, history.route, config, started)), entries.size === 0)
   if (entries.size === 0) reply.failure ??= reply.calledTool ? DIGEST_FAILURES.calledTool() : DIGEST_FAILURES.noEntry()
   if (!signal.aborted) {
     parts.habits.set(routeKey(route), learn(habitsOf(parts, route), reply, spans.length, Date.now() - started))
@@ -80,7 +83,9 @@ async function ask(parts: BatchParts, request: DigestRequest): Promise<Map<strin
 
 /** Sends `requests` in turn until one fails. A span is authorised once each that holds a piece of it has answered. */
 async function send(parts: BatchParts, requests: readonly DigestRequest[]): Promise<BatchFailure | undefined> {
-  const pieces = new Map<Span, Notes[]>()
+  const { conversation } = parts
+  const batch = requests.at(-1)?.spans.at(-1)!.ref ?? ''
+  const pieces = new Map<Span, Entry[]>()
   let missed: Failure | undefined
   for (const request of requests) {
     const entries = parts.signal.aborted ? undefined : await ask(parts, request)
@@ -88,15 +93,15 @@ async function send(parts: BatchParts, requests: readonly DigestRequest[]): Prom
     if (!entries || parts.signal.aborted) break
     if (!(entries instanceof Map)) return { ...entries, ignoredTask: NO_ENTRY_CODES.includes(entries.code) }
     for (const span of request.spans) {
-      const notes = entries.get(span.ref)
-      if (!notes) {
+      const entry = entries.get(span.ref)
+      if (!entry) {
         missed = DIGEST_FAILURES.missingEntry(span.turn)
         continue
       }
-      const all = [...(pieces.get(span) ?? []), notes]
+      const all = [...(pieces.get(span) ?? []), entry]
       pieces.set(span, all)
       const complete = all.length === requests.filter(({ spans }) => spans.includes(span)).length
-      if (complete) parts.conversation.ledger.authorise(span, mergeNotes(all))
+      if (complete) conversation.ledger.authorise(span, checked(conversation, span, mergeEntries(all), batch))
     }
   }
   return missed

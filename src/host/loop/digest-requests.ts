@@ -20,11 +20,9 @@ import { modelInfoOf } from './side-request.ts'
 import type { Slots } from './slots.ts'
 
 export interface DigestRequest {
-  /** What `llm.stream` takes. */
-  readonly options: object
   readonly spans: readonly Span[]
-  /** Its input as we expect it to be billed, for where the provider does not get to say. */
-  readonly input: Omit<Usage, 'output'>
+  /** What `llm.stream` takes, and its input as we expect it to be billed, for where the provider does not say. */
+  prepare(): { readonly options: object; readonly input: Omit<Usage, 'output'> }
 }
 
 export interface DigesterParts {
@@ -67,14 +65,21 @@ export function withPrefix(parts: DigesterParts, header: RequestHeader, habits: 
   const requests: DigestRequest[] = []
   for (let at = 0; at < pending.length; at += maxSpans) {
     const spans = pending.slice(at, at + maxSpans)
-    const closing = closingMessage(history, spans)
-    const size = Math.round(prefixedSize(history, cut, closing))
-    const left = roomLeft(window, size)
-    if (left < least) return undefined
-    const messages = [...all.slice(0, end), userMessage(closing, dialect.source)]
-    const miss = cold ? size : estimate(closing)
-    const options = { ...shared, ...roomOption(wanted, left), messages }
-    requests.push({ spans, options, input: { hit: size - miss, miss } })
+    const sizeWith = (closing: string): number => Math.round(prefixedSize(history, cut, closing))
+    const conversationSize = sizeWith('')
+    if (roomLeft(window, sizeWith(closingMessage(conversation, spans))) < least) return undefined
+    const prepare: DigestRequest['prepare'] = () => {
+      // By now it also lists the items of the digests before it.
+      const closing = closingMessage(conversation, spans)
+      const size = conversationSize + estimate(closing)
+      const messages = [...all.slice(0, end), userMessage(closing, dialect.source)]
+      const miss = cold ? size : estimate(closing)
+      return {
+        options: { ...shared, ...roomOption(wanted, roomLeft(window, size)), messages },
+        input: { hit: size - miss, miss },
+      }
+    }
+    requests.push({ spans, prepare })
   }
   return requests
 }
@@ -94,11 +99,14 @@ export async function withTranscript(
   const windowChars = transcriptChars(history, window - least)
   const maxChars = Math.min(config.digest.llm.maxTranscriptChars, windowChars)
   const sizes = { maxChars, wholeChars: windowChars, maxSpans: spansPerRequest(habits, least) }
-  const requests = transcriptRequests(history, ledger.pending(), sizes)
-  return requests.map(({ text, spans }) => {
-    const size = Math.round(estimate(text) * Math.max(1, history.scale))
-    const room = roomOption(wanted, Math.max(least, roomLeft(window, size)))
-    const options = { ...call, ...room, system: TRANSCRIPT_SYSTEM, messages: [userMessage(text, dialect.source)] }
-    return { spans, options, input: { hit: 0, miss: size } }
-  })
+  return transcriptRequests(conversation, ledger.pending(), sizes).map(request => ({
+    spans: request.spans,
+    prepare() {
+      const text = request.text()
+      const size = Math.round(estimate(text) * Math.max(1, history.scale))
+      const room = roomOption(wanted, Math.max(least, roomLeft(window, size)))
+      const options = { ...call, ...room, system: TRANSCRIPT_SYSTEM, messages: [userMessage(text, dialect.source)] }
+      return { options, input: { hit: 0, miss: size } }
+    },
+  }))
 }

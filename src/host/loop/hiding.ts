@@ -8,12 +8,12 @@ import { countTokens } from './tokenizer.ts'
 
 /** Takes what the user has hidden out of the coming request. A packet or a summary that may quote it is made anew. */
 export function writeHiding(conversation: Conversation, target: Target): void {
-  const { history, ledger, config, limits } = conversation.situation()
+  const { history, ledger } = conversation
   const showing = [...history.hidden.inView]
   const outdated = showing.find(node => node.kind === 'packet') ?? showing.find(node => node.kind === 'summary')
   if (outdated) {
     ledger.close(false, batchEnd(history))
-    const fold = buildFold(history, ledger, config, [[outdated]], limits.packet, countTokens, { forced: true })
+    const fold = buildFold(conversation.situation(), [[outdated]], countTokens, { forced: true })
     if (fold) writeFold(target, { ...fold, record: { ...fold.record, reason: 'asked' } }, true)
   }
   writeReplacements(target, withoutHidden(history))

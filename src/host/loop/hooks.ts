@@ -1,5 +1,5 @@
-import { sum } from '../../core/log/message.ts'
 import { batchAtTurnEnd } from '../../core/policy/planner.ts'
+import { sum } from '../../core/text/lists.ts'
 import type { Events } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'

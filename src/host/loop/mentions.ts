@@ -6,7 +6,7 @@ import { z } from 'zod'
 import type { Route } from '../../core/log/message.ts'
 import { conversationTag } from '../../core/log/refs.ts'
 import { isFolded, selectMention } from '../../core/state/mention.ts'
-import type { Line } from '../../core/state/mention.ts'
+import type { MentionLine } from '../../core/state/mention.ts'
 import { describeError, parseJson, quote } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import { MENTION_KIND } from '../dsh.ts'
@@ -61,10 +61,10 @@ async function limitOf({ ctx }: Plugin, route: Route): Promise<number> {
 function rebuild(snapshot: Snapshot, mentioned: Conversation, limit: number): { snapshot: Snapshot; stats: object } {
   // Each line is counted with a comma, and the last has none.
   const bytes = limit - bytesOf({ ...snapshot, conversation: [] }) + 1
-  const sizeOf = ({ role, text }: Line): number => bytesOf({ role, text }) + 1
-  const { history, ledger, config, header } = mentioned
+  const sizeOf = ({ role, text }: MentionLine): number => bytesOf({ role, text }) + 1
+  const { history, ledger, pins, config, header } = mentioned
   const mention = selectMention(
-    { history, ledger, config, tag: conversationTag(header.id) },
+    { history, ledger, pins, config, tag: conversationTag(header.id) },
     snapshot.capturedThroughSeq,
     { bytes, sizeOf },
   )

@@ -15,8 +15,8 @@ function awaitsAnswer(history: History): boolean {
 }
 
 function noteFor(plugin: Plugin, conversation: Conversation): HostMessage | undefined {
-  const { history, header } = conversation
-  const text = history.pins.made > 0 && !haltOf(plugin, conversation) && pinNote(history)
+  const { pins, header } = conversation
+  const text = pins.made > 0 && !haltOf(plugin, conversation) && pinNote(conversation)
   return text ? noteMessage(dialectOf(header.version)!, text, plugin.language.phrases.pins.noteSummary) : undefined
 }
 

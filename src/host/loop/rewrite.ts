@@ -1,5 +1,5 @@
-import type { DiskText } from '../../core/packet/work.ts'
-import { buildFold, filesToCheck } from '../../core/policy/fold/build.ts'
+import { filesToRead } from '../../core/packet/file-text.ts'
+import { buildFold } from '../../core/policy/fold/build.ts'
 import { planFold, planStubs } from '../../core/policy/planner.ts'
 import type { FoldPlan } from '../../core/policy/planner.ts'
 import { nativeIsDue, pressure } from '../../core/policy/situation.ts'
@@ -61,14 +61,14 @@ function fold(
   target: Target,
   situation: Situation,
   { runs, reason }: Extract<FoldPlan, { action: 'fold' }>,
-  disk?: DiskText,
+  disk?: ReadonlyMap<string, string>,
 ): boolean {
-  const { history, ledger, config, limits } = situation
+  const { ledger, config } = situation
   if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
   const digester = conversation.digester!
   // A batch that is still in flight has a fold of its own coming.
   if (!digester.running) digester.foldWanted = false
-  const built = buildFold(history, ledger, config, runs, limits.packet, countTokens, { disk })
+  const built = buildFold(situation, runs, countTokens, { disk })
   if (!built) return false
   writeFold(target, { ...built, record: { ...built.record, reason } })
   conversation.asked = undefined
@@ -87,7 +87,7 @@ async function foldOrDigest(
   fs: FileService | undefined,
 ): Promise<boolean> {
   const digester = conversation.digester!
-  let disk: DiskText | undefined
+  let disk: ReadonlyMap<string, string> | undefined
   for (let round = 0, situation = current(); situation && round < ROUNDS; round++, situation = current()) {
     const plan = planFold(situation)
     if (plan.action === 'wait') return false
@@ -95,7 +95,7 @@ async function foldOrDigest(
       // It blocks the process as it loads, and would use up the time that the files are given.
       loadTokenizer()
       // The next round plans again, since the plan may not outlast the wait.
-      disk = await readDisk(fs, filesToCheck(situation.history), step.signal)
+      disk = await readDisk(fs, filesToRead(situation), step.signal)
       continue
     }
     if (plan.action === 'fold') {

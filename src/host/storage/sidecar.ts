@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import { SidecarRow } from '../../core/notes/stored.ts'
-import type { StoredSpan } from '../../core/notes/stored.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
@@ -91,11 +90,10 @@ export class Sidecar {
     return SidecarRow.safeParse(this.table?.rows?.get(keyOf(header))).data
   }
 
-  /** The digests that a fork's parent has stored. */
-  spansOfParent({ parentSession }: SessionHeader): StoredSpan[] {
+  /** The row of a fork's parent. */
+  loadParent({ parentSession }: SessionHeader): SidecarRow | undefined {
     const rows = parentSession === undefined ? [] : [...(this.table?.rows ?? [])]
-    const row = rows.find(([key]) => key.startsWith(`${parentSession}@`))?.[1]
-    return SidecarRow.safeParse(row).data?.spans ?? []
+    return SidecarRow.safeParse(rows.find(([key]) => key.startsWith(`${parentSession}@`))?.[1]).data
   }
 
   save(header: SessionHeader, row: SidecarRow | undefined): void {

@@ -38,7 +38,7 @@ async function run(
 ): Promise<CommandResult> {
   const { session } = invocation.agent
   const conversation = plugin.conversations.of(session)
-  const { history, config, lifetimeMs } = conversation
+  const { history, pins, config, lifetimeMs } = conversation
   const halt = haltOf(plugin, conversation)
   switch (command.verb) {
     case 'status': {
@@ -47,7 +47,7 @@ async function run(
       return done(describeStatus(t, statusOf(plugin, conversation), stats, lifetimeMs, key && describeBlocker(t, key)))
     }
     case 'show':
-      return done(describeShow(t, history, describeNext(t, conversation.situation(), halt, lifetimeMs)))
+      return done(describeShow(t, conversation, describeNext(t, conversation.situation(), halt, lifetimeMs)))
     case 'set':
       if (command.settings.off === false && !plugin.config.enabled) return refused(t.replies.cannotOverride)
       return done(describeSetting(t, command.settings, halt))
@@ -55,20 +55,20 @@ async function run(
       return shrinkNow(t, conversation, halt, invocation.signal)
     case 'pin':
     case 'correct': {
-      const pin = history.pins.draft(command)
-      checkPin(conversation.situation(), pin)
-      return done(describePinned(t, pin, halt))
+      const pin = pins.draft(command)
+      checkPin(conversation, pin, conversation.situation().limits.packet)
+      return done(describePinned(t, history, pin, halt))
     }
     case 'unpin': {
-      const pin = history.pins.all.find(each => each.number === command.number)
+      const pin = pins.all.find(each => each.number === command.number)
       if (!pin) throw new Refusal({ kind: 'no-such-pin', number: command.number })
-      return done(describeUnpinned(t, pin, halt))
+      return done(describeUnpinned(t, history, pin, halt))
     }
     case 'hide':
     case 'unhide':
       return hide(plugin, t, conversation, command, halt)
     case 'pins':
-      return done(describePins(t, pinsView(history, conversation.situation().limits)))
+      return done(describePins(t, pinsView(conversation.situation())))
     case 'search':
       return done(describeHits(t, await searchFor(plugin, conversation, { query: command.text }, t)))
     case 'expand':

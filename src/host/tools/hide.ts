@@ -24,7 +24,7 @@ export function hide(
   if (verb === 'hide' && halt && halt.kind !== 'off') {
     return { kind: 'error', text: t.hide.cannot(describeProblem(t, halt)) }
   }
-  history.hidden.check(verb, citation)
+  history.hidden.check(verb, citation, history.turnOpen ? history.turn : undefined)
   const what = ref.kind === 'turns' ? t.common.turns(ref.first, Math.min(ref.last, history.turn)) : t.hide.aResult
   if (verb === 'unhide') return { kind: 'success', text: t.hide.unhidden(what) }
   const uploads = loadedPlugins(plugin.ctx, plugin.identity).includes(LOG_UPLOAD)

@@ -39,9 +39,10 @@ async function reachOf(plugin: Plugin, from: Conversation): Promise<{ searched: 
   const found = await Promise.all(ids.map(id => findMentioned(plugin, from, id)))
   const others = found.filter(each => each !== undefined)
   for (const each of [from, ...others]) await indexInSlices(each, () => true, true)
-  const tagged = others.map(({ history, ledger, index, header }) => ({
+  const tagged = others.map(({ history, ledger, pins, index, header }) => ({
     history,
     ledger,
+    pins,
     index,
     tag: conversationTag(header.id),
   }))

@@ -1,8 +1,7 @@
-import { systemUpdatesOf } from '../../core/conversation/system-updates.ts'
-import { sum } from '../../core/log/message.ts'
 import { foldBlocker } from '../../core/policy/limits.ts'
 import { isActive, requestSize } from '../../core/policy/situation.ts'
 import { isStub } from '../../core/policy/stub/text.ts'
+import { sum } from '../../core/text/lists.ts'
 import { PHRASES } from '../../report/phrases/catalog.ts'
 import { describeBlocker, describeProblem } from '../../report/problems.ts'
 import type { Status } from '../../report/shapes.ts'
@@ -41,7 +40,7 @@ export function statusOf(plugin: Plugin, conversation: Conversation): Status {
     packetBudget: limits.packet,
     surfaceNodes: history.surface.length,
     surfaceTokens: Math.round(history.size - history.header.tokens * history.scale),
-    systemUpdates: systemUpdatesOf(history),
+    systemUpdates: history.systemUpdates,
     requestTokens: requestSize(situation),
     ceilingTokens: limits.ceiling,
     observedWindow: conversation.outlook.observedWindow ?? null,

@@ -1,7 +1,7 @@
 import { setImmediate as tick } from 'node:timers/promises'
 import { z } from 'zod'
-import { sum } from '../../core/log/message.ts'
 import { shortHash } from '../../core/log/refs.ts'
+import { sum } from '../../core/text/lists.ts'
 import { TotalsRow } from '../../core/view/tally.ts'
 import type { Totals } from '../../report/shapes.ts'
 import { waitFor } from '../loop/deadline.ts'

@@ -23,15 +23,15 @@ const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
   request(conversation, { t }, plugin) {
     const situation = conversation.situation()
     const halt = haltOf(plugin, conversation)
-    const { added, removed } = pinChanges(situation.history)
+    const { added, removed } = pinChanges(situation)
     const pins = !halt && added.length + removed.length > 0 ? [t.tab.pinsComing] : []
     const next = [...describeNext(t, situation, halt, conversation.lifetimeMs), ...pins]
     const halted = halt ? { byCommand: halt.kind === 'off' } : null
-    return { ...requestView(situation.history), ceiling: situation.limits.ceiling, next, halted }
+    return { ...requestView(situation), ceiling: situation.limits.ceiling, next, halted }
   },
-  words: ({ history, ledger }) => ({ messages: messagesView(history), rules: rulesView(history, ledger) }),
-  work: ({ history, ledger, config }) => ({ items: workView(history, ledger, config) }),
-  pins: conversation => pinsView(conversation.history, conversation.situation().limits),
+  words: conversation => ({ messages: messagesView(conversation), rules: rulesView(conversation) }),
+  work: conversation => ({ items: workView(conversation) }),
+  pins: conversation => pinsView(conversation.situation()),
   rewrites: conversation => ({ rewrites: rewritesView(conversation) }),
   'stand-ins': (conversation, { query }) => standInsOf(conversation, query.get('id') ?? ''),
   search: (conversation, { query, t }, plugin) =>

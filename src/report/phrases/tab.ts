@@ -51,9 +51,11 @@ export const tab = {
   layers: cases({
     opening: ['How to read it', '阅读说明'],
     user_words: ['Your pins and your own words', '固定内容与你的原话'],
+    whole: ['The whole packet', '整个上下文包'],
+    open_items: ['Plans and open work', '计划与未完成的事项'],
     checkpoint: ['Digests of older turns', '较早轮次的摘要'],
     recent_digests: ['Digests of recent turns', '最近轮次的摘要'],
-    working_set: ['Plans, files and work in hand', '计划、文件与手头的工作'],
+    working_set: ['Files, commands and sources', '文件、命令与来源'],
     recall: ['How to get the rest back', '如何取回其余内容'],
   }),
   pinsComing: text(
@@ -64,16 +66,15 @@ export const tab = {
   rules: text('Rules in force', '现行规则'),
   rulesIntro: text(
     'What you asked for that holds beyond one task. A later message of yours ends a rule. ' +
-      'The list learns of that when the message is digested.',
-    '你提出的、不只针对一件事的要求。你之后的消息可以撤回规则；那条消息写成摘要后，此列表才会更新。',
+      'The list learns of both when a message is digested.',
+    '你提出的、不只针对一件事的要求。你之后的消息可以撤回规则；消息写成摘要后，此列表才会更新。',
   ),
-  noRules: text('No rule has been found in your messages.', '没有在你的消息里发现规则。'),
+  noRules: text('No digest has found a rule so far.', '到目前为止，摘要没有发现规则。'),
   withdrawnRules: text('Rules that you withdrew or changed', '你已撤回或修改的规则'),
   withdrawnIn: both(
-    (turn: number) => `Withdrawn in turn ${turn}`,
-    turn => `已在第 ${turn} 轮撤回`,
+    (turn: number, words: string) => `In turn ${turn} you said: ${words}`,
+    (turn, words) => `你在第 ${turn} 轮说：${words}`,
   ),
-  byWording: text('going by its wording', '仅凭措辞判断'),
   yourMessages: text('Your messages', '逐条消息'),
   noMessages: text('There is none.', '没有这样的消息。'),
   filter: text('Which messages to list', '要列出哪些消息'),
@@ -84,10 +85,9 @@ export const tab = {
     out: ['Out of view', '模型不可见'],
   }),
   visibilityIntro: text(
-    'Kept means that the model sees it word for word. Of a clipped one it sees parts: usually the start, ' +
-      'the end and any rules. ' +
+    'Kept means that the model sees it word for word. Of a clipped one it sees parts: the start and the end. ' +
       'It can still search for one that is out of view.',
-    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到一部分，通常是开头、结尾和其中的规则；不可见的消息，模型仍然可以搜索到。',
+    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到一部分，即开头和结尾；不可见的消息，模型仍然可以搜索到。',
   ),
 
   workIntro: text('What was begun or put off, and has not been seen to end.', '已开始或已推迟、尚未完成的事项。'),
@@ -96,7 +96,8 @@ export const tab = {
     plan: ['The approved plan', '已批准的计划'],
     todo: ['Todo list', '待办清单'],
     job: ['Running in the background', '后台运行中'],
-    failure: ['Calls that failed when last made', '最近一次仍失败的调用'],
+    refusal: ['Calls that you refused', '你拒绝过的调用'],
+    risk: ['Risks, as digests have them', '摘要中记下的风险'],
     next: ['Left to do, as digests have it', '摘要中记下的待办'],
   }),
 

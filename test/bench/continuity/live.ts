@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline'
-import { sum } from '../../../src/core/log/message.ts'
 import { costOf, tariffOf } from '../../../src/core/policy/cost/prices.ts'
+import { sum } from '../../../src/core/text/lists.ts'
 import { PHRASES } from '../../../src/report/phrases/catalog.ts'
 import { describeBasis } from '../../../src/report/prices.ts'
 import { MAX_ANSWER_REQUESTS, runLive } from './live-run.ts'

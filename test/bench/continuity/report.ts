@@ -1,4 +1,4 @@
-import { sum } from '../../../src/core/log/message.ts'
+import { sum } from '../../../src/core/text/lists.ts'
 import { table } from '../report.ts'
 
 const share = (runs, key) => `${runs.filter(run => run[key]).length}/${runs.length}`

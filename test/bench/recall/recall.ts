@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { z } from 'zod'
-import { sum } from '../../../src/core/log/message.ts'
+import { sum } from '../../../src/core/text/lists.ts'
 import { parseJson } from '../../../src/core/text/text.ts'
 import { Host } from '../../support/host.ts'
 import { isNote, textOf } from '../../support/provider.ts'

@@ -1,21 +1,11 @@
 import { formatRef, parseRef } from '../../log/refs.ts'
-import { inline } from '../../text/text.ts'
-import type { Notes } from '../guessed.ts'
+import { count, head, inline } from '../../text/text.ts'
+import { LINE_LISTS } from '../notes.ts'
+import type { Entry, LineList } from '../notes.ts'
 import { findEntries } from './reply-entries.ts'
+import { LIMITS } from './task.ts'
 
 export const MAX_REPLY_CHARS = 200_000
-/** The most lines in a list. Quotes get more, since one that is dropped leaves something false or forgotten. */
-const MAX_ITEMS = 12
-const MAX_QUOTES = 40
-const MAX_ITEM_CHARS = 500
-
-/** The keys of an entry that hold lists. Reading and merging both go by this. */
-const LIST_KEYS = ['actions', 'decisions', 'toolEvidence', 'risks', 'nextSteps'] as const
-type ListKey = (typeof LIST_KEYS)[number]
-/** Those that hold quotes. An empty list there is a judgement, so a key that was left out stays out. */
-const QUOTE_KEYS = ['rules', 'closes', 'keep'] as const
-type QuoteKey = (typeof QUOTE_KEYS)[number]
-
 const meaningful = (text: string): boolean => /[\p{L}\p{N}]/u.test(text)
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null
 
@@ -44,18 +34,42 @@ function textOf(value: unknown): string {
   return parts.filter(meaningful).join(' — ')
 }
 
-function linesAt(entry: object, key: string, most: number): string[] {
-  const items = valuesAt(entry, key).flat(2)
-  const lines = items.map(item => inline(textOf(item), MAX_ITEM_CHARS))
-  return lines.filter(meaningful).slice(0, most)
+/** A model that writes past a limit loses the rest, and the line says so. */
+function lineOf(value: unknown): string {
+  const text = inline(textOf(value), MAX_REPLY_CHARS)
+  const over = text.length - LIMITS.lineChars
+  return over > 0 ? `${head(text, LIMITS.lineChars)} (${count(over, 'more character')} cut here)` : text
 }
 
-function listsFrom(list: (key: ListKey) => string[]): Record<ListKey, string[]> {
-  return Object.fromEntries(LIST_KEYS.map(key => [key, list(key)])) as Record<ListKey, string[]>
+function listAt(entry: object, key: string): unknown[] {
+  return valuesAt(entry, key).flat(2)
 }
 
-function quotesFrom(list: (key: QuoteKey) => string[] | undefined): Pick<Notes, QuoteKey> {
-  return Object.fromEntries(QUOTE_KEYS.map(key => [key, list(key)]).filter(([, quotes]) => quotes !== undefined))
+function linesAt(entry: object, key: string): string[] {
+  const lines = listAt(entry, key).map(lineOf).filter(meaningful)
+  const over = lines.length - LIMITS.lines
+  return over > 0 ? [...lines.slice(0, LIMITS.lines), `(${count(over, 'more line')} of this list cut here)`] : lines
+}
+
+function listsFrom(list: (key: LineList) => string[]): Record<LineList, string[]> {
+  return Object.fromEntries(LINE_LISTS.map(key => [key, list(key)])) as Record<LineList, string[]>
+}
+
+const textAt = (value: unknown, key: string): string => (isObject(value) ? textOf(valuesAt(value, key)) : '')
+
+function ruleOf(value: unknown): NonNullable<Entry['rules']>[number] {
+  const quote = textAt(value, 'quote') || textOf(value)
+  return { quote: head(quote, LIMITS.lineChars), withdrawnBy: head(textAt(value, 'withdrawnBy'), LIMITS.lineChars) }
+}
+
+/** Models also write `"n12: fixed"`, `"[n12]"` and `{"n12": "fixed"}`. */
+function closingOf(value: unknown): Entry['closes'] {
+  const given = textAt(value, 'id')
+  const [, id, rest = ''] =
+    /^\W*n(\d{1,9})\b[\]:：,—–\s-]*([^]*)/i.exec(/^\d+$/.test(given) ? `n${given}` : given || textOf(value)) ?? []
+  return id
+    ? [{ id: Number(id), outcome: lineOf(textAt(value, 'outcome') || rest), quote: lineOf(textAt(value, 'quote')) }]
+    : []
 }
 
 /**
@@ -63,27 +77,40 @@ function quotesFrom(list: (key: QuoteKey) => string[] | undefined): Pick<Notes, 
  * answer for one ref the later one counts, since a model drafts and quotes before it answers.
  * A reply whose JSON is cut off gives none. It never throws.
  */
-export function parseReply(text: string, wanted: readonly string[]): Map<string, Notes> {
-  const notes = new Map<string, Notes>()
-  if (text.length > MAX_REPLY_CHARS) return notes
+export function parseReply(text: string, wanted: readonly string[]): Map<string, Entry> {
+  const entries = new Map<string, Entry>()
+  if (text.length > MAX_REPLY_CHARS) return entries
   for (const { value: entry, key } of findEntries(text)) {
     if (!isObject(entry)) continue
     const given = valuesAt(entry, 'ref')[0] ?? key
     const parsed = typeof given === 'string' ? parseRef(given) : undefined
     const ref = parsed && formatRef(parsed.ref)
-    const intent = inline(textOf(valuesAt(entry, 'intent')), MAX_ITEM_CHARS)
+    const intent = lineOf(valuesAt(entry, 'intent'))
     if (!ref || !wanted.includes(ref) || !meaningful(intent)) continue
-    const quotes = quotesFrom(list => (valuesAt(entry, list).length > 0 ? linesAt(entry, list, MAX_QUOTES) : undefined))
-    notes.set(ref, { intent, ...listsFrom(list => linesAt(entry, list, MAX_ITEMS)), ...quotes })
+    // An empty list of rules is a judgement, and a missing one is none.
+    const rules = listAt(entry, 'rules')
+      .map(ruleOf)
+      .filter(rule => meaningful(rule.quote))
+    entries.set(ref, {
+      intent,
+      ...listsFrom(list => linesAt(entry, list)),
+      rules: valuesAt(entry, 'rules').length > 0 ? rules : undefined,
+      closes: listAt(entry, 'closes').flatMap(closingOf),
+      keep: linesAt(entry, 'keep'),
+      needs: linesAt(entry, 'needs'),
+    })
   }
-  return notes
+  return entries
 }
 
-/** One set of notes for a span that was digested in pieces. */
-export function mergeNotes(pieces: readonly Notes[]): Notes {
-  const all = (key: ListKey): string[] => [...new Set(pieces.flatMap(piece => piece[key]))].slice(-2 * MAX_ITEMS)
-  const quotes = quotesFrom(key => {
-    return pieces.some(piece => piece[key]) ? [...new Set(pieces.flatMap(piece => piece[key] ?? []))] : undefined
-  })
-  return { intent: pieces[0]!.intent, ...listsFrom(all), ...quotes }
+/** One entry for a span that was digested in pieces. */
+export function mergeEntries(pieces: readonly Entry[]): Entry {
+  return {
+    intent: pieces[0]!.intent,
+    ...listsFrom(key => pieces.flatMap(piece => piece[key])),
+    rules: pieces.some(piece => piece.rules) ? pieces.flatMap(piece => piece.rules ?? []) : undefined,
+    closes: pieces.flatMap(piece => piece.closes),
+    keep: pieces.flatMap(piece => piece.keep),
+    needs: pieces.at(-1)!.needs,
+  }
 }

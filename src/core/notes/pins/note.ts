@@ -1,6 +1,7 @@
 /** Between two folds, a change of pins reaches the model in a note. It is appended, so the cache holds. */
-import type { History, Node } from '../../log/history.ts'
 import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
+import type { Notebook } from '../items.ts'
 import type { Pin } from './pins.ts'
 import { pinLines, PINS_TITLE } from './text.ts'
 
@@ -19,7 +20,7 @@ function listedIn(note: Node, label: 'added' | 'removed'): number[] {
 }
 
 /** How the pins in force differ from those in the model's view. */
-export function pinChanges({ surface, pins }: History): PinChanges {
+export function pinChanges({ history: { surface }, pins }: Notebook): PinChanges {
   if (pins.made === 0) return { added: [], removed: [] }
   const notes = surface.filter(node => node.source === PIN_SOURCE)
   const inForceAt = (kind: Node['kind']): number[] => {
@@ -35,8 +36,8 @@ export function pinChanges({ surface, pins }: History): PinChanges {
 }
 
 /** The note that brings the model's view up to date, if it needs one. */
-export function pinNote(history: History): string | undefined {
-  const { added, removed } = pinChanges(history)
+export function pinNote(notebook: Notebook): string | undefined {
+  const { added, removed } = pinChanges(notebook)
   const changes = [
     ...(added.length > 0 ? [`added ${added.map(pin => pin.number).join(', ')}`] : []),
     ...(removed.length > 0 ? [`removed ${removed.join(', ')}`] : []),
@@ -46,7 +47,7 @@ export function pinNote(history: History): string | undefined {
     `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
     ...removed.map(number => `The user has removed pin ${number}, so it no longer holds as a pin.`),
     ...(added.length > 0 ? [PINS_TITLE] : []),
-    ...added.flatMap(pin => pinLines(pin, history)),
+    ...added.flatMap(pin => pinLines(notebook, pin)),
   ]
   return lines.join('\n').toWellFormed()
 }

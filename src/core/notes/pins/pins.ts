@@ -1,5 +1,7 @@
 import type { Command, Mistake, PinCommand } from '../../log/command.ts'
-import type { History, Node } from '../../log/history.ts'
+import type { History } from '../../log/history.ts'
+import type { Message } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { Refusal } from '../../log/refusal.ts'
 import { pinnedBy } from './passages.ts'
 import type { Pinned } from './passages.ts'
@@ -70,7 +72,7 @@ export class Pins {
   }
 
   /** Notes that a packet or a summary has been written. */
-  wroteInto({ id }: Node): void {
+  wroteInto({ id }: Message): void {
     this.snapshots.set(id, this.all)
   }
 

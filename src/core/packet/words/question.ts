@@ -1,8 +1,9 @@
-import type { Node } from '../../log/history.ts'
+import type { History } from '../../log/history.ts'
+import type { Node } from '../../log/node.ts'
 import type { Said } from '../../log/said.ts'
 import { estimate } from '../../text/estimate.ts'
+import { splitSentences } from '../../text/stretches.ts'
 import { inline } from '../../text/text.ts'
-import { endsOf, splitSentences } from './wording.ts'
 
 /** A message of up to this many tokens, such as "yes", "option B" or "第二个", means nothing by itself. */
 const SHORT_TOKENS = 7
@@ -11,6 +12,8 @@ const OPTION_CHARS = 140
 const QUESTION_CHARS = 200
 /** A question is the one that was put to the user only if it is among the last sentences. */
 const CLOSING_SENTENCES = 3
+/** So much of the end of an answer is looked through. */
+const ANSWER_CHARS = 8000
 /** With more items than this, a list is a report and not a choice. */
 const MAX_OPTIONS = 6
 
@@ -41,10 +44,9 @@ function referredTo(answer: string, reply: string): string {
   return [...new Set(lines)].join(' ').trim()
 }
 
-/** `said` with the question that it answers, if it is too short to stand alone. */
-export function withQuestion(said: Said, log: readonly Node[]): Said {
-  if (said.asked !== undefined || estimate(said.text) > SHORT_TOKENS) return said
-  const answer = answerBefore(log, said.node)
-  const asked = answer && referredTo(answer.credentials.redact(endsOf(answer.text)), said.text)
-  return asked ? { ...said, asked } : said
+/** The question that `said` answers, if it is too short to stand alone. */
+export function questionBefore({ log, credentials }: History, { node, text }: Said): string | undefined {
+  const answer = estimate(text) <= SHORT_TOKENS ? answerBefore(log, node) : undefined
+  const end = answer?.text.length ?? 0
+  return answer && referredTo(credentials.redactPart(answer, Math.max(0, end - ANSWER_CHARS), end), text)
 }

@@ -1,6 +1,6 @@
 import type { Config, Price } from '../../config/config.ts'
 import type { Listing } from '../../config/listing.ts'
-import { routeKey } from '../../log/message.ts'
+import { isAnthropic, routeKey } from '../../log/message.ts'
 import type { Route, Usage } from '../../log/message.ts'
 import { isOffPeak, OFF_PEAK_SHARE } from './off-peak.ts'
 import { sellerOf } from './seller.ts'
@@ -41,10 +41,6 @@ const FREE: Price = { hit: 0, miss: 0, output: 0 }
 
 /** Anthropic bills a write to its one-hour cache at twice the input price. */
 const LONG_WRITE_FACTOR = 2
-
-export function isAnthropic(route: Route): boolean {
-  return /claude|anthropic/i.test(routeKey(route)) && !/deepseek/i.test(route.model)
-}
 
 function scaled({ hit, miss, output }: Price, share: number): Price {
   return { hit: hit * share, miss: miss * share, output: output * share }

@@ -1,5 +1,5 @@
-import type { Config } from '../../config/config.ts'
 import { DEFAULT_SILENCE_MS } from '../../config/config.ts'
+import type { Config } from '../../config/config.ts'
 import { MINUTE } from '../cost/prices.ts'
 
 /** How one route's model answers side requests, as far as we have seen. */

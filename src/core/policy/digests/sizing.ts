@@ -1,6 +1,7 @@
 import type { Config } from '../../config/config.ts'
-import type { History, Node } from '../../log/history.ts'
+import type { History } from '../../log/history.ts'
 import { tokensOf } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { estimate } from '../../text/estimate.ts'
 import type { Habits } from './habits.ts'
 

@@ -1,4 +1,5 @@
-import type { History, Node } from '../../log/history.ts'
+import type { History } from '../../log/history.ts'
+import type { Node } from '../../log/node.ts'
 
 /** Whether the node tells the model what the open turn is for. */
 function directsOpenTurn(history: History, node: Node): boolean {

@@ -1,16 +1,12 @@
-import type { Config } from '../../config/config.ts'
-import { namesCredentialFile } from '../../log/credential-files.ts'
-import type { History, Node } from '../../log/history.ts'
-import { sum, tokensOf } from '../../log/message.ts'
-import type { Ledger } from '../../notes/ledger.ts'
+import { tokensOf } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { tokensOfPins } from '../../notes/pins/text.ts'
-import { RECORD_VERSION } from '../../notes/stored.ts'
 import type { PacketRecord } from '../../notes/stored.ts'
 import { buildPacket } from '../../packet/build.ts'
-import { knownFiles } from '../../packet/files/known.ts'
-import { workOf } from '../../packet/work.ts'
-import type { DiskText } from '../../packet/work.ts'
+import type { PacketRequest } from '../../packet/build.ts'
+import { sum } from '../../text/lists.ts'
 import { MIN_PACKET_TOKENS } from '../limits.ts'
+import type { Situation } from '../situation.ts'
 import type { Runs } from './region.ts'
 
 export const MARKER_PREFIX = '[context-steady:'
@@ -26,9 +22,6 @@ const RETRY_SHARES = [0.95, 0.75, 0.55]
 /** A packet may always take this many times its pins. */
 const PINS_FACTOR = 2
 
-/** The host is asked about this many files at a fold, which is more than a packet has room to quote. */
-const MAX_CHECKED_FILES = 100
-
 export interface Fold {
   /** The last run becomes the packet, and each other one a marker. */
   readonly runs: Runs
@@ -43,46 +36,33 @@ export function packetRoom(nodes: readonly Node[], budget: number): number {
   return Math.min(budget, Math.max(MIN_PACKET_TOKENS, room))
 }
 
-/** The files whose text or name a packet might hold, latest first. A file of credentials is never quoted, or read. */
-export function filesToCheck(history: History): string[] {
-  const files = knownFiles(workOf(history, [], new Map())).map(known => known.file)
-  return files.filter(file => !namesCredentialFile(file)).slice(0, MAX_CHECKED_FILES)
-}
-
 /**
- * The fold of `runs`, or undefined if no packet both fits `budget` and, with its markers, is smaller than they are.
+ * The fold of `runs`, or undefined if no packet both fits its budget and, with its markers, is smaller than they are.
  * @param countTokens - a real tokenizer.
  * @param forced - whether the packet must be replaced even by one that is no smaller.
  */
 export function buildFold(
-  history: History,
-  ledger: Ledger,
-  config: Config,
+  situation: Situation,
   runs: Runs,
-  budget: number,
   countTokens: (text: string) => number,
-  { disk = new Map(), forced = false }: { readonly disk?: DiskText | undefined; readonly forced?: boolean } = {},
+  { disk, forced = false }: Pick<PacketRequest, 'disk'> & { readonly forced?: boolean },
 ): Fold | undefined {
+  const { history, ledger, pins, config } = situation
+  const budget = situation.limits.packet
   const removed = new Set(runs.flat())
   const kept = history.surface.filter(node => !removed.has(node))
   const markers = MARKER.repeat(runs.length - 1)
   // Pins that were made under a larger budget must neither be cut nor stop all folds.
-  const pinned = tokensOfPins(history.pins.all, history)
+  const pinned = tokensOfPins(situation, pins.all)
   const allowed = Math.max(budget, PINS_FACTOR * pinned + MIN_PACKET_TOKENS)
   const maxTokens = forced ? allowed : Math.min(allowed, SMALLER_SHARE * tokensOf(removed) - countTokens(markers))
   // The host meters by characters, and its gauge must fall too.
   const maxChars = forced ? Infinity : sum(removed, node => node.chars) - markers.length - 1
   let room = forced ? allowed : Math.min(allowed, packetRoom([...removed], budget) + pinned)
   for (let attempt = 0; ; attempt++) {
-    const { text, checkpoint } = buildPacket(history, ledger, config, kept, room, disk)
+    const { text, ...about } = buildPacket(situation, config, { kept, budget: room, disk })
     const fit = Math.min(maxTokens / countTokens(text), maxChars / text.length)
-    if (fit >= 1) {
-      return {
-        runs,
-        packet: text,
-        record: { version: RECORD_VERSION, spans: ledger.unrecorded(), checkpoint, usage: ledger.usage },
-      }
-    }
+    if (fit >= 1) return { runs, packet: text, record: { ...ledger.unrecorded(), ...about } }
     const retryShare = RETRY_SHARES[attempt]
     if (retryShare === undefined) return undefined
     room *= Math.max(0, fit) * retryShare

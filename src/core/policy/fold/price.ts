@@ -1,7 +1,9 @@
 import type { Price } from '../../config/config.ts'
-import type { History, Node } from '../../log/history.ts'
+import type { History } from '../../log/history.ts'
 import { tokensOf } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { spansExpected } from '../../notes/ledger.ts'
+import type { Pins } from '../../notes/pins/pins.ts'
 import { roughTokensOfPins } from '../../notes/pins/text.ts'
 import { priceRewrite } from '../cost/caches.ts'
 import type { Habits } from '../digests/habits.ts'
@@ -10,7 +12,7 @@ import { packetRoom } from './build.ts'
 import type { Runs } from './region.ts'
 
 /** About what the closing message of a side request takes. */
-const CLOSING_TOKENS = 250
+const CLOSING_TOKENS = 1000
 
 /** The share of its budget that a first packet is expected to fill. A later one is expected to be like the last. */
 const FIRST_PACKET_SHARE = 0.35
@@ -27,7 +29,7 @@ export interface FoldPrice {
   readonly misses: number
 }
 
-function expectedPacketTokens({ pins }: History, removed: readonly Node[], budget: number): number {
+function expectedPacketTokens(pins: Pins, removed: readonly Node[], budget: number): number {
   const previous = removed.findLast(node => node.kind === 'packet')
   const packed = previous ? pins.inForceAt(previous) : []
   const newPins = roughTokensOfPins(pins.all.filter(pin => !packed.includes(pin)))
@@ -47,9 +49,9 @@ function resentTokens(history: History, removed: readonly Node[], packetTokens: 
   return resent
 }
 
-export function priceFold({ history, limits, caches, refetches }: Situation, runs: Runs): FoldPrice {
+export function priceFold({ history, pins, limits, caches, refetches }: Situation, runs: Runs): FoldPrice {
   const removed = runs.flat()
-  const packetTokens = expectedPacketTokens(history, removed, limits.packet)
+  const packetTokens = expectedPacketTokens(pins, removed, limits.packet)
   const gain = (tokensOf(removed) - packetTokens) * history.scale
   const back = refetches.expectedBack(removed) * history.scale
   const stayingOut = Math.max(0, 1 - back / Math.max(1, gain))

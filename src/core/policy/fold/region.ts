@@ -1,5 +1,6 @@
-import type { History, Node } from '../../log/history.ts'
+import type { History } from '../../log/history.ts'
 import { tokensOf } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { TAIL_STEPS } from '../limits.ts'
 import type { Limits } from '../limits.ts'
 import { anchoredNodes } from './anchors.ts'

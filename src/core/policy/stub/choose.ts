@@ -1,6 +1,6 @@
-import type { Node } from '../../log/history.ts'
-import { sum } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { estimate } from '../../text/estimate.ts'
+import { sum } from '../../text/lists.ts'
 import { closedGates } from './gates.ts'
 import type { Gate, Gating } from './gates.ts'
 import { STUB_TOKENS, stubOf } from './text.ts'
@@ -27,7 +27,7 @@ const YIELDING: readonly (readonly Gate[])[] = [
 
 function stubsFor({ history, config }: Gating, nodes: readonly Node[]): Stub[] {
   return nodes.flatMap(node => {
-    const text = stubOf(node, config)
+    const text = stubOf(node, history.credentials, config)
     const gain = (node.tokens - estimate(text) - MIN_GAIN_TOKENS) * history.scale
     return gain > 0 && text.length < node.chars ? [{ node, text, gain }] : []
   })

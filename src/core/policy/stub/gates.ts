@@ -1,4 +1,4 @@
-import type { Node } from '../../log/history.ts'
+import type { Node } from '../../log/node.ts'
 import { exitedBadly } from '../../log/wording.ts'
 import type { Situation } from '../situation.ts'
 

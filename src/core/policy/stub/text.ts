@@ -1,20 +1,15 @@
 import type { Config } from '../../config/config.ts'
-import { actionsOf, describeCall, errorLines, pick } from '../../log/actions.ts'
-import type { Node } from '../../log/history.ts'
+import { actionsOf, describeCall, errorLines } from '../../log/actions.ts'
+import type { Credentials } from '../../log/credentials.ts'
 import { isStubText, STUB_PREFIX } from '../../log/message.ts'
+import type { Node } from '../../log/node.ts'
 import { cite, resultRef } from '../../log/refs.ts'
-import { commandsOf } from '../../packet/files/shell.ts'
-import { anyOf, boundary, count, inline } from '../../text/text.ts'
+import { boundary, count, inline } from '../../text/text.ts'
 
 /** About what a stub takes. */
 export const STUB_TOKENS = 110
 
 const LINE_CHARS = 160
-
-const SHOWS_FILES = anyOf(
-  /^(?:cd|ls|echo|cat|head|tail|sed|awk|nl|e?grep|rg|find|type|get-content|select-string)(?: |$)/,
-  /^git (?:diff|show|grep|log|blame)(?: |$)/,
-)
 
 function lineCount(text: string): number {
   let lines = text.endsWith('\n') ? 0 : 1
@@ -26,21 +21,16 @@ export function isStub(node: Node): boolean {
   return node.rewritten && isStubText(node)
 }
 
-/**
- * Whether a line that looks like an error may be one. In a file, a page or a search result it is just text.
- * A command that succeeded may still have reported one, unless it only showed files.
- */
-function mayReportErrors(node: Node): boolean {
-  return actionsOf([node]).some(({ failed, effect, args }) => {
-    const script = effect ? undefined : pick(args, ['command', 'cmd'])
-    if (failed || script === undefined) return failed
-    return commandsOf(script).some(({ words, piped }) => !piped && !SHOWS_FILES.test(words.join(' ')))
-  })
-}
+/** Whether a line that looks like an error may be one. In what a call showed without failing, it is just text. */
+const mayReportErrors = (node: Node): boolean => actionsOf([node]).some(action => action.failed)
 
 /** What stands in for a tool result: what it was, its error lines and last lines as quoted data, and its ref. */
-export function stubOf(node: Node, config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>): string {
-  const { id, text, call } = node.credentials.redactNode(node)
+export function stubOf(
+  node: Node,
+  credentials: Credentials,
+  config: Pick<Config, 'stubErrorLines' | 'stubTailLines'>,
+): string {
+  const { id, text, call } = credentials.redactNode(node)
   const ending = text
     .slice(boundary(text, Math.max(0, text.length - 8000)))
     .split('\n')

@@ -1,18 +1,24 @@
 /** Automatic recall: what to put beside a new prompt that is about something out of view. */
 import type { History } from '../../log/history.ts'
-import type { Ledger } from '../../notes/ledger.ts'
+import { itemsOf } from '../../notes/items.ts'
+import type { Item } from '../../notes/items.ts'
+import { keysInPacket } from '../../notes/shown.ts'
 import { estimate, lineCost } from '../../text/estimate.ts'
+import { sum } from '../../text/lists.ts'
+import { termsOf } from '../../text/terms.ts'
 import { inline } from '../../text/text.ts'
+import { laterThan } from '../current.ts'
 import { citationOf, firstMatch, inViewOf, originOf, startingNear } from '../hits.ts'
 import { latestFirst } from '../latest.ts'
+import { withLeads } from '../leads.ts'
 import { readable } from '../passages.ts'
 import type { Passage } from '../passages.ts'
 import { parseQuery } from '../query.ts'
 import { rank } from '../rank.ts'
 import type { Ranked } from '../rank.ts'
-import type { SearchIndex } from '../shelves.ts'
-import { isAbout } from './relevance.ts'
-import { isQuotable, mayBeWithdrawn, redacted } from './safety.ts'
+import type { Searchable } from '../shelves.ts'
+import { asks, isAbout } from './relevance.ts'
+import { isQuotable, redacted } from './safety.ts'
 
 const HEADING = [
   '[context-steady recall: folded text that may bear on the message above.',
@@ -32,16 +38,14 @@ const WEAKEST_SHARE = 0.45
 const WHOLE_ANSWER_SHARE = 0.7
 /** With less room than this, no further passage says anything. */
 const MIN_PASSAGE_TOKENS = 35
+/** More passages than these are seldom all about the prompt. */
+const MAX_PASSAGES = 3
+/** A passage adds nothing to a line of the packet that holds this share of its terms. */
+const RETOLD_SHARE = 0.6
 /** A passage is in view if two of its start, middle and end are, each of this many characters. */
 const PROBE_CHARS = 40
 
-export interface Recalling {
-  readonly history: History
-  readonly ledger: Ledger
-  readonly index: SearchIndex
-}
-
-export interface Note {
+export interface RecallNote {
   readonly text: string
   readonly passages: number
 }
@@ -78,21 +82,58 @@ function quoted(text: string, room: number): string {
   return line
 }
 
+/** Whether the model has `passage` in view, word for word or as a line of the packet. */
+function seenTest(conversation: Searchable, items: readonly Item[]): (passage: Passage) => boolean {
+  const inView = inViewOf(conversation.history)
+  const inPacket = keysInPacket(conversation)
+  let view: string | undefined
+  return passage => {
+    if (passage.item) return inPacket.has(passage.item.key)
+    if (inView.has(passage.node)) return true
+    const span = conversation.ledger.spanOf(passage.node)
+    const told = new Set(
+      items.filter(item => item.span === span && inPacket.has(item.key)).flatMap(item => termsOf(item.text)),
+    )
+    const terms = [...new Set(termsOf(readable(passage)))]
+    // A number is what a question is most often about, and what a digest most often leaves out.
+    const untold = terms.filter(term => !told.has(term))
+    const isRetold = untold.length <= (1 - RETOLD_SHARE) * terms.length && !untold.some(term => /\d/.test(term))
+    return isRetold || isRepeated(readable(passage), (view ??= viewOf(conversation.history)))
+  }
+}
+
 /** The passages for `prompt` that the model cannot see, best first, or none if it is not about any. */
-function passagesFor({ history, index }: Recalling, prompt: string): Ranked[] {
-  const inView = inViewOf(history)
-  const ranking = rank(parseQuery(prompt), { shelves: [index.log], worth: passage => Number(isQuotable(passage)) })
+function passagesFor(conversation: Searchable, items: readonly Item[], prompt: string): Ranked[] {
+  const { index, history } = conversation
+  index.digests.catchUp(items)
+  const worth = (passage: Passage): number => Number(isQuotable(passage) && passage.item?.kind !== 'aim')
+  const ranking = withLeads(
+    rank(parseQuery(prompt), { shelves: [index.log, index.digests], worth }),
+    () => conversation,
+    worth,
+  )
   const isTelling = (passages: readonly Ranked[]): boolean =>
     passages.slice(0, TELLING).some(each => isAbout(prompt, ranking, each))
-  const folded = ranking.finalists.filter(each => !inView.has(each.passage.node))
+  const inView = inViewOf(history)
+  const ofLog = ranking.finalists.filter(each => !each.passage.item)
+  const folded = ranking.finalists.filter(each => each.passage.item || !inView.has(each.passage.node))
   const [best] = folded
   if (!best || best.score < RIVAL_SHARE * ranking.finalists[0]!.score || !isTelling(folded)) return []
 
   // The packet or an earlier note may hold what the prompt is about, and then lesser matches would only be noise.
-  const view = viewOf(history)
+  const isSeen = seenTest(conversation, items)
   const inOrder = latestFirst({ ...ranking, finalists: folded }, () => true)
   const strong = inOrder.filter(each => each.score >= WEAKEST_SHARE * best.score).slice(0, TRIED)
-  const unseen = strong.filter(each => !isRepeated(readable(each.passage), view))
+  // What the model sees of a later time on the very same terms is the current answer, beside which this would mislead.
+  const isOvertaken = ({ passage, terms }: Ranked): boolean => {
+    const isOnIt = (later: Ranked): boolean =>
+      terms.every(term => later.terms.includes(term)) && !asks(readable(later.passage))
+    return (
+      terms.length > 0 &&
+      ofLog.some(later => later.passage.node.turn > passage.node.turn && isOnIt(later) && isSeen(later.passage))
+    )
+  }
+  const unseen = strong.filter(each => !isSeen(each.passage) && !isOvertaken(each))
   return isTelling(unseen) ? unseen : []
 }
 
@@ -100,23 +141,23 @@ function passagesFor({ history, index }: Recalling, prompt: string): Ranked[] {
  * The note for a new prompt, if it needs one. The index must be complete.
  * @param budget - in estimated tokens.
  */
-export function recallNote(conversation: Recalling, prompt: string, budget: number): Note | undefined {
-  const { history, ledger } = conversation
-  const candidates = prompt.length <= MAX_PROMPT_CHARS ? passagesFor(conversation, prompt) : []
-  if (candidates.length === 0) return undefined
-
-  const isWithdrawn = mayBeWithdrawn(history, ledger)
+export function recallNote(conversation: Searchable, prompt: string, budget: number): RecallNote | undefined {
+  if (prompt.length > MAX_PROMPT_CHARS) return undefined
+  const { history } = conversation
+  const items = itemsOf(conversation)
   const entries: { readonly passage: Passage; readonly text: string }[] = []
   let noted = ''
   let left = budget - lineCost(HEADING)
-  for (const candidate of candidates) {
-    const titleOf = (passage: Passage): string => `${citationOf(history, passage)} ${originOf(passage)}`
-    const room = left - lineCost(titleOf(candidate.passage)) - 1
-    if (room < MIN_PASSAGE_TOKENS) break
+  for (const candidate of passagesFor(conversation, items, prompt)) {
+    const titleOf = (passage: Passage): string => `${citationOf(passage)} ${originOf(passage)}`
+    // A passage never comes without what has replaced it.
+    const later = laterThan(history, items, candidate.passage, prompt).map(line => history.credentials.redact(line))
+    const room = left - sum([titleOf(candidate.passage), ...later], lineCost) - 1
+    if (room < MIN_PASSAGE_TOKENS || entries.length === MAX_PASSAGES) break
     const passage = extentOf(candidate, room, entries.length === 0)
-    const text = redacted(passage, prompt)
-    if (isRepeated(text, noted) || isWithdrawn(passage)) continue
-    const entry = `${titleOf(passage)}\n${quoted(text, room)}`
+    const text = redacted(history.credentials, passage, prompt)
+    if (isRepeated(text, noted)) continue
+    const entry = [titleOf(passage), quoted(text, room), ...later].join('\n')
     entries.push({ passage, text: entry })
     noted += squeezed(text)
     left -= lineCost(entry)

@@ -1,5 +1,5 @@
 /** Whether a prompt is about a passage, or only happens to share words with it. */
-import { sum } from '../../log/message.ts'
+import { sum } from '../../text/lists.ts'
 import { termsOf } from '../../text/terms.ts'
 import { anyOf } from '../../text/text.ts'
 import type { Ranked, Ranking } from '../rank.ts'
@@ -35,6 +35,8 @@ const BARS = {
 }
 
 const MIN_FOREIGN_TERMS = 2
+
+export const asks = (text: string): boolean => ASKS.test(text)
 
 function barFor(prompt: string): Bar {
   if (LOOKS_BACK.test(prompt)) return BARS.lookingBack
