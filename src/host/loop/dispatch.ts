@@ -9,7 +9,7 @@ import type { Chunk, Failure, HostMessage, Llm, Session, StreamOptions } from '.
 import { hasSignedThinking } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
-import { contained, rewrite } from './rewrite.ts'
+import { contained, hideFromView, rewrite } from './rewrite.ts'
 import { modelInfoOf } from './side-request.ts'
 import { isBusy } from './slots.ts'
 
@@ -74,18 +74,20 @@ async function* sendSigned(
   }
 }
 
-/** Holds a request that is at the ceiling for its digests. If history then shrinks, it has the host build it again. */
-async function* sendAtCeiling(
+/** Sends a request after `work`. If that rewrites history, it has the host build the request again. */
+async function* sendAfter(
   plugin: Plugin,
   session: Session,
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
+  work: () => Promise<void>,
   send: Send,
 ): AsyncGenerator<Chunk> {
   const conversation = plugin.conversations.of(session)
-  const before = conversation.history.size
-  await contained(conversation, () => rewrite(plugin, { session, signal, incoming: 0 }))
-  signal.throwIfAborted()
-  if (conversation.history.size >= before || !plugin.conversations.holds(session)) return yield* send()
+  const { surface } = conversation.history
+  const before = new Set(surface)
+  await contained(conversation, work)
+  signal?.throwIfAborted()
+  if (surface.every(node => before.has(node)) || !plugin.conversations.holds(session)) return yield* send()
   const failure = { code: OUTDATED, message: 'dsh-context-steady has shrunk this request, so it is built again' }
   yield { type: 'finish', reason: { kind: 'error', failure } }
 }
@@ -135,14 +137,20 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
   const session = options.sessionId === undefined ? undefined : ctx.get('sessions')?.get(options.sessionId)
   if (!session || !conversations.holds(session)) return next()
   const conversation = conversations.of(session)
-  const { thinking } = conversation.history
+  const { thinking, hidden } = conversation.history
   try {
     const signed = options.messages.some(hasSignedThinking)
     const sendAsIs: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
     if (options.purpose !== undefined) return sendAsIs()
-    const send: Send = () => sendFirst(plugin, conversation, options, sendAsIs)
-    if (isStepAtCeiling(conversation, options)) return sendAtCeiling(plugin, session, options.signal!, send)
-    return send()
+    const { signal } = options
+    // The user may have hidden something since the step began: while it waited, or before a retry.
+    const sendUnlessHidden: Send = () => {
+      if (hidden.inView.size === 0) return sendAsIs()
+      return sendAfter(plugin, session, signal, () => hideFromView(plugin, session), sendAsIs)
+    }
+    const send: Send = () => sendFirst(plugin, conversation, options, sendUnlessHidden)
+    if (!isStepAtCeiling(conversation, options)) return send()
+    return sendAfter(plugin, session, signal, () => rewrite(plugin, { session, signal: signal!, incoming: 0 }), send)
   } catch (error) {
     conversation.error = describeError(error)
     return next()

@@ -52,12 +52,13 @@ export function installHooks(plugin: Plugin): void {
   }
 
   const afterRefusal: Events['agent/request-error'] = async ({ agent: { session }, failure, signal }, next) => {
-    if (failure.code === OUTDATED) return { kind: 'retry' }
     const conversation = conversations.of(session)
-    if (await gaveWayTo(plugin, conversation, failure, signal)) return { kind: 'retry' }
-    if (await overflows.recover(session, failure, signal)) return { kind: 'retry' }
-    const action = await next()
-    // Native compaction may have run, and no step begins before its retry.
+    const isMended =
+      failure.code === OUTDATED ||
+      (await gaveWayTo(plugin, conversation, failure, signal)) ||
+      (await overflows.recover(session, failure, signal))
+    const action = isMended ? ({ kind: 'retry' } as const) : await next()
+    // Native compaction or `hide` may have taken the pins, and no step begins before a retry.
     if (action && !signal.aborted) await contained(conversation, () => restorePins(plugin, session))
     return action
   }

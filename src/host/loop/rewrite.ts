@@ -47,6 +47,14 @@ export function targetOf({ ctx, conversations }: Plugin, session: Session): Targ
   return { session, dialect: dialectOf(session.header.version)!, history, meter: ctx.tokenMeter }
 }
 
+/** The user's wish to hide something outranks their `off`. */
+export async function hideFromView(plugin: Plugin, session: Session): Promise<void> {
+  const conversation = plugin.conversations.of(session)
+  const halt = haltOf(plugin, conversation)
+  if (conversation.history.hidden.inView.size === 0 || (halt && halt.kind !== 'off')) return
+  await contained(conversation, () => writeHiding(conversation, targetOf(plugin, session)))
+}
+
 /** Starts a batch, if one may start. The tokenizer that its fold will need loads while the provider writes. */
 export function startBatch(conversation: Conversation, when: Occasion, forFold: boolean): void {
   const { digester, history } = conversation
@@ -124,12 +132,8 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   const { session, signal, incoming } = step
   await conversations.sidecar.ready
   const conversation = conversations.of(session)
-  const halt = haltOf(plugin, conversation)
-  // The user's wish to hide something outranks their `off`.
-  if (conversation.history.hidden.inView.size > 0 && (!halt || halt.kind === 'off')) {
-    await contained(conversation, () => writeHiding(conversation, targetOf(plugin, session)))
-  }
-  if (halt) {
+  await hideFromView(plugin, session)
+  if (haltOf(plugin, conversation)) {
     conversation.asked = undefined
     return
   }
