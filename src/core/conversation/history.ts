@@ -1,7 +1,7 @@
 import { Credentials } from '../credentials/credentials.ts'
 import { Hidden } from '../hide/hidden.ts'
 import { Pins } from '../pin/pins.ts'
-import { isOwnReplacement, sameRoute, tokensOf } from './message.ts'
+import { isOwnReplacement, sameRoute, tokensOf, WITHOUT_IMAGES_PREFIX } from './message.ts'
 import type { Call, Fact, InnerCall, Message, Route, TurnFailure } from './message.ts'
 import { SignedThinking } from './signed-thinking.ts'
 import { systemUpdatesOf } from './system-updates.ts'
@@ -14,7 +14,7 @@ export interface Node extends Message {
   readonly step: number
   /** Whether it came before its turn's first answer. */
   readonly opening: boolean
-  /** Position in `History.log`: of its original for a rewritten result, and -1 if it has none. */
+  /** Position in `History.log`: of its original for a stub or a message without its images, and -1 if it has none. */
   readonly index: number
   /** For a result, the call that it answers and the calls made inside that one. */
   readonly call: Call | undefined
@@ -198,10 +198,11 @@ export class History {
     const replaced = this.replacedBy(fact)
     const first = replaced[0]!
     const from = this.surface.indexOf(first)
-    const node =
-      message.kind === 'result'
-        ? { ...first, ...message, rewritten: true, original: undefined }
-        : this.place(message, -1, true)
+    const standsIn =
+      message.kind === 'result' || (message.kind === 'marker' && message.text.startsWith(WITHOUT_IMAGES_PREFIX))
+    const node = standsIn
+      ? { ...first, ...message, rewritten: true, original: undefined }
+      : this.place(message, -1, true)
     this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, replaced.length, node))
     if (message.kind === 'summary') this.summaries.push(node)
     const folded = message.kind === 'summary' || message.kind === 'packet'

@@ -167,6 +167,9 @@ export function isSpeech({ kind, source }: Message): boolean {
 
 export const STUB_PREFIX = '[context-steady stub:'
 
+/** How a marker starts that repeats one message without its images. */
+export const WITHOUT_IMAGES_PREFIX = "[context-steady: this message's images"
+
 /** Whether a message that replaced another is one of our stubs. */
 export function isStubText({ kind, text }: Message): boolean {
   return kind === 'result' && text.startsWith(STUB_PREFIX)

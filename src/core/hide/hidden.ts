@@ -76,8 +76,6 @@ export class Hidden {
     for (const node of surface) {
       const showsIt = node.index >= 0 ? places.has(node.index) : nodes.includes(node)
       if (showsIt || (node.kind === 'packet' && isLater(node))) this.inView.add(node)
-      // The marker of a message that has lost its images repeats its text.
-      if (node.kind === 'marker' && named.some(each => each.rich && each.handle < node.handle)) this.inView.add(node)
     }
     for (const node of nodes) empty(node)
     this.byRef.set(formatRef(citation.ref), named)

@@ -1,6 +1,6 @@
 /** Rewrites that are made whatever they cost: for what the user has hidden, and for a request of too many bytes. */
 import type { History, Node } from '../conversation/history.ts'
-import { STUB_PREFIX } from '../conversation/message.ts'
+import { STUB_PREFIX, WITHOUT_IMAGES_PREFIX } from '../conversation/message.ts'
 import { cite, resultRef } from '../conversation/refs.ts'
 import { MARKER_PREFIX } from '../fold/build.ts'
 import { unitsOf } from '../fold/region.ts'
@@ -47,7 +47,7 @@ function textAlone(node: Node, log: readonly Node[]): string {
   const text = isUsers
     ? `<user turn=${node.turn}>${verbatim({ speaker: 'user' }, node.text)}</user>`
     : defang(node.text)
-  return `${MARKER_PREFIX} this message's images ${why}] ${citeNode(log, node)}\n${text}`
+  return `${WITHOUT_IMAGES_PREFIX} ${why}] ${citeNode(log, node)}\n${text}`
 }
 
 /** The next images to take out of a request of too many bytes. Their messages keep their text. */
