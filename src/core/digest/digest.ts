@@ -103,11 +103,10 @@ function notesOf(nodes: readonly Node[], actions: readonly Action[]): Omit<Notes
       limit,
     ).map(sentence => line(sentence, CHARS.sentence))
   const answer = nodes.findLast(node => node.kind === 'assistant' && node.calls.length === 0)
+  // `hide` can leave part of the running turn without a model's digest, and that turn's prompt is still in view.
+  const prompt = nodes.some(node => node.original) ? undefined : nodes.find(node => node.kind === 'words')
   return {
-    intent: line(
-      nodes.find(node => node.kind === 'words')?.text ?? said[0] ?? 'Work on the turn went on.',
-      CHARS.intent,
-    ),
+    intent: line(prompt?.text ?? said[0] ?? 'Work on the turn went on.', CHARS.intent),
     actions: [...lastCommands(actions), ...(answer?.text ? [`answered: ${line(answer.text, CHARS.answer)}`] : [])],
     decisions: matching(DECISION, LINES.decisions),
     risks: matching(RISK, LINES.risks),
