@@ -102,8 +102,9 @@ test('we cost less than native compaction and keep more in view, and the parts a
     await measure(longest, ARMS['native-100k'], 'flash'),
   ]
   assert.ok(ours.cost < compacted.cost && ours.peak <= 180_000)
-  for (const kind of ['edits', 'prompts']) assert.ok(ours[kind].missed.length < compacted[kind].missed.length, kind)
+  assert.ok(ours.prompts.missed.length < compacted.prompts.missed.length)
   for (const run of [ours, compacted]) {
+    assert.ok(run.folds > 0 && Math.abs(run.cost - run.replayed - (run.folds * 6400 * (0.3 + 20 * 0.006)) / 1e6) < 1e-9)
     assert.ok(Math.abs(Object.values(run.parts).reduce((a, b) => a + b) - run.cost) < 1e-9)
   }
 })

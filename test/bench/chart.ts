@@ -31,7 +31,7 @@ function panel({ name, sizes }, at, colours) {
 
 /** An SVG of request size by step, with a panel for each of `transcripts`: `{ name, sizes: { arm: tokens[] } }`. */
 export function chart(transcripts) {
-  const arms = Object.keys(transcripts[0].sizes).filter(arm => arm !== 'ours-no-digests')
+  const arms = Object.keys(transcripts[0].sizes)
   const colours = Object.fromEntries(arms.map((arm, at) => [arm, COLOURS[arm] ?? OTHERS[at % OTHERS.length]]))
   const legend = arms.map(arm => `<tspan dx="12" fill="${colours[arm]}">━ ${escape(arm)}</tspan>`).join('')
   const viewBox = `0 0 ${2 * PANEL.width} ${LEGEND_HEIGHT + Math.ceil(transcripts.length / 2) * PANEL.height}`

@@ -8,6 +8,8 @@ const PEOPLE = new Set(['user', 'im', 'user-question-reply'])
 /** The system prompt, which the replay supplies, and what compaction wrote. */
 const NOT_SAID = new Set(['fixed', 'packet', 'marker', 'summary'])
 
+const TITLE_CHARS = 48
+
 /** DSH appends one zstd frame for each batch of lines, and Node reads one frame a call. */
 export function decompress(bytes, fail) {
   const frames = []
@@ -58,10 +60,13 @@ function endsSeed(event, header) {
   return event.seq + 1 === header.seedLength
 }
 
-function labelOf(header, inherited) {
-  const id = String(header.id).slice(0, 24)
-  if (header.origin === 'subagent') return `${id} (subagent)`
-  return inherited > 0 ? `${id} (fork)` : id
+/** The title, on one line that fits a table, or else the start of the id. */
+function labelOf(header, title, inherited) {
+  const letters = [...title.replace(/[\s\p{Cc}|]+/gu, ' ').trim()]
+  const clipped = letters.length > TITLE_CHARS ? [...letters.slice(0, TITLE_CHARS - 1), '…'] : letters
+  const name = clipped.join('') || String(header.id).slice(0, 24)
+  if (header.origin === 'subagent') return `${name} (subagent)`
+  return inherited > 0 ? `${name} (fork)` : name
 }
 
 /**
@@ -77,6 +82,7 @@ export function conversationOfLog([{ value: header, line: headerLine }, ...rows]
 
   const records = []
   const setup = {}
+  let title = ''
   let inherited = 0
   let open = new Set()
   const add = (message, { event, line }) => {
@@ -99,11 +105,13 @@ export function conversationOfLog([{ value: header, line: headerLine }, ...rows]
   }
 
   for (const { event, fact, line } of eventsOf(rows, fail)) {
+    if (event.type === 'session/title' && typeof event.data?.title === 'string') title = event.data.title
     if (fact?.type === 'window') setup.window = fact.tokens
     if (fact?.type === 'header') setup.maxTokens = fact.replyTokens
     if (fact?.type === 'append' && !NOT_SAID.has(fact.message.kind)) add(fact.message, { event, line })
     if (endsSeed(event, header)) inherited = records.length
   }
   if (open.size > 0) records.length = records.findLastIndex(record => record.role === 'assistant')
-  return { id: header.id, name: labelOf(header, inherited), records, inherited, setup }
+  const cwd = typeof header.cwd === 'string' ? header.cwd : undefined
+  return { id: header.id, name: labelOf(header, title, inherited), records, inherited, setup, cwd }
 }

@@ -3,21 +3,14 @@ import { measure } from './measure.ts'
 /** What `whole` adds to `start`, a run of its first steps. Peak and prompts describe requests, and stay as they are. */
 function after(start, whole) {
   const steps = start.sizes.length
-  const added = key => (whole[key] ?? 0) - (start[key] ?? 0)
-  const tally = kind => ({
-    of: whole[kind].of - start[kind].of,
-    missed: whole[kind].missed.filter(miss => miss.step >= steps),
-  })
-  const totals = ['cost', 'strict', 'tokens', 'folds', 'stubs', 'sideRequests', 'waiting']
+  const added = key => whole[key] - start[key]
+  const totals = ['cost', 'replayed', 'strict', 'tokens', 'folds', 'extraSteps', 'waiting']
   const parts = Object.entries(whole.parts).map(([part, dollars]) => [part, dollars - start.parts[part]])
   return {
     ...whole,
     ...Object.fromEntries(totals.map(key => [key, added(key)])),
     parts: Object.fromEntries(parts),
-    spent: whole.spent.slice(steps).map(spent => spent - start.spent.at(-1)),
     sizes: whole.sizes.slice(steps),
-    names: tally('names'),
-    edits: tally('edits'),
   }
 }
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { sum } from '../../src/core/conversation/message.ts'
 import { o200k } from '../support/provider.ts'
 import { generatedSet } from './generated.ts'
 import { ARMS, measure } from './measure.ts'
+import { sum } from './sum.ts'
 
 const conversations = generatedSet().filter(({ name }) => name !== 'eight-turns-forced')
 const stepsOf = ({ records }) => records.filter(record => record.role === 'assistant')

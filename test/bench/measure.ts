@@ -1,26 +1,27 @@
-import { sum } from '../../src/core/conversation/message.ts'
+import { holds } from '../support/in-view.ts'
 import { extendsRequest, MODELS } from '../support/provider.ts'
 import { replay } from '../support/replay.ts'
-import { inView, needsOf } from './in-view.ts'
+import { sum } from './sum.ts'
 
 /** What `Host.start` takes for each arm. */
 export const ARMS = {
   native: { plugin: false },
   'native-100k': { plugin: false, native: { thresholdRatio: 0.1, retainTokens: 16_000 } },
   ours: {},
-  'ours-no-digests': { config: { digest: { llm: { enabled: false } }, prune: { requireAuthoritativeDigest: false } } },
 }
 
 /** What DSH's own DeepSeek adapter asks for. From log format 4 on, native compaction starts early to leave it room. */
 const DEEPSEEK_MAX_TOKENS = 256_000
 
-/** An edit whose text is out of view is charged one more request of hits, and this many missed tokens. */
-const REREAD_TOKENS = 3000
-
-const needs = new WeakMap()
+/**
+ * Real models read this many tokens again after a compaction, within 20 steps. Each fold is charged with them, once
+ * as misses and then as hits. BENCHMARK.md gives the source.
+ */
+const REREAD_TOKENS = 6400
+const REREAD_HITS = 20
 
 /** The bill in dollars, by what it paid for. */
-function partsOf(provider, price, rereads) {
+function partsOf(provider, price) {
   const { main, side } = provider
   const again = main.map((request, at) => {
     const before = main[at - 1]
@@ -36,48 +37,47 @@ function partsOf(provider, price, rereads) {
     output: (sum(main, request => request.output) * price.output) / 1e6,
     rewrites,
     side: provider.bill({ requests: side }),
-    rereads: sum(rereads, ({ step }) => main[step].tokens * price.hit + REREAD_TOKENS * price.miss) / 1e6,
   }
 }
 
-/** The bill up to and including each step. */
-function spentBy(provider) {
-  let spent = 0
-  return provider.requests.flatMap(request => {
-    spent += provider.bill({ requests: [request] })
-    return request.side ? [] : [spent]
-  })
+/** The folds and native compactions in a conversation. Our markers also replace messages, and are neither. */
+export const foldsIn = chat =>
+  chat.replacements.filter(
+    event => event.type === 'user/message' && !event.data.content[0].text?.startsWith('[context-steady'),
+  ).length
+
+/** Which of the user's prompts the last request lacks. */
+function promptsOf(turns, request) {
+  const prompts = turns.flatMap(turn => turn.prompts).filter(text => text.length >= 20 && text.length <= 2000)
+  return { of: prompts.length, missed: prompts.filter(text => !holds(request, text)) }
 }
 
-/** Replays one transcript on one arm and route. */
-export async function measure({ records, config, setup }, arm, route, progress) {
-  const maxTokens = MODELS[route].provider === 'deepseek-official' ? DEEPSEEK_MAX_TOKENS : undefined
-  const options = { invariants: false, maxTokens, ...setup, ...arm, route, progress }
+/** Replays one transcript on one arm and route. `replayed` is the bill without the charge for re-reading. */
+export async function measure({ records, config, setup, cwd }, arm, route, progress) {
+  const { provider: seller, price } = MODELS[route]
+  const maxTokens = seller === 'deepseek-official' ? DEEPSEEK_MAX_TOKENS : undefined
+  const options = { invariants: false, files: true, cwd, maxTokens, ...setup, ...arm, route, progress }
   if (config && arm.plugin === undefined) options.config = { ...arm.config, ...config }
   // The threshold is a share of the window, and the arm means 100,000 tokens.
   if (arm.native && setup?.window) {
     options.native = setup.window > 125_000 ? { ...arm.native, thresholdRatio: 100_000 / setup.window } : {}
   }
   const { host, chat, provider, turns, waiting } = await replay(records, options)
-  if (!needs.has(records)) needs.set(records, needsOf(turns))
-  const { main } = provider
-  const view = inView(main, needs.get(records), turns)
-  const parts = partsOf(provider, MODELS[route].price, view.edits.missed)
+  const recorded = provider.main.filter(request => !request.reply.extra)
+  const folds = foldsIn(chat)
+  const rereading = (folds * REREAD_TOKENS * (price.miss + REREAD_HITS * price.hit)) / 1e6
   const result = {
-    cost: provider.bill() + parts.rereads,
-    strict: provider.bill({ strict: true }) + parts.rereads,
-    parts,
+    cost: provider.bill() + rereading,
+    replayed: provider.bill(),
+    strict: provider.bill({ strict: true }) + rereading,
+    parts: { ...partsOf(provider, price), rereading },
     waiting,
     tokens: sum(provider.requests, request => request.tokens),
     peak: Math.max(...provider.requests.map(request => request.tokens)),
-    folds: chat.replacements.filter(
-      event => event.type === 'user/message' && !event.data.content[0].text.startsWith('[context-steady'),
-    ).length,
-    stubs: chat.replacements.filter(event => event.type === 'tool/result').length,
-    sideRequests: provider.side.length,
-    spent: spentBy(provider),
-    sizes: main.map(request => request.tokens),
-    ...view,
+    folds,
+    extraSteps: provider.main.length - recorded.length,
+    sizes: recorded.map(request => request.tokens),
+    prompts: promptsOf(turns, provider.last),
   }
   await host.stop()
   return result

@@ -114,7 +114,19 @@ test('the report has a total, counts the empty conversations, and names a damage
   assert.ok(Math.abs(dollars('1 long') + dollars('2 short') - dollars('Total')) < 0.0002)
   assert.match(stdout, /Skipped 2 empty conversations\./)
   assert.match(stdout, /Skipped 1 file that could not be used:\n- .*torn.session\.jsonl\.zstd:\d+: .*cut off/)
-  assert.match(stdout, /over 2 conversations\./)
+  assert.match(stdout, /^At flash prices, the plugin would have .* over 2 conversations\.\n/)
+})
+
+test('a conversation is named by its latest title, on one line', () => {
+  const titled = (...titles) => {
+    const rows = rowsOf(logs.short)
+    const { seq, time } = rows.at(-1)
+    const events = titles.map((title, at) => ({ type: 'session/title', seq: seq + at + 1, time, data: { title } }))
+    return fileOf('session.jsonl', lines([...rows, ...events]))
+  }
+  assert.deepEqual(namesIn(titled('Go on', 'Fix the\nlogin | page')), ['Fix the login page'])
+  assert.deepEqual(namesIn(titled('长'.repeat(60))), [`${'长'.repeat(47)}…`])
+  assert.deepEqual(namesIn(titled(' ')), ['short'])
 })
 
 test('a log that native DSH cannot replay is named, and the others still count', () => {

@@ -1,4 +1,4 @@
-import { sum } from '../../src/core/conversation/message.ts'
+import { sum } from './sum.ts'
 
 export function table(head, rows) {
   const cells = [head, ...rows].map(row => row.map(String))
@@ -14,27 +14,23 @@ const DEARER_RATIO = 1.02
 /** One arm's figures on one route, as ratios to native DSH over the same transcripts. */
 export function summarise(runs, natives) {
   const ratio = key => sum(runs, run => run[key]) / sum(natives, run => run[key])
-  const share = kind =>
-    sum(runs, run => run[kind].of) === 0
-      ? null
-      : 1 - sum(runs, run => run[kind].missed.length) / sum(runs, run => run[kind].of)
+  const prompts = sum(runs, run => run.prompts.of)
+  const extraSteps = sum(runs, run => run.extraSteps)
   const costRatios = runs.map((run, at) => run.cost / natives[at].cost)
   return {
     dollars: sum(runs, run => run.cost),
     cost: ratio('cost'),
+    replayed: ratio('replayed'),
     strict: ratio('strict'),
     worst: Math.max(...costRatios),
     dearer: costRatios.filter(cost => cost > DEARER_RATIO).length,
-    worstMoment: Math.max(
-      ...runs.map((run, at) => Math.max(...run.spent.map((spent, step) => spent / natives[at].spent[step]))),
-    ),
     waiting: sum(runs, run => run.waiting ?? 0),
     tokens: ratio('tokens'),
     peak: Math.max(...runs.map(run => run.peak)),
     folds: sum(runs, run => run.folds),
-    names: share('names'),
-    edits: share('edits'),
-    prompts: share('prompts'),
+    extraSteps,
+    extraShare: extraSteps / sum(runs, run => run.sizes.length),
+    prompts: prompts === 0 ? null : 1 - sum(runs, run => run.prompts.missed.length) / prompts,
     parts: Object.fromEntries(
       Object.keys(runs[0].parts).map(part => [part, sum(runs, run => run.parts[part]) / sum(natives, run => run.cost)]),
     ),
@@ -42,21 +38,22 @@ export function summarise(runs, natives) {
 }
 
 const fixed = value => (value === null ? 'none' : value.toFixed(3))
-const thousands = tokens => `${Math.round(tokens / 1000)}k`
+const percent = share => `${(100 * share).toFixed(1)}%`
+export const thousands = tokens => `${Math.round(tokens / 1000)}k`
+export const seconds = count => `${Math.round(count).toLocaleString('en-US')} s`
 
 const COLUMNS = {
   'Cost $': row => row.dollars.toFixed(4),
   Cost: row => fixed(row.cost),
+  'As replayed': row => fixed(row.replayed),
   Strict: row => fixed(row.strict),
   Worst: row => fixed(row.worst),
   Dearer: row => row.dearer,
-  'Worst moment': row => fixed(row.worstMoment),
-  Waiting: row => `${Math.round(row.waiting).toLocaleString('en-US')} s`,
+  Waiting: row => seconds(row.waiting),
   Tokens: row => fixed(row.tokens),
   Peak: row => thousands(row.peak),
   Folds: row => row.folds,
-  Names: row => fixed(row.names),
-  Edits: row => fixed(row.edits),
+  'Extra steps': row => `${row.extraSteps} (${percent(row.extraShare)})`,
   Prompts: row => fixed(row.prompts),
 }
 
@@ -88,20 +85,27 @@ function formatSkipped({ empty, repeated, unusable }) {
 function formatSaving(route, subject, { arms, transcripts }) {
   const bill = arms.native.dollars
   const saved = bill - arms[subject].dollars
-  const outcome = `${saved < 0 ? 'cost an extra' : 'saved'} $${Math.abs(saved).toFixed(4)} of $${bill.toFixed(4)}`
-  return `On ${route}, "${subject}" would have ${outcome}, over ${counted(transcripts.length, 'conversation')}.`
+  const who = subject === 'ours' ? 'the plugin' : `"${subject}"`
+  const amount = `$${Math.abs(saved).toFixed(4)} (${percent(Math.abs(saved) / bill)})`
+  const outcome = saved < 0 ? `cost ${amount} more than` : `saved ${amount} of`
+  const over = counted(transcripts.length, 'conversation')
+  return `At ${route} prices, ${who} would have ${outcome} the $${bill.toFixed(4)} that DSH alone costs, over ${over}.`
 }
 
+/** The saving comes first, then each conversation, then the arms side by side. */
 export function formatReport({ routes, skipped }) {
   const [first, { arms, transcripts }] = Object.entries(routes)[0]
   const subject = arms.ours ? 'ours' : Object.keys(arms).at(-1)
-  const each = transcripts.map(({ name, arms: own }, at) => [
-    `${at + 1} ${name}, native peak ${thousands(own.native.peak)}`,
-    own[subject],
-  ])
+  const each = transcripts.map(({ name, arms: own }, at) => [`${at + 1} ${name}`, own[subject]])
   if (each.length > 1) each.push(['Total', arms[subject]])
   return [
-    'Ratios are to native DSH. The model is scripted, and the last three columns are proxies, not task success.',
+    Object.entries(routes)
+      .map(([route, results]) => formatSaving(route, subject, results))
+      .join('\n'),
+    ...formatSkipped(skipped),
+    'Ratios are to DSH alone, the arm "native". Cost includes what a real model reads again after a fold.\n' +
+      'The model is scripted, so nothing here measures task success. BENCHMARK.md explains each column.',
+    figures(`Each conversation: ${subject}, ${first}`, Object.fromEntries(each), ACROSS_CONVERSATIONS),
     ...Object.entries(routes).flatMap(([route, { arms: rows, chain }]) => [
       figures(`Route: ${route}`, rows),
       ...(chain ? [figures(`Chain: ${route}`, chain, ACROSS_CONVERSATIONS)] : []),
@@ -110,8 +114,5 @@ export function formatReport({ routes, skipped }) {
       [`Bill by part: ${first}`, ...Object.keys(arms.native.parts)],
       Object.entries(arms).map(([arm, { parts }]) => [arm, ...Object.values(parts).map(fixed)]),
     ),
-    figures(`Each transcript: ${subject}, ${first}`, Object.fromEntries(each), ACROSS_CONVERSATIONS),
-    ...formatSkipped(skipped),
-    formatSaving(first, subject, routes[first]),
   ].join('\n\n')
 }

@@ -6,7 +6,7 @@ const IDLE_TICKS = 3
 /** Some seconds' worth of them. */
 const STUCK_TICKS = 1_000_000
 
-const isReadingFiles = () => process.getActiveResourcesInfo().some(name => name.startsWith('FSReq'))
+const isReadingFiles = () => process.getActiveResourcesInfo().some(name => /^(?:FS|Close)Req/.test(name))
 
 /** Puts the date and all timeouts on a clock that moves only when it is told to, so that minutes pass at no cost. */
 export class VirtualTime {

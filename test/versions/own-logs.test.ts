@@ -57,6 +57,7 @@ test("the benchmark reads this host's own logs, and takes only the person's word
     [logName(FORMAT), logName(FORMAT)],
   )
   assert.deepEqual(said(parent, false), [PROMPT])
+  assert.ok(!parent.id.startsWith(parent.name), `${parent.name} is no title`)
   assert.ok(said(child, false).length === 1 && said(child, false)[0].includes(TASK))
   for (const text of [RULE, REPORT]) assert.ok(said(parent, true).join().includes(text), text)
   assert.deepEqual(parent.setup, { window: 1_000_000, maxTokens: 256_000 })
