@@ -209,6 +209,7 @@ test('the command names a bad option or path', () => {
     [['--routes', 'gpt'], /no route "gpt"/],
     [['missing.jsonl'], /missing\.jsonl: there is no such file/],
     [['--fast'], /Usage/],
+    [['--reacting', '--chain'], /--reacting does not take --chain/],
   ]) {
     const { status, stderr } = bench(...args)
     assert.deepEqual([status, message.test(stderr)], [1, true])

@@ -4,7 +4,8 @@ import { collect } from './collect.ts'
 import { continuity } from './continuity/command.ts'
 import { measureOwnSteps } from './fork.ts'
 import { generatedSet } from './generated.ts'
-import { armsOf, continuityOf, givenPath, parseOptions, routesOf, USAGE } from './options.ts'
+import { armsOf, continuityOf, givenPath, parseOptions, reactingArmsOf, routesOf, USAGE } from './options.ts'
+import { formatReacting, measureReacting } from './reacting/compare.ts'
 import { formatRecall, measureRecall, readQuestions } from './recall/recall.ts'
 import { formatReport, summarise } from './report.ts'
 import { formatSpeed, measureSpeed } from './speed.ts'
@@ -74,6 +75,10 @@ async function main() {
   if (values.help) return USAGE
   const continuityOptions = continuityOf({ values, positionals })
   if (continuityOptions) return continuity(continuityOptions, label => console.error(label))
+  if (values.reacting) {
+    const results = await measureReacting(await reactingArmsOf({ values, positionals }), label => console.error(label))
+    return values.json ? JSON.stringify(results, null, 2) : formatReacting(results)
+  }
   if (values.speed) {
     const speed = await measureSpeed(label => console.error(label))
     return values.json ? JSON.stringify(speed, null, 2) : formatSpeed(speed)

@@ -40,11 +40,15 @@ function partsOf(provider, price) {
   }
 }
 
-/** The folds and native compactions in a conversation. Our markers also replace messages, and are neither. */
-export const foldsIn = chat =>
-  chat.replacements.filter(
-    event => event.type === 'user/message' && !event.data.content[0].text?.startsWith('[context-steady'),
-  ).length
+/**
+ * The folds and native compactions in `chats`. One that forks have inherited counts once. Our markers also replace
+ * messages, and are neither.
+ */
+export function foldsIn(...chats) {
+  const isFold = ({ type, data }) => type === 'user/message' && !data.content[0].text?.startsWith('[context-steady')
+  const folds = chats.flatMap(chat => chat.replacements).filter(isFold)
+  return new Set(folds.map(event => event.data.id)).size
+}
 
 /** Which of the user's prompts the last request lacks. */
 function promptsOf(turns, request) {

@@ -13,6 +13,7 @@ A folder is searched for DSH logs at any depth. With no path it uses a generated
   --config JSON          the config of that plugin, or without --plugin of the arm "ours"
   --chain                also run the transcripts as one conversation, on the first route
   --chart FILE           write request size by step as SVG
+  --reacting             run models that react, awkward providers and bad digesters instead
   --speed                measure speed and memory instead
   --recall               measure search and automatic recall instead
   --questions FILE       with --recall and paths: JSON lines of { transcript, question, evidence }
@@ -39,7 +40,7 @@ const WITH_VALUE = [
   'tokens-per-second',
   'digest-seconds',
 ]
-const FLAGS = ['chain', 'speed', 'recall', 'json', 'help', 'digests-fail']
+const FLAGS = ['chain', 'reacting', 'speed', 'recall', 'json', 'help', 'digests-fail']
 const CONTINUITY_ONLY = ['limit', 'live', 'yes']
 
 export function parseOptions(args) {
@@ -90,6 +91,14 @@ export function continuityOf({ values, positionals }) {
   if (positionals.length > 0) throw new Error('--continuity has its own conversations, and takes no path.')
   const limit = numberOf(values, 'limit', 'a whole number above 0', count => Number.isSafeInteger(count) && count > 0)
   return { ...values, limit }
+}
+
+/** The arms of `--reacting` besides native: ours, or else the plugin that is given. */
+export async function reactingArmsOf({ values, positionals }) {
+  const foreign = Object.keys(values).find(name => !['reacting', 'plugin', 'config', 'json'].includes(name))
+  if (foreign) throw new Error(`--reacting does not take --${foreign}.`)
+  if (positionals.length > 0) throw new Error('--reacting has its own conversations, and takes no path.')
+  return armsOf({ ...values, arms: values.plugin ? 'native' : 'ours' })
 }
 
 /** How side replies behave. What was not given is left out, so that the replay's defaults hold. */

@@ -26,14 +26,19 @@ function viewOf(message) {
   return views.get(message)
 }
 
-export const holds = (request, text) =>
-  request.messages.findLast(message => viewOf(message).includes(text)) !== undefined
+export const holds = (request, text) => request.messages.some(message => viewOf(message).includes(text))
 
-/** The lines of `text` that the request lacks. Each is looked for alone, so a number in front of it does not matter. */
-export function linesOutOfView(request, text) {
-  if (holds(request, text)) return []
-  return text
-    .split('\n')
-    .map(line => line.trim())
-    .filter(line => !holds(request, line))
+/** Each line is looked for alone, so a number in front of it does not matter. */
+const linesOf = text => text.split('\n').map(line => line.trim())
+
+export const linesOutOfView = (request, text) => linesOf(text).filter(line => !holds(request, line))
+
+/** Whether every line of `text` is in the request. */
+export function sees(request, text) {
+  let latest = ''
+  // The next line is nearly always in the message that held the one before.
+  return linesOf(text).every(line => {
+    if (!latest.includes(line)) latest = request.messages.map(viewOf).findLast(view => view.includes(line))
+    return latest !== undefined
+  })
 }
