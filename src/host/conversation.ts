@@ -19,7 +19,8 @@ import type { Tally } from '../core/view/tally.ts'
 import type { Llm, SessionEvent, SessionHeader } from './dsh.ts'
 import { decode } from './log/decode.ts'
 import type { Surroundings } from './log/decode.ts'
-import type { Digester } from './loop/digester.ts'
+import type { DigesterParts } from './loop/digest-requests.ts'
+import { Digester } from './loop/digester.ts'
 import type { Sidecar } from './storage/sidecar.ts'
 
 /** What the log does not hold of a live conversation, and a reload of the plugin must not lose. */
@@ -33,36 +34,35 @@ export interface Handover {
 /** What we know of one conversation: all that its log says, and the little that only this process has seen. */
 export class Conversation extends ConversationState {
   readonly header: SessionHeader
-  /** The seq of the next event to read. */
-  cursor = 0
   /** Absent where we must not write: a stored log, or an unknown format. */
-  digester: Digester | undefined
-  /** The latest error of our own, until a fold succeeds. */
-  error: string | undefined
-  /** Whether an event could not be read. Our picture of the surface may then be wrong, so nothing is written. */
-  broken = false
-  asked: Situation['asked']
-  /** The signal of a step whose request has yet to go out. The request carries it, which is how we know it. */
-  stepSignal: AbortSignal | undefined
-  /** Whether a side request was open on its provider when the latest request went out. */
-  sentBesideBatch = false
+  readonly digester: Digester | undefined
   readonly outlook: Outlook
   /** By id, the mentioned conversations that the open turn has read. */
   readonly borrowed = new Map<string, Conversation>()
   private change = Promise.withResolvers<void>()
-  private storedError: string | undefined
+  private nextSeq = 0
+  private lastError: string | undefined
+  private lastDigestError: string | undefined
+  private isBroken = false
   /** What a fork's log says of the conversation that it was forked from. */
   private inherited: Tally | undefined
   private sidecarRead = false
   private readonly sidecar: Sidecar
   private readonly surroundings: Surroundings
 
-  constructor(header: SessionHeader, config: Config, sidecar: Sidecar, llm?: Llm) {
+  constructor(
+    header: SessionHeader,
+    config: Config,
+    sidecar: Sidecar,
+    llm?: Llm,
+    live?: Omit<DigesterParts, 'conversation'>,
+  ) {
     super(config, header.cwd, header.version)
     this.header = header
     this.sidecar = sidecar
     this.surroundings = { parent: header.parentSession, describeFile: file => llm?.fileRequestText?.(file) }
     this.outlook = new Outlook(this.history)
+    this.digester = live && new Digester({ ...live, conversation: this })
   }
 
   /** The profile's config with this conversation's settings applied. */
@@ -70,8 +70,24 @@ export class Conversation extends ConversationState {
     return withSettings(this.profile, this.figures.settings)
   }
 
+  /** The seq of the next event to read. */
+  get cursor(): number {
+    return this.nextSeq
+  }
+
+  /** The latest error of our own, until a fold succeeds. */
+  get error(): string | undefined {
+    return this.lastError
+  }
+
+  /** Why the last batch failed, until one succeeds. */
   get digestError(): string | undefined {
-    return this.digester?.error ?? this.storedError
+    return this.lastDigestError
+  }
+
+  /** Whether an event could not be read. Our picture of the surface may then be wrong, so nothing is written. */
+  get broken(): boolean {
+    return this.isBroken
   }
 
   /** Without the part that a fork has inherited, which its parent counts. */
@@ -94,13 +110,34 @@ export class Conversation extends ConversationState {
     this.change = Promise.withResolvers()
   }
 
+  report(error: unknown, where: string = ''): void {
+    this.lastError = where + describeError(error)
+  }
+
+  reportUnreadable(error: unknown, where: string = ''): void {
+    this.isBroken = true
+    this.report(error, where)
+  }
+
+  batchEnded(error: string | undefined): void {
+    this.lastDigestError = error
+    this.sidecar.save(this.header, this.row)
+  }
+
+  folded(): void {
+    this.lastError = undefined
+    this.digester?.folded()
+    // The packet holds all that the row did, unless digests are failing.
+    this.sidecar.save(this.header, this.digestError ? this.row : undefined)
+  }
+
   close(): void {
     this.digester?.dispose()
     this.changed()
   }
 
   read(event: SessionEvent): void {
-    this.cursor = event.seq + 1
+    this.nextSeq = event.seq + 1
     try {
       // A fork's inherited events keep their times. Hosts differ in how else they mark them.
       const isOwn = (event.time ?? Infinity) >= this.header.createdAt
@@ -119,8 +156,7 @@ export class Conversation extends ConversationState {
       this.borrowed.clear()
       this.changed()
     } catch (error) {
-      this.broken = true
-      this.error = `log: event ${event.seq} could not be read: ${describeError(error)}`
+      this.reportUnreadable(error, `log: event ${event.seq} could not be read: `)
     }
   }
 
@@ -133,19 +169,21 @@ export class Conversation extends ConversationState {
   }
 
   private forgetDigestError(): void {
-    if (this.digestError === undefined) return
-    if (this.digester) this.digester.error = undefined
-    this.storedError = undefined
-    this.save(false)
+    if (this.digestError !== undefined) this.batchEnded(undefined)
   }
 
   handOver(): Handover {
-    return { row: this.row, sidecarRead: this.sidecarRead, digestModel: this.profile.digest.llm, asked: this.asked }
+    return {
+      row: this.row,
+      sidecarRead: this.sidecarRead,
+      digestModel: this.profile.digest.llm,
+      asked: this.digester?.asked,
+    }
   }
 
   /** The log must have been read first. */
   takeOver({ row, sidecarRead, digestModel, asked }: Handover): void {
-    this.asked = asked
+    this.digester?.ask(asked)
     this.sidecarRead = sidecarRead
     this.takeRow(row)
     if (!sameRoute(digestModel, this.profile.digest.llm)) this.forgetDigestError()
@@ -163,19 +201,13 @@ export class Conversation extends ConversationState {
 
   private takeRow(row: SidecarRow): void {
     this.restored += takeStored(this, row, false)
-    this.storedError = row.error
+    this.lastDigestError = row.error
   }
 
   /** What no packet holds yet. */
   private get row(): SidecarRow {
     const { ledger, digestError: error } = this
     return { ...ledger.unrecorded(), ...(error && { error }) }
-  }
-
-  /** Straight after a fold there is nothing to store, unless digests are failing. */
-  save(folded: boolean): void {
-    if (!folded) this.storedError = undefined
-    this.sidecar.save(this.header, folded && !this.digestError ? undefined : this.row)
   }
 
   /** @param incoming - estimated tokens that the coming step adds. */
@@ -194,7 +226,7 @@ export class Conversation extends ConversationState {
       nativeStart: nativeStart(this.header.version, limits.window, history.header.replyTokens),
       refetches,
       caches: cachesOf(history, figures.saving, config, route, Date.now()),
-      asked: this.asked,
+      asked: this.digester?.asked,
       digester: this.digester?.status ?? NO_DIGESTER,
     }
   }

@@ -1,12 +1,11 @@
 import type { Config } from '../core/config/config.ts'
+import type { Notebook } from '../core/notes/items.ts'
 import type { Habits } from '../core/policy/digests/habits.ts'
-import { describeError } from '../core/text/text.ts'
 import type { SelfCheck } from './check/self-check.ts'
 import { Conversation } from './conversation.ts'
 import type { Handover } from './conversation.ts'
 import type { Context, Session } from './dsh.ts'
 import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
-import { Digester } from './loop/digester.ts'
 import { Slots } from './loop/slots.ts'
 import { Sidecar } from './storage/sidecar.ts'
 
@@ -90,8 +89,7 @@ export class Conversations {
       conversation.restore()
       if (!known) conversation.digester?.shareWithKin()
     } catch (error) {
-      conversation.broken = true
-      conversation.error = describeError(error)
+      conversation.reportUnreadable(error)
     }
     return conversation
   }
@@ -128,21 +126,19 @@ export class Conversations {
     return found
   }
 
-  private kinOf(conversation: Conversation): Conversation[] {
-    const firstId = conversation.history.log[0]?.id
-    return [...this.open].filter(other => other !== conversation && other.history.log[0]?.id === firstId)
+  private kinOf({ history }: Notebook): Conversation[] {
+    const firstId = history.log[0]?.id
+    return [...this.open].filter(other => other.history !== history && other.history.log[0]?.id === firstId)
   }
 
   private create(session: Session): Conversation {
-    const conversation = new Conversation(session.header, this.config, this.sidecar, this.ctx.llm)
-    if (!this.holds(session)) return conversation
+    const { ctx, config, sidecar, habits, slots } = this
+    if (!this.holds(session)) return new Conversation(session.header, config, sidecar, ctx.llm)
     this.check.runOnce(session)
     const dialect = dialectOf(session.header.version)
-    if (dialect) {
-      const { habits, slots } = this
-      const kin = (): Conversation[] => this.kinOf(conversation)
-      conversation.digester = new Digester({ llm: this.ctx.llm, session, dialect, conversation, habits, slots, kin })
-    }
+    const kin = (): Conversation[] => this.kinOf(conversation)
+    const live = dialect && { llm: ctx.llm, session, dialect, habits, slots, kin }
+    const conversation: Conversation = new Conversation(session.header, config, sidecar, ctx.llm, live)
     this.live.set(session, conversation)
     return conversation
   }

@@ -1,4 +1,7 @@
 import { Config } from '../../src/core/config/config.ts'
+import { parseReply } from '../../src/core/notes/asking/reply.ts'
+import { checked } from '../../src/core/notes/checking.ts'
+import { itemsOf } from '../../src/core/notes/items.ts'
 import { buildPacket } from '../../src/core/packet/build.ts'
 import { cachesOf } from '../../src/core/policy/cost/caches.ts'
 import { UNKNOWN_HABITS } from '../../src/core/policy/digests/habits.ts'
@@ -34,6 +37,7 @@ export class Script {
     this.state = new ConversationState(this.config)
     this.history = this.state.history
     this.ledger = this.state.ledger
+    this.pins = this.state.pins
     this.state.add({ type: 'header', route: FLASH, chars: 0, tokens: 0, ownTokens: 0, replyTokens: 0, preamble: '' })
   }
 
@@ -81,17 +85,35 @@ export class Script {
   /** Gives every span so far a model digest. */
   digested() {
     this.ledger.close(false)
-    const notes = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
-    for (const span of this.ledger.spans) this.ledger.authorise(span, notes)
+    for (const span of this.ledger.spans) this.#digest(span, {})
     return this
   }
 
-  /** Gives the turn that has just ended a model digest with these `fields`. */
+  /** Gives the turn that has just ended the digest that a reply with these `fields` would. */
   noted(fields = {}) {
     this.ledger.close(false)
-    const empty = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [], rules: [] }
-    this.ledger.authorise(this.ledger.spans.at(-1), { ...empty, ...fields })
+    this.#digest(this.ledger.spans.at(-1), { rules: [], ...fields })
     return this
+  }
+
+  #digest(span, fields) {
+    const entry = parseReply(JSON.stringify([{ ref: span.ref, intent: 'Work', ...fields }]), [span.ref]).get(span.ref)
+    this.ledger.authorise(span, checked(this, span, entry, span.ref))
+  }
+
+  /** The id that a side request would give the latest item that starts with `text`. */
+  idOf(text) {
+    const items = itemsOf(this)
+    this.ledger.giveIds(items)
+    return this.ledger.labelOf(items.findLast(item => item.text.startsWith(text)).key).slice(1, -1)
+  }
+
+  /** Takes a turn whose digest closes the item that starts with `text`. */
+  closing(text, closing, prompt = 'Go on.') {
+    const id = this.idOf(text)
+    return this.turn(prompt)
+      .answer()
+      .noted({ closes: [{ id, ...closing }] })
   }
 
   /**
@@ -103,7 +125,7 @@ export class Script {
     const caches = cachesOf(history, this.state.figures.saving, config, FLASH, cold ? Infinity : 0)
     const limits = limitsOf(config, 1_000_000)
     const given = { route: FLASH, refetches: this.state.refetches, limits, caches, nativeStart: 800_000, incoming: 0 }
-    return { history, ledger, config, ...given, digester: { state, prepared, habits }, ...changes }
+    return { history, ledger, pins: this.pins, config, ...given, digester: { state, prepared, habits }, ...changes }
   }
 
   /** Answers, and ends the turn. */
@@ -113,14 +135,16 @@ export class Script {
     return this
   }
 
-  /** Takes all that was said so far out of view, behind a summary or else behind `packet`. */
-  folded(packet) {
+  /** Takes all that was said so far out of view, behind a summary, or else behind a packet of this `budget`. */
+  folded(budget) {
+    const built = budget && this.#build(budget)
+    const [packet, record] = built ? [built.text, JSON.stringify({ ...this.ledger.unrecorded(), ...built })] : []
     const handles = this.history.surface.map(node => node.handle)
     const ours = { plugin: 'dsh-context-steady', sections: [{ name: 'dshcs:record', text: '' }] }
     const source = { kind: 'plugin', ...(packet ? ours : { plugin: 'compact' }) }
     const content = packet ? [{ type: 'text', text: packet }] : []
     const message = decodeMessage('user/message', { id: 's', content, source }, ++this.#seq, true)
-    this.state.add({ type: 'replace', message, start: handles[0], end: handles.at(-1), shadowed: handles })
+    this.state.add({ type: 'replace', message, start: handles[0], end: handles.at(-1), shadowed: handles, record })
     return this
   }
 
@@ -135,9 +159,13 @@ export class Script {
   }
 
   /** The packet that would stand for everything so far. */
-  packet(budget = 24_000) {
+  packet(budget = 24_000, files = {}) {
+    return this.#build(budget, files).text
+  }
+
+  #build(budget, files = {}) {
     this.ledger.close(false)
-    return buildPacket(this.history, this.ledger, this.config, [], budget).text
+    return buildPacket(this, this.config, { kept: [], budget, disk: new Map(Object.entries(files)) })
   }
 }
 

@@ -2,7 +2,7 @@ import { sum } from '../text/lists.ts'
 import { callsOf } from './actions.ts'
 import { Credentials } from './credentials.ts'
 import { Hidden } from './hidden.ts'
-import { isOwnReplacement, sameRoute, SYSTEM_SOURCE, tokensOf } from './message.ts'
+import { isOwnReplacement, sameRoute, SYSTEM_SOURCE, tokensOf, WITHOUT_IMAGES_PREFIX } from './message.ts'
 import type { Call, Fact, InnerCall, Message, Route, TurnFailure, Unfinished } from './message.ts'
 import type { Messages, Node } from './node.ts'
 import type { Citation } from './refs.ts'
@@ -214,10 +214,11 @@ export class History implements Messages {
     const replaced = this.replacedBy(fact)
     const first = replaced[0]!
     const from = this.surface.indexOf(first)
-    const node =
-      message.kind === 'result'
-        ? { ...first, ...message, rewritten: true, original: undefined }
-        : this.place(message, -1, true)
+    const standsIn =
+      message.kind === 'result' || (message.kind === 'marker' && message.text.startsWith(WITHOUT_IMAGES_PREFIX))
+    const node = standsIn
+      ? { ...first, ...message, rewritten: true, original: undefined }
+      : this.place(message, -1, true)
     this.surfaceTokens += node.tokens - tokensOf(this.surface.splice(from, replaced.length, node))
     if (message.kind === 'summary') this.summaries.push(node)
     const folded = message.kind === 'summary' || message.kind === 'packet'

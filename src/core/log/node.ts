@@ -7,7 +7,7 @@ export interface Node extends Message {
   readonly step: number
   /** Whether it came before its turn's first answer. */
   readonly opening: boolean
-  /** Position in `History.log`: of its original for a rewritten result, and -1 if it has none. */
+  /** Position in `History.log`: of its original for a stub or a message without its images, and -1 if it has none. */
   readonly index: number
   /** Where it starts in the expansion of its turn. */
   readonly start: number

@@ -11,19 +11,19 @@ const DECISION = anyOf(
 )
 
 const MAX_DECISIONS = 3
-const CHARS = { intent: 140, decision: 200, answer: 400 }
+const CHARS = { decision: 200, answer: 400 }
 /** How much of a message is read. It is redacted before it is clipped, since nothing recognises half a credential. */
 const READ_CHARS = 8000
 
 export function guessedLines(nodes: readonly Node[], credentials: Credentials): Lines {
   const startOf = (node: Node): string => credentials.redactPart(node, 0, READ_CHARS)
   const remarks = nodes.filter(node => node.kind === 'assistant' && node.text !== '')
-  const opening = nodes.find(node => node.kind === 'words') ?? remarks[0]
   const answer = remarks.findLast(node => node.calls.length === 0)
   const sentences = remarks.filter(node => DECISION.test(node.text)).flatMap(node => splitSentences(startOf(node)))
   const decisions = sentences.filter(sentence => DECISION.test(sentence)).slice(-MAX_DECISIONS)
   return {
-    intent: opening ? inline(startOf(opening), CHARS.intent) : '',
+    // The user's words say it already.
+    intent: '',
     actions: answer ? [`answered: ${inline(startOf(answer), CHARS.answer)}`] : [],
     decisions: decisions.map(sentence => inline(sentence, CHARS.decision)),
     toolEvidence: [],

@@ -10,7 +10,7 @@ const DISPROOF_FACTOR = 1.1
 /** The route and window of the coming request, which the log shows only afterwards. */
 export class Outlook {
   /** Whether a request that overflowed is being shrunk. */
-  retrying = false
+  private retrying = false
   private chosen: { readonly route: Route; readonly step: number; window?: number | undefined } | undefined
   private overflow:
     | { readonly route: Route; readonly step: number; readonly size: number; readonly repeated: boolean }
@@ -62,8 +62,8 @@ export class Outlook {
     if (this.chosen) this.chosen.window = window
   }
 
-  /** Notes that the provider refused the request as too large. */
-  overflowed(): void {
+  /** Notes that the provider refused the request as too large, and has `shrink` work with a window under its size. */
+  async afterOverflow(shrink: () => Promise<unknown>): Promise<void> {
     const { route = this.route, steps: step, size, accepted } = this.history
     const before = this.overflow
     // A request as large as the earlier refusal has since been served, so that one proved nothing.
@@ -75,5 +75,8 @@ export class Outlook {
     this.overflow = { route, step, size, repeated }
     // The request has been logged by now, so its route is known.
     if (this.chosen) this.chosen = { route: this.chosen.route, step: -1 }
+    this.retrying = true
+    await shrink()
+    this.retrying = false
   }
 }

@@ -1,6 +1,6 @@
 /** Rewrites that are made whatever they cost: for what the user has hidden, and for a request of too many bytes. */
 import type { History } from '../log/history.ts'
-import { STUB_PREFIX } from '../log/message.ts'
+import { STUB_PREFIX, WITHOUT_IMAGES_PREFIX } from '../log/message.ts'
 import type { Node } from '../log/node.ts'
 import { cite, resultRef } from '../log/refs.ts'
 import { citeNode } from '../log/transcript.ts'
@@ -45,7 +45,7 @@ function textAlone(node: Node): string {
   }
   const isUsers = node.kind === 'words' && node.source === 'user'
   const text = isUsers ? `<user turn=${node.turn}>${verbatim(node.text)}</user>` : defang(node.text)
-  return `${MARKER_PREFIX} this message's images ${why}] ${citeNode(node)}\n${text}`
+  return `${WITHOUT_IMAGES_PREFIX} ${why}] ${citeNode(node)}\n${text}`
 }
 
 /** The next images to take out of a request of too many bytes. Their messages keep their text. */

@@ -5,7 +5,6 @@ import { itemsOf } from '../notes/items.ts'
 import type { Notebook } from '../notes/items.ts'
 import { pinChanges } from '../notes/pins/note.ts'
 import { keysInPacket, manifestOf } from '../notes/shown.ts'
-import { inViewOf } from '../search/hits.ts'
 import { preview } from '../text/text.ts'
 
 export type Visibility = 'kept' | 'clipped' | 'out'
@@ -35,16 +34,16 @@ function visibilityTest(notebook: Notebook): (said: Said) => Visibility {
   const { history, pins } = notebook
   const manifest = manifestOf(notebook)
   const [whole, clipped] = [new Set(manifest.whole), new Set(manifest.clipped)]
-  const inPlace = inViewOf(history)
+  // A message that has only lost its images still has its place. A result that was cut has not.
+  const inPlace = new Set(
+    history.surface.filter(node => !node.rewritten || node.kind === 'marker').map(node => node.index),
+  )
   const { added: unsent } = pinChanges(notebook)
   const pinned = pins.all.filter(pin => !unsent.includes(pin)).flatMap(pin => pin.passages)
   return ({ key, node }) => {
     const pins = pinned.filter(passage => passage.node === node)
     const isPinnedWhole = pins.some(({ from, to }) => from === 0 && to === node.text.length)
-    // A message that has lost its images stands in a marker.
-    const isInMarker =
-      node.rich && history.surface.some(({ kind, text }) => kind === 'marker' && text.includes(node.text))
-    if (inPlace.has(node) || whole.has(key) || isPinnedWhole || isInMarker) return 'kept'
+    if (inPlace.has(node.index) || whole.has(key) || isPinnedWhole) return 'kept'
     return clipped.has(key) || pins.length > 0 ? 'clipped' : 'out'
   }
 }

@@ -1,6 +1,8 @@
+import type { Config } from '../../core/config/config.ts'
 import { sameRoute } from '../../core/log/message.ts'
 import type { Route, Usage } from '../../core/log/message.ts'
 import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests, withheldStep } from '../../core/notes/asking/request.ts'
+import type { Notebook } from '../../core/notes/items.ts'
 import type { Span } from '../../core/notes/ledger.ts'
 import type { Habits } from '../../core/policy/digests/habits.ts'
 import {
@@ -11,13 +13,15 @@ import {
   transcriptChars,
   wantedRoom,
 } from '../../core/policy/digests/sizing.ts'
+import type { Outlook } from '../../core/policy/outlook.ts'
+import type { Situation } from '../../core/policy/situation.ts'
+import type { ConversationState } from '../../core/state/state.ts'
 import { estimate } from '../../core/text/estimate.ts'
-import type { Conversation } from '../conversation.ts'
 import type { Llm, RequestHeader, Session } from '../dsh.ts'
 import type { Dialect } from '../log/dialect.ts'
 import { userMessage } from '../log/writer.ts'
 import { modelInfoOf } from './side-request.ts'
-import type { Slots } from './slots.ts'
+import type { Batch, Slots } from './slots.ts'
 
 export interface DigestRequest {
   readonly spans: readonly Span[]
@@ -25,16 +29,26 @@ export interface DigestRequest {
   prepare(): { readonly options: object; readonly input: Omit<Usage, 'output'> }
 }
 
+/** What the digester needs of its conversation. */
+interface Digested extends ConversationState {
+  readonly config: Config
+  readonly outlook: Outlook
+  readonly digestError: string | undefined
+  situation(): Situation
+  batchEnded(error: string | undefined): void
+  changed(): void
+}
+
 export interface DigesterParts {
   readonly llm: Llm
   readonly session: Session
   readonly dialect: Dialect
-  readonly conversation: Conversation
+  readonly conversation: Digested
   /** By route, for all conversations. */
   readonly habits: Map<string, Habits>
   readonly slots: Slots
   /** The other live conversations that began with the same history: its forks, its parent and theirs. */
-  kin(): Conversation[]
+  kin(): (Notebook & { readonly digester: { readonly batch: Batch | undefined } | undefined })[]
 }
 
 function roomOption(wanted: number | undefined, left: number): { maxTokens?: number } {

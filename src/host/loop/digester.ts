@@ -12,7 +12,7 @@ import {
 } from '../../core/policy/digests/backoff.ts'
 import type { Backoff, Moment, Spending } from '../../core/policy/digests/backoff.ts'
 import { limitsOf } from '../../core/policy/limits.ts'
-import type { DigesterStatus } from '../../core/policy/situation.ts'
+import type { DigesterStatus, Situation } from '../../core/policy/situation.ts'
 import { describeError } from '../../core/text/text.ts'
 import { DIGEST_FAILURES } from '../../report/problems.ts'
 import { habitsOf, runBatch } from './batch.ts'
@@ -26,15 +26,15 @@ export type Occasion = 'in a pause' | 'urgent' | 'beside a step'
 
 /** Decides when one conversation's batches start and end. It never throws, and it touches the ledger only. */
 export class Digester {
-  /** Why the last batch failed, until one succeeds. */
-  error: string | undefined
-  /** Whether digests were asked for with a fold in mind, and that fold has yet to be made. */
-  foldWanted = false
+  /** The fields that others read are written only here. */
+  batch: Batch | undefined
   /** Whether a step is being held. */
   holding = false
+  asked: Situation['asked']
+  /** Whether digests were asked for with a fold in mind, and that fold has yet to be made. */
+  private foldWanted = false
   /** Whether the user has asked for digests, whatever has failed before, and no batch has run to its end since. */
-  insisted = false
-  private batch: Batch | undefined
+  private insisted = false
   /** Aborts to end the open batch and any wait. */
   private stopper = new AbortController()
   private disposed = false
@@ -120,6 +120,32 @@ export class Digester {
     return { step: this.parts.conversation.history.steps, time: Date.now() }
   }
 
+  ask(asked: Situation['asked']): void {
+    this.asked = asked
+  }
+
+  /** For `now`: the next batch starts whatever has failed before, if `lacksDigests` says so on those terms. */
+  insist(lacksDigests: () => boolean): void {
+    this.insisted = true
+    this.insisted = lacksDigests()
+    if (this.insisted) this.foldWanted = this.batch !== undefined
+  }
+
+  /** A batch that is still in flight has a fold of its own coming. */
+  foldTried(): void {
+    this.foldWanted &&= this.batch !== undefined
+  }
+
+  folded(): void {
+    this.asked = undefined
+    this.insisted = false
+  }
+
+  /** What is left of `now` after a step is the fold whose digests are on their way. */
+  stepPlanned(): void {
+    this.asked = this.asked && (this.batch || this.insisted) ? 'fold' : undefined
+  }
+
   /** @returns whether a fork's parent or siblings had digests that this conversation lacked. */
   shareWithKin(): boolean {
     const { kin, conversation } = this.parts
@@ -154,12 +180,14 @@ export class Digester {
       .catch((error: unknown): BatchFailure => ({ code: 'ERROR', message: describeError(error) }))
       .then(failure => {
         const cost = ledger.usage.wasted - wastedBefore
-        if (!signal.aborted) this.ended(route, failure, cost)
-        else if (!this.disposed) this.gaveWay(route, cost)
+        // Otherwise each step at the ceiling would start another, and wait for it as long.
+        const wasTooSlow = signal.aborted && this.batch!.overdue && !this.disposed
+        const outcome = wasTooSlow ? DIGEST_FAILURES.tooSlow() : failure
+        const error = signal.aborted && !wasTooSlow ? this.gaveWay(cost) : this.ended(route, outcome, cost)
         slots.open.delete(this.batch!)
         this.batch = undefined
         // A request that was broken off is billed too.
-        conversation.save(false)
+        conversation.batchEnded(error)
         conversation.changed()
       })
     this.batch = { provider: route.provider, done, held: false, overdue: false, stop: () => this.stop() }
@@ -202,7 +230,8 @@ export class Digester {
     this.stop()
   }
 
-  private ended(route: Route, failure: BatchFailure | undefined, cost: number): void {
+  /** @returns the error to show. */
+  private ended(route: Route, failure: BatchFailure | undefined, cost: number): string | undefined {
     const { credentials } = this.parts.conversation.history
     const key = routeKey(route)
     this.insisted = false
@@ -212,15 +241,15 @@ export class Digester {
       this.badReply = { route, cost, followedUp: false }
       this.foldWanted = false
     }
-    this.error = failure && describeError(credentials.redact(`${failure.code}: ${failure.message}`))
     if (failure) this.backoffs.set(key, afterFailure(this.backoffs.get(key), failure.code, cost, this.now))
     else this.backoffs.delete(key)
+    return failure && describeError(credentials.redact(`${failure.code}: ${failure.message}`))
   }
 
-  private gaveWay(route: Route, cost: number): void {
-    // Otherwise each step at the ceiling would start another, and wait for it as long.
-    if (this.batch!.overdue) this.ended(route, DIGEST_FAILURES.tooSlow(), cost)
-    else this.costOfGivingWay = cost
+  /** That is no failure, and mends none. */
+  private gaveWay(cost: number): string | undefined {
+    this.costOfGivingWay = cost
     this.foldWanted = false
+    return this.parts.conversation.digestError
   }
 }

@@ -3,13 +3,12 @@ import type { Route } from '../../core/log/message.ts'
 import { bindsThinking, isBindingRefusal } from '../../core/log/signed-thinking.ts'
 import type { SignedThinking } from '../../core/log/signed-thinking.ts'
 import { pressure } from '../../core/policy/situation.ts'
-import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Chunk, Failure, HostMessage, Llm, Session, StreamOptions } from '../dsh.ts'
 import { hasSignedThinking } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
-import { contained, rewrite } from './rewrite.ts'
+import { contained, hideFromView, rewrite } from './rewrite.ts'
 import { modelInfoOf } from './side-request.ts'
 import { isBusy } from './slots.ts'
 
@@ -18,6 +17,13 @@ export const OUTDATED = 'CONTEXT_REWRITTEN'
 
 /** What a provider is given to notice that a request has been broken off. */
 const RELEASE_MS = 250
+
+/** The signals of the steps whose request has yet to go out. A request carries its step's, which is how we know it. */
+const unsent = new WeakSet<AbortSignal>()
+/** The conversations whose latest request went out while a side request was open on its provider. */
+const sentBesideBatch = new WeakMap<Conversation, boolean>()
+
+export const awaitRequestOf = (stepSignal: AbortSignal): unknown => unsent.add(stepSignal)
 
 type Send = () => AsyncIterable<Chunk>
 
@@ -74,18 +80,20 @@ async function* sendSigned(
   }
 }
 
-/** Holds a request that is at the ceiling for its digests. If history then shrinks, it has the host build it again. */
-async function* sendAtCeiling(
+/** Sends a request after `work`. If that rewrites history, it has the host build the request again. */
+async function* sendAfter(
   plugin: Plugin,
   session: Session,
-  signal: AbortSignal,
+  signal: AbortSignal | undefined,
+  work: () => Promise<void>,
   send: Send,
 ): AsyncGenerator<Chunk> {
   const conversation = plugin.conversations.of(session)
-  const before = conversation.history.size
-  await contained(conversation, () => rewrite(plugin, { session, signal, incoming: 0 }))
-  signal.throwIfAborted()
-  if (conversation.history.size >= before || !plugin.conversations.holds(session)) return yield* send()
+  const { surface } = conversation.history
+  const before = new Set(surface)
+  await contained(conversation, work)
+  signal?.throwIfAborted()
+  if (surface.every(node => before.has(node)) || !plugin.conversations.holds(session)) return yield* send()
   const failure = { code: OUTDATED, message: 'dsh-context-steady has shrunk this request, so it is built again' }
   yield { type: 'finish', reason: { kind: 'error', failure } }
 }
@@ -98,7 +106,7 @@ function sendFirst(
   send: Send,
 ): AsyncIterable<Chunk> {
   const open = slots.on(route)
-  conversation.sentBesideBatch = open.length > 0
+  sentBesideBatch.set(conversation, open.length > 0)
   if (open.length === 0 || !slots.isSingle(route, conversation.config)) return send()
   const afterGivingWay = async function* (): AsyncGenerator<Chunk> {
     await slots.giveWay(open.filter(batch => !batch.held))
@@ -117,7 +125,7 @@ export async function gaveWayTo(
   const { slots } = plugin.conversations
   const { route } = conversation.history
   if (!route || !isBusy(failure)) return false
-  if (!conversation.sentBesideBatch && slots.on(route).length === 0) return false
+  if (!sentBesideBatch.get(conversation) && slots.on(route).length === 0) return false
   await slots.stepRefused(route)
   await waitFor(new Promise(() => {}), RELEASE_MS, { signal })
   return !signal.aborted
@@ -125,8 +133,7 @@ export async function gaveWayTo(
 
 /** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
 function isStepAtCeiling(conversation: Conversation, { signal }: StreamOptions): boolean {
-  if (!signal || signal !== conversation.stepSignal) return false
-  conversation.stepSignal = undefined
+  if (!signal || !unsent.delete(signal)) return false
   return !conversation.broken && pressure(conversation.situation()) >= 1
 }
 
@@ -135,16 +142,22 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
   const session = options.sessionId === undefined ? undefined : ctx.get('sessions')?.get(options.sessionId)
   if (!session || !conversations.holds(session)) return next()
   const conversation = conversations.of(session)
-  const { thinking } = conversation.history
+  const { thinking, hidden } = conversation.history
   try {
     const signed = options.messages.some(hasSignedThinking)
     const sendAsIs: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
     if (options.purpose !== undefined) return sendAsIs()
-    const send: Send = () => sendFirst(plugin, conversation, options, sendAsIs)
-    if (isStepAtCeiling(conversation, options)) return sendAtCeiling(plugin, session, options.signal!, send)
-    return send()
+    const { signal } = options
+    // The user may have hidden something since the step began: while it waited, or before a retry.
+    const sendUnlessHidden: Send = () => {
+      if (hidden.inView.size === 0) return sendAsIs()
+      return sendAfter(plugin, session, signal, () => hideFromView(plugin, session), sendAsIs)
+    }
+    const send: Send = () => sendFirst(plugin, conversation, options, sendUnlessHidden)
+    if (!isStepAtCeiling(conversation, options)) return send()
+    return sendAfter(plugin, session, signal, () => rewrite(plugin, { session, signal: signal!, incoming: 0 }), send)
   } catch (error) {
-    conversation.error = describeError(error)
+    conversation.report(error)
     return next()
   }
 }

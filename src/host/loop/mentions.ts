@@ -7,7 +7,7 @@ import type { Route } from '../../core/log/message.ts'
 import { conversationTag } from '../../core/log/refs.ts'
 import { isFolded, selectMention } from '../../core/state/mention.ts'
 import type { MentionLine } from '../../core/state/mention.ts'
-import { describeError, parseJson, quote } from '../../core/text/text.ts'
+import { parseJson, quote } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import { MENTION_KIND } from '../dsh.ts'
 import type { Events, HostMessage } from '../dsh.ts'
@@ -132,7 +132,7 @@ export function installMentions(plugin: Plugin): void {
           if (!unfolded && !signal.aborted) throw new Error('reading it took too long')
           return unfolded ?? message
         } catch (error) {
-          conversation.error = `mention: a conversation may lack its folded history: ${describeError(error)}`
+          conversation.report(error, 'mention: a conversation may lack its folded history: ')
           return message
         }
       }

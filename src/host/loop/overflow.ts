@@ -35,10 +35,9 @@ export class Overflows {
     this.tries.set(session, tries + 1)
     const { outlook, history } = conversation
     const before = history.size
-    outlook.overflowed()
-    outlook.retrying = true
-    await contained(conversation, () => rewrite(this.plugin, { session, signal, incoming: 0 }))
-    outlook.retrying = false
+    await outlook.afterOverflow(() =>
+      contained(conversation, () => rewrite(this.plugin, { session, signal, incoming: 0 })),
+    )
     return history.size < before && !signal.aborted
   }
 

@@ -2,7 +2,6 @@ import { setImmediate as tick } from 'node:timers/promises'
 import { tokensOf } from '../../core/log/message.ts'
 import { pressure } from '../../core/policy/situation.ts'
 import { recallNote } from '../../core/search/note/note.ts'
-import { describeError } from '../../core/text/text.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Events, HostMessage, Session } from '../dsh.ts'
@@ -58,7 +57,7 @@ export function installRecall(plugin: Plugin): void {
     if (indexing.has(session)) return
     indexing.add(session)
     void indexInSlices(conversation, () => conversations.holds(session), false)
-      .catch((error: unknown) => (conversation.error = `recall: ${describeError(error)}`))
+      .catch((error: unknown) => conversation.report(error, 'recall: '))
       .finally(() => indexing.delete(session))
   }
 
@@ -74,7 +73,7 @@ export function installRecall(plugin: Plugin): void {
       keepUp(session, conversation)
       return note ? { ...decision, messages: [...messages, note] } : decision
     } catch (error) {
-      conversation.error = `recall: ${describeError(error)}`
+      conversation.report(error, 'recall: ')
       return decision
     }
   }

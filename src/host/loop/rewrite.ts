@@ -4,7 +4,6 @@ import { planFold, planStubs } from '../../core/policy/planner.ts'
 import type { FoldPlan } from '../../core/policy/planner.ts'
 import { nativeIsDue, pressure } from '../../core/policy/situation.ts'
 import type { Situation } from '../../core/policy/situation.ts'
-import { describeError } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
 import type { FileService, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
@@ -37,7 +36,7 @@ export async function contained<Result>(
   try {
     return await work()
   } catch (error) {
-    conversation.error = describeError(error)
+    conversation.report(error)
     return undefined
   }
 }
@@ -45,6 +44,14 @@ export async function contained<Result>(
 export function targetOf({ ctx, conversations }: Plugin, session: Session): Target {
   const { history } = conversations.of(session)
   return { session, dialect: dialectOf(session.header.version)!, history, meter: ctx.tokenMeter }
+}
+
+/** The user's wish to hide something outranks their `off`. */
+export async function hideFromView(plugin: Plugin, session: Session): Promise<void> {
+  const conversation = plugin.conversations.of(session)
+  const halt = haltOf(plugin, conversation)
+  if (conversation.history.hidden.inView.size === 0 || (halt && halt.kind !== 'off')) return
+  await contained(conversation, () => writeHiding(conversation, targetOf(plugin, session)))
 }
 
 /** Starts a batch, if one may start. The tokenizer that its fold will need loads while the provider writes. */
@@ -65,16 +72,11 @@ function fold(
 ): boolean {
   const { ledger, config } = situation
   if (!config.prune.requireAuthoritativeDigest) ledger.close(false)
-  const digester = conversation.digester!
-  // A batch that is still in flight has a fold of its own coming.
-  if (!digester.running) digester.foldWanted = false
+  conversation.digester!.foldTried()
   const built = buildFold(situation, runs, countTokens, { disk })
   if (!built) return false
   writeFold(target, { ...built, record: { ...built.record, reason } })
-  conversation.asked = undefined
-  digester.insisted = false
-  conversation.error = undefined
-  conversation.save(true)
+  conversation.folded()
   return true
 }
 
@@ -124,15 +126,8 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   const { session, signal, incoming } = step
   await conversations.sidecar.ready
   const conversation = conversations.of(session)
-  const halt = haltOf(plugin, conversation)
-  // The user's wish to hide something outranks their `off`.
-  if (conversation.history.hidden.inView.size > 0 && (!halt || halt.kind === 'off')) {
-    await contained(conversation, () => writeHiding(conversation, targetOf(plugin, session)))
-  }
-  if (halt) {
-    conversation.asked = undefined
-    return
-  }
+  await hideFromView(plugin, session)
+  if (haltOf(plugin, conversation)) return conversation.digester?.ask(undefined)
   const { outlook } = conversation
   const target = targetOf(plugin, session)
   // Much can change during an await, so each step asks again.
@@ -152,9 +147,7 @@ export async function rewrite(plugin: Plugin, step: Step): Promise<void> {
   await contained(conversation, () => {
     const situation = current()
     if (!situation) return
-    const { running, insisted } = conversation.digester!
-    if (!running && !insisted) conversation.asked = undefined
-    else conversation.asked &&= 'fold'
+    conversation.digester!.stepPlanned()
     if (plugin.olderPlugins.diet) return
     // The fold that is waited for makes stubs needless, unless native compaction would get there first.
     if (waitsLater && !nativeIsDue({ ...situation, incoming: 0 })) return

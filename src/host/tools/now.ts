@@ -29,9 +29,7 @@ export async function shrinkNow(
     const { digester: status, ...situation } = asked()
     return planFold({ ...situation, digester: { ...status, prepared: false } }).action === 'digest'
   }
-  digester.insisted = true
-  digester.insisted = lacksDigests()
-  if (digester.insisted) digester.foldWanted = digester.running !== undefined
+  digester.insist(lacksDigests)
   // In the middle of a turn, only a step knows when a batch may start. A bad reply gets one more try, by transcript.
   const deadline = Date.now() + DIGEST_WAIT_MS
   for (let tries = 0; tries < TRIES && !conversation.history.turnOpen && lacksDigests(); tries++) {
@@ -40,7 +38,7 @@ export async function shrinkNow(
     if (!conversation.digestError) break
   }
   const { shrinks, text } = describeNow(t, asked(), conversation.lifetimeMs)
-  if (shrinks) conversation.asked = 'shrink'
+  if (shrinks) digester.ask('shrink')
   const { digestError } = conversation
   const problems: Problem[] = refusalOf(conversation.history)
   if (digestError) problems.push({ kind: 'digests', message: digestError })
