@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import * as fc from 'fast-check'
-import { parseCommand } from '../../src/core/log/command.ts'
-import { readRef, refOf } from '../../src/core/log/typed-ref.ts'
-import { PHRASES } from '../../src/report/phrases/catalog.ts'
+import { parseCommand } from '../../../src/core/log/command.ts'
+import { readRef, refOf } from '../../../src/core/log/typed-ref.ts'
+import { PHRASES } from '../../../src/report/phrases/catalog.ts'
 
 test('units, letter case and character width do not matter in a setting', () => {
   for (const [inputs, settings] of [

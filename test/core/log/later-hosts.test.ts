@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf } from '../../src/core/log/actions.ts'
-import { allSaid } from '../../src/core/log/said.ts'
-import { exitedBadly } from '../../src/core/log/wording.ts'
-import { talkOf } from '../../src/core/search/talk.ts'
-import { decode } from '../../src/host/log/decode.ts'
-import { Script } from '../support/script.ts'
+import { actionsOf } from '../../../src/core/log/actions.ts'
+import { allSaid } from '../../../src/core/log/said.ts'
+import { exitedBadly } from '../../../src/core/log/wording.ts'
+import { talkOf } from '../../../src/core/search/talk.ts'
+import { decode } from '../../../src/host/log/decode.ts'
+import { Script } from '../../support/script.ts'
 
 const RESET =
   'The persistent bash shell was reset; the next bash call starts from the workspace with a fresh current ' +

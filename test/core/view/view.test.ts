@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { layersOf } from '../../src/core/view/layers.ts'
-import { messagesView, rulesView } from '../../src/core/view/words.ts'
-import { workView } from '../../src/core/view/work.ts'
-import { Script } from '../support/script.ts'
-import { prose } from '../support/text.ts'
+import { layersOf } from '../../../src/core/view/layers.ts'
+import { messagesView, rulesView } from '../../../src/core/view/words.ts'
+import { workView } from '../../../src/core/view/work.ts'
+import { Script } from '../../support/script.ts'
+import { prose } from '../../support/text.ts'
 
 const fenced = text => `\`\`\`\n${text}\n\`\`\``
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { Config } from '../../src/core/config/config.ts'
-import { tariffOf } from '../../src/core/policy/cost/prices.ts'
-import { limitsOf } from '../../src/core/policy/limits.ts'
-import { Host } from '../support/host.ts'
+import { Config } from '../../../src/core/config/config.ts'
+import { tariffOf } from '../../../src/core/policy/cost/prices.ts'
+import { limitsOf } from '../../../src/core/policy/limits.ts'
+import { Host } from '../../support/host.ts'
 
 const keysOf = (value, prefix = '') =>
   Object.entries(value).flatMap(([key, item]) =>
@@ -17,7 +17,7 @@ test('no config, an empty block and the parsed defaults all mean the same', () =
 })
 
 test('the manual lists every key with its default', () => {
-  const manual = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8')
+  const manual = readFileSync(new URL('../../../docs/configuration.md', import.meta.url), 'utf8')
   for (const [key, value] of keysOf(Config.parse({}))) {
     const shown = value === '' || Array.isArray(value) ? JSON.stringify(value) : value
     assert.ok(manual.includes(`| \`${key}\` | \`${shown}\` |`), key)

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { UNKNOWN_HABITS } from '../../src/core/policy/digests/habits.ts'
-import { planFold } from '../../src/core/policy/planner.ts'
-import { Script } from '../support/script.ts'
+import { UNKNOWN_HABITS } from '../../../src/core/policy/digests/habits.ts'
+import { planFold } from '../../../src/core/policy/planner.ts'
+import { Script } from '../../support/script.ts'
 
 const working = (steps, tokens, config) => new Script(config).turn('Go.').steps(steps, tokens)
 const LENIENT = { prune: { requireAuthoritativeDigest: false } }
