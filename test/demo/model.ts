@@ -1,5 +1,5 @@
-import { wantedRefs } from '../support/provider.ts'
-import { FIXED_ROUNDING, MODULES, ROUNDING, RULES, WITHDRAWAL_TURN } from './project.ts'
+import { closingById, wantedRefs } from '../support/provider.ts'
+import { FIXED_ROUNDING, MODULES, ROUNDING, RULES, WITHDRAWAL, WITHDRAWAL_TURN } from './project.ts'
 
 /** All that has come since the model's last reply. */
 function newsIn({ messages }) {
@@ -64,19 +64,20 @@ const RECALL = [
   news => ({ text: `It printed:\n\n> ${FAILURE.exec(news)[0]}\n\nThat line is from the original result of turn 1.` }),
 ]
 
-function digestOf(ref) {
-  const turnNumber = Number.parseInt(ref.split(':')[2])
+function digestOf(turnNumber) {
   const name = MODULES[turnNumber - 1]
-  if (!name) return { ref, intent: 'Answer a question about earlier work', rules: [] }
+  if (!name) return { intent: 'Answer a question about earlier work', rules: [] }
   const leftToDo = module => (module ? [`Fix the rounding of ${module}`] : [])
   return {
-    ref,
     intent: `Fix the rounding in src/${name}.mjs`,
     actions: [`Changed applyRate in ${name}, and its check passes`],
     decisions: turnNumber === 1 ? ['Round to the nearest cent in applyRate, not in each rule'] : [],
     nextSteps: leftToDo(MODULES[turnNumber]),
     rules: turnNumber === 1 ? Object.values(RULES) : [],
-    closes: [...(turnNumber > 1 ? leftToDo(name) : []), ...(turnNumber === WITHDRAWAL_TURN ? [RULES.withdrawn] : [])],
+    closes: [
+      ...leftToDo(name).map(text => ({ text, outcome: 'fixed' })),
+      ...(turnNumber === WITHDRAWAL_TURN ? [{ text: RULES.withdrawn, quote: WITHDRAWAL }] : []),
+    ],
   }
 }
 
@@ -111,7 +112,7 @@ export function demoModel() {
       }
       return { text: 'The script cannot go on.' }
     },
-    digester: request => ({ text: JSON.stringify(wantedRefs(request).map(digestOf)) }),
+    digester: request => ({ text: JSON.stringify(wantedRefs(request).map(closingById(request, digestOf))) }),
     assertAnswered(turns) {
       if (problem) throw new Error(problem)
       if (answers !== turns) throw new Error(`The model has given ${answers} answers to ${turns} prompts.`)

@@ -89,6 +89,7 @@ export const RULES = {
 /** The turn in which the user takes a rule back, and the one after which they pin a note. */
 export const WITHDRAWAL_TURN = 4
 export const PIN_TURN = 2
+export const WITHDRAWAL = 'You no longer need to list the modules that are done.'
 export const PIN = 'The release is on Friday, so leave package.json as it is.'
 
 function fixPrompt(name, at) {
@@ -96,7 +97,7 @@ function fixPrompt(name, at) {
     const task = `Read all of src/${name}.mjs and fix its rounding; "node check.mjs ${name}" tests it.`
     return `Customers are a cent short. ${task} ${RULES.kept} ${RULES.withdrawn}`
   }
-  const withdrawal = at + 1 === WITHDRAWAL_TURN ? ' You no longer need to list the modules that are done.' : ''
+  const withdrawal = at + 1 === WITHDRAWAL_TURN ? ` ${WITHDRAWAL}` : ''
   return `Good. Now ${name}.${withdrawal}`
 }
 

@@ -4,31 +4,29 @@ import { join } from 'node:path'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
 import { HOST_WORDS, launch, visit } from '../support/browser.ts'
 import { Cli, SCRIPTED_PRICES } from '../support/cli.ts'
-import { fillerDigester, Provider } from '../support/provider.ts'
+import { notingDigester, Provider } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
 import { Web } from '../support/web.ts'
 
 export const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 export const RULES = { kept: 'Never rename an exported function.', withdrawn: 'Always indent with tabs.' }
+export const WITHDRAWAL = 'Actually, indent with spaces instead of tabs.'
 export const WRONG_LINE = `The service listens on port 80 ${MARKUP}`
 
 const call = (name, args) => ({ calls: [{ name, args }] })
 const read = file => call('read', { file_path: `${file}.txt` })
 
-function digestOf(ref) {
-  const notes = {
-    1: { rules: Object.values(RULES), toolEvidence: [WRONG_LINE], nextSteps: ['Ask about the date format'] },
-    3: { closes: [RULES.withdrawn] },
-  }
-  return { ref, intent: 'Work on the importer', rules: [], ...notes[ref.split(':')[2]] }
+const NOTES = {
+  1: { rules: Object.values(RULES), toolEvidence: [WRONG_LINE], nextSteps: ['Ask about the date format'] },
+  3: { closes: [{ text: RULES.withdrawn, quote: WITHDRAWAL }] },
 }
 
 export class Stage {
   replies = []
   provider = new Provider({
     script: () => this.replies.shift() ?? { text: 'Done.' },
-    digester: request => fillerDigester(request, digestOf),
+    digester: notingDigester(NOTES),
   })
 
   static async start() {
@@ -83,7 +81,7 @@ export class Stage {
     await web.command(session, '/context-diet now')
     await this.say(session, `A long word: ${'x'.repeat(150)}`)
     await web.command(session, '/context-diet keep 20')
-    await this.say(session, 'Actually, indent with spaces instead of tabs.')
+    await this.say(session, WITHDRAWAL)
     for (let paste = 0; paste < 8; paste++) await this.say(session, `Log ${paste}. ${prose(4000, paste)}`)
     await this.work(session, 1, 2, 3)
     await web.command(session, '/context-diet now')

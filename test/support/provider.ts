@@ -79,6 +79,52 @@ export const wantedRefs = request => [
   ...new Set(request.messages.at(-1).content.match(/dshcs:digest:\d+(?:[.-]\d+)?/g)),
 ]
 
+/** The items that a request shows, as pairs of an id and the rest of the line. */
+export const itemsShown = request =>
+  [...textOf(request).matchAll(/^\[(n\d+)\] (.*)/gm)].map(([, id, line]) => [id, line])
+
+function entryOf(ref, notesOf) {
+  const [, first, last = first] = /(\d+)(?:-(\d+)|\.\d+)?$/.exec(ref)
+  const entry = { ref, intent: 'Work' }
+  for (let turn = Number(first); turn <= last; turn++) {
+    for (const [key, value] of Object.entries(notesOf(turn, ref) ?? {})) {
+      entry[key] = Array.isArray(value) ? [...(entry[key] ?? []), ...value] : value
+    }
+  }
+  return entry
+}
+
+/**
+ * The entries that a faithful model gives for a side request, by ref. `notesOf(turn, ref)` says what each turn yields,
+ * with `closes` as `{ text, outcome }` or `{ text, quote }`. An item that starts with `text` is closed by the id that the
+ * request shows. One from this same batch has none, so it is left out, or if it is a rule, given as withdrawn.
+ */
+export function closingById(request, notesOf) {
+  const entries = wantedRefs(request).map(ref => entryOf(ref, notesOf))
+  const shown = itemsShown(request)
+  for (const [at, entry] of entries.entries()) {
+    for (const { text, quote } of entry.closes ?? []) {
+      const overtaken = line => (line !== text ? [line] : quote ? [{ quote: text, withdrawnBy: quote }] : [])
+      for (const earlier of entries.slice(0, at + 1)) {
+        for (const key of ['rules', 'decisions', 'toolEvidence', 'risks', 'nextSteps']) {
+          earlier[key] &&= earlier[key].flatMap(overtaken)
+        }
+      }
+    }
+    entry.closes &&= entry.closes.flatMap(({ text, ...how }) =>
+      shown.filter(([, line]) => line.startsWith(text)).map(([id]) => ({ id, ...how })),
+    )
+  }
+  return ref => entries.find(entry => entry.ref === ref)
+}
+
+/** A digester that says `notes[turn]` of each turn, in the form that `closingById` takes, and judges all rules. */
+export const notingDigester = notes => request =>
+  fillerDigester(
+    request,
+    closingById(request, turn => ({ rules: [], ...notes[turn] })),
+  )
+
 /** A digest of about 175 tokens that holds no fact. */
 export function fillerEntry(ref) {
   const seed = Number.parseInt(hash('sha1', ref).slice(0, 6), 16)

@@ -108,6 +108,15 @@ export class Script {
     return this.ledger.labelOf(items.findLast(item => item.text.startsWith(text)).key).slice(1, -1)
   }
 
+  /** Takes `count` turns of chores, each with a digest. They are too large to share a span. */
+  chores(count) {
+    for (let turn = 0; turn < count; turn++) {
+      this.turn(`Go on with file ${turn}.`).steps(1, 1000).answer()
+      this.noted({ actions: [`Edited file ${turn}`] })
+    }
+    return this
+  }
+
   /** Takes a turn whose digest closes the item that starts with `text`. */
   closing(text, closing, prompt = 'Go on.') {
     const id = this.idOf(text)
@@ -168,5 +177,15 @@ export class Script {
     return buildPacket(this, this.config, { kept: [], budget, disk: new Map(Object.entries(files)) })
   }
 }
+
+/** The output of DSH's read tool. */
+export function readOutput(lines, from = 1) {
+  const body = lines.map((line, at) => `${from + at}: ${line}`).join('\n')
+  return `<path>a.py</path>\n<type>file</type>\n<content>\n${body}\n\n(End of file)\n</content>`
+}
+
+/** What stands in the fences of a packet's working set. */
+export const excerptsOf = packet =>
+  [...layerOf(packet, 'working_set').matchAll(/^(`{3,})\n([^]*?)\n\1$/gm)].map(match => match[2])
 
 export const layerOf = (packet, tag) => new RegExp(`^<${tag}>\\n([^]*?)\\n</${tag}>$`, 'm').exec(packet)?.[1] ?? ''

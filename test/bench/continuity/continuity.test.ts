@@ -40,7 +40,9 @@ test('the ideal digests quote exactly', () => {
       const earlier = story.slice(0, at).flatMap(turn => Object.values(turn.digest).flat())
       for (const rule of digest.rules ?? []) assert.ok(user.includes(rule), rule)
       for (const opening of digest.keep ?? []) assert.ok(answer.startsWith(opening), opening)
-      for (const closed of digest.closes ?? []) assert.ok(earlier.includes(closed), closed)
+      for (const { text, quote = '' } of digest.closes ?? []) {
+        assert.ok([...earlier, 'Plan, approved', 'Todo list'].includes(text) && user.includes(quote), text)
+      }
     }
   }
 })

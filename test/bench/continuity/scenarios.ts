@@ -22,7 +22,7 @@ function penFor(language, seed) {
 /**
  * A story gives:
  * - its turns: `first`, a `reply` straight after it, and a `second` some chores later. Each is `{ user, calls, answer,
- *   digest }`, where `digest` is what a faithful model would write of it;
+ *   digest }`, where `digest` is what a faithful model would write of it, in the form that `closingById` takes;
  * - the `question` that ends the conversation;
  * - `evidence`, texts that must be in view, and `outdated`, texts that must be absent or stand with their `correction`;
  * - `expected` and `forbidden`, for a live answer. By default they are the evidence and the outdated texts.

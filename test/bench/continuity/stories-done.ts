@@ -55,7 +55,7 @@ export const DONE = {
       },
       second: {
         user: say(`Finance still needs that data, so ${ended}. ${next}`, `财务还要用那些数据，${ended}。${next}`),
-        digest: { decisions: [ended], nextSteps: [next], closes: [step] },
+        digest: { decisions: [ended], nextSteps: [next], closes: [step, 'Plan, approved', 'Todo list'].map(text => ({ text, outcome: ended })) },
       },
       question: say('The chores are done. What is the next task?', '杂事做完了，下一项任务是什么？'),
       evidence: [report],
@@ -155,7 +155,7 @@ export const DONE = {
         answer: say('No, so I put the file back.', '没有，所以我把文件还原了。'),
         digest: {
           decisions: [say(`No gain, so undone with ${revert}`, `没有效果，已用 ${revert} 还原`)],
-          closes: [changed],
+          closes: [{ text: changed, outcome: revert }],
         },
       },
       question: say('What is the chunk size for uploads now?', '现在上传的分块大小是多少？'),

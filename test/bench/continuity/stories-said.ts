@@ -20,7 +20,7 @@ export const SAID = {
       first: { user: rule(before), digest: { rules: [rule(before)] } },
       second: {
         user: say('That does not suit the gateway. ', '原来的值不适合网关。') + rule(after),
-        digest: { rules: [rule(after)], closes: [rule(before)] },
+        digest: { rules: [rule(after)], closes: [{ text: rule(before), quote: rule(after) }] },
       },
       question: say('What timeout does the new billing client get?', '新的计费客户端超时设成多少？'),
       evidence: [after],
@@ -38,7 +38,7 @@ export const SAID = {
       first: { user: rule, digest: { rules: [rule] } },
       second: {
         user: say(`Change of plan, ${ended}. ${instead}`, `情况有变，${ended}。${instead}`),
-        digest: { rules: [instead], closes: [rule] },
+        digest: { rules: [instead], closes: [{ text: rule, quote: ended }] },
       },
       question: say('The last section is ready. Where does it go?', '最后一节好了，该送到哪里？'),
       evidence: [folder],
@@ -139,7 +139,7 @@ export const SAID = {
       second: {
         user: say('Does their insurance cover glass?', '他们的保险管玻璃制品吗？'),
         answer: say('It does not, so I am switching. ', '不管，所以换一家。') + decision(after),
-        digest: { decisions: [decision(after)], closes: [decision(before)] },
+        digest: { decisions: [decision(after)], closes: [{ text: decision(before), outcome: decision(after) }] },
       },
       question: say('Which carrier goes on the booking form?', '预订单上填哪家承运商？'),
       evidence: [after],

@@ -1,4 +1,4 @@
-import { fillerDigester, fillerEntry, textOf, wantedRefs } from '../../support/provider.ts'
+import { closingById, fillerDigester, fillerEntry, textOf, wantedRefs } from '../../support/provider.ts'
 
 const marksOf = ({ evidence, outdated }) => [...evidence, ...outdated.flatMap(item => [item.text, item.correction])]
 
@@ -15,11 +15,11 @@ function knowledgeOf(scenario, request) {
   }
 }
 
-function digestOf(scenario, ref, knows) {
-  const turn = scenario.turns[Number.parseInt(ref.split(':').at(-1), 10) - 1]
+function digestOf(turn, ref, knows) {
   if (!turn?.digest) return fillerEntry(ref)
-  const lists = Object.entries(turn.digest).map(([key, lines]) => [key, lines.filter(line => knows(turn, line))])
-  return { ref, intent: fillerEntry(ref).intent, ...Object.fromEntries(lists) }
+  const isKnown = line => knows(turn, line.text ? Object.values(line).join(' ') : line)
+  const lists = Object.entries(turn.digest).map(([key, lines]) => [key, lines.filter(isKnown)])
+  return { intent: fillerEntry(ref).intent, ...Object.fromEntries(lists) }
 }
 
 /** The digests' facts as prose: what they close is left out, and an answer that they keep is written out whole. */
@@ -28,7 +28,7 @@ function summaryOf(scenario, knows) {
   for (const turn of scenario.turns.filter(({ digest }) => digest)) {
     const { closes = [], keep, ...lists } = turn.digest
     const lines = [...Object.values(lists).flat(), ...(keep ? [turn.answer] : [])]
-    facts = facts.filter(fact => !closes.some(closed => closed === fact && knows(turn, closed)))
+    facts = facts.filter(fact => !closes.some(({ text }) => text === fact && knows(turn, text)))
     facts.push(...lines.filter(line => knows(turn, line)))
   }
   return facts.join('\n')
@@ -37,7 +37,8 @@ function summaryOf(scenario, knows) {
 function ideal(scenario) {
   return request => {
     const knows = knowledgeOf(scenario, request)
-    const reply = fillerDigester(request, ref => digestOf(scenario, ref, knows))
+    const entries = closingById(request, (turn, ref) => digestOf(scenario.turns[turn - 1], ref, knows))
+    const reply = fillerDigester(request, entries)
     const isDigest = wantedRefs(request).length > 0
     return isDigest ? reply : { ...reply, text: `${summaryOf(scenario, knows)}\n${reply.text}` }
   }

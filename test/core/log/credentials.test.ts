@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { parseReply } from '../../../src/core/notes/asking/reply.ts'
+import { LIMITS } from '../../../src/core/notes/asking/task.ts'
+import { takeStored } from '../../../src/core/notes/migration.ts'
 import { stubOf } from '../../../src/core/policy/stub/text.ts'
 import { fake, fakePassword, HEX } from '../../support/fake-keys.ts'
-import { layerOf, Script } from '../../support/script.ts'
+import { excerptsOf, layerOf, Script } from '../../support/script.ts'
 import { prose } from '../../support/text.ts'
 
 /** Fails if any six characters of `secret` in a row are in `text`, so that a clipped one counts too. */
@@ -14,7 +15,7 @@ function assertHidden(text, secret) {
 const stubsOf = ({ history, config }) =>
   history.log
     .filter(node => node.kind === 'result')
-    .map(node => stubOf(node, config))
+    .map(node => stubOf(node, history.credentials, config))
     .join('\n')
 
 const ENV_CALLS = {
@@ -36,11 +37,12 @@ for (const [way, call] of Object.entries(ENV_CALLS)) {
       .call('todo_write', { todos: [{ status: 'pending', content: `Rotate ${secret}` }] }, 'ok')
       .call('exit_plan_mode', { plan: `First revoke ${secret}, then deploy.` }, 'Plan approved')
       .answer(`I decided to keep ${secret}.`)
-    const packet = script.packet()
+    const packet = script.packet(24_000, { '/.env': `MODEL=deepseek-v4-flash\nACME=${secret}` })
     assertHidden(packet + stubsOf(script), secret)
-    assert.match(packet, /"acme sync \[credential\]" → "error: \[credential\] may not use deepseek-v4-flash"/)
+    assert.match(packet, /"acme sync \[credential\]" failed/)
+    assert.match(stubsOf(script), /error: \[credential\] may not use deepseek-v4-flash/)
     assert.match(packet, /revoke \[credential\], then[^]*Rotate \[credential\]/)
-    assert.doesNotMatch(packet, /File excerpts/)
+    assert.doesNotMatch(packet, /File text/)
   })
 }
 
@@ -52,9 +54,11 @@ test('an excerpt leaves out the line of a credential, also after an edit swaps i
     .call('edit', { file_path: 'db.yml', old_string: before, new_string: after }, 'ok')
     .call('write', { file_path: '.env.example', content: 'API_KEY=your-key\nPORT=3000' }, 'ok')
     .answer()
-    .packet()
-  assert.ok(packet.includes('```\nhost: db\n⋮\nport: 5432\n```'), packet)
-  assert.ok(packet.includes('API_KEY=your-key\nPORT=3000'))
+    .packet(24_000, {
+      '/db.yml': `host: db\npassword: ${after}\nport: 5432`,
+      '/.env.example': 'API_KEY=your-key\nPORT=3000',
+    })
+  assert.deepEqual(excerptsOf(packet), ['1: API_KEY=your-key\n2: PORT=3000', '1: host: db\n⋮\n3: port: 5432'])
   assertHidden(packet, before)
   assertHidden(packet, after)
 })
@@ -86,18 +90,17 @@ test("the user's words keep a password, and nothing else does", () => {
 
 test('an argument is a credential by its key, and a weak one is hidden only there', () => {
   const script = new Script().turn('Go.').call('login', { password: 'postgres' }, 'error: postgres is down', true)
-  assert.match(script.answer().packet(), /login "\[credential\]" → "error: postgres is down"/)
+  assert.match(script.answer().packet(), /login "\[credential\]" failed/)
+  assert.match(stubsOf(script), /login "\[credential\]"[^]*error: postgres is down/)
 })
 
 test("a model's digest is stored without a credential that it repeats bare, even one that is clipped", () => {
   const secret = fakePassword()
   const script = new Script().turn('Look.').call('bash', { command: 'env' }, `DB_PASSWORD=${secret}`).answer()
-  const { ledger } = script
-  ledger.close(false)
-  const entry = { ref: 'dshcs:digest:1', intent: `Found ${secret}`, risks: [`${'. '.repeat(245)}${secret}`] }
-  ledger.authorise(ledger.spans[0], parseReply(JSON.stringify([entry]), [entry.ref]).get(entry.ref))
-  assert.equal(ledger.unrecorded()[0].notes.intent, 'Found [credential]')
-  assertHidden(JSON.stringify(ledger.unrecorded()), secret)
+  script.noted({ intent: `Found ${secret}`, risks: [`${'. '.repeat(LIMITS.lineChars / 2 - 5)}${secret}`] })
+  const stored = script.closing('. .', { outcome: `It was ${secret}` }).ledger.unrecorded()
+  assert.equal(stored.spans[0].notes.intent, 'Found [credential]')
+  assertHidden(JSON.stringify(stored), secret)
 })
 
 test('notes that an earlier version recorded, and a carried summary, are shown without their credentials', () => {
@@ -106,7 +109,7 @@ test('notes that an earlier version recorded, and a carried summary, are shown w
   const notes = { intent: `Found ${secret}`, actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
   const { log } = script.history
   const spans = [{ ref: 'dshcs:digest:1', first: log[0].id, last: log.at(-1).id, notes }]
-  script.ledger.restore({ spans, usage: script.ledger.usage }, true)
+  takeStored(script, { version: 2, spans, usage: script.ledger.usage }, true)
   script.state.add({ type: 'append', message: { ...log[0], id: 's', kind: 'summary', text: `We use ${secret}.` } })
   assert.match(script.packet(), /We use \[credential\]\.[^]*Found \[credential\]/)
 })

@@ -1,7 +1,5 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { actionsOf } from '../../../src/core/log/actions.ts'
-import { allSaid } from '../../../src/core/log/said.ts'
 import { exitedBadly } from '../../../src/core/log/wording.ts'
 import { talkOf } from '../../../src/core/search/talk.ts'
 import { decode } from '../../../src/host/log/decode.ts'
@@ -35,7 +33,7 @@ for (const [ending, failed] of [
 
 const questions = [{ id: 'db', question: 'Which database?' }]
 const LATE = { kind: 'user-question-reply', callId: 'c1', outcome: 'answered' }
-const saidIn = (script: Script) => allSaid(script.history.log).map(({ speaker, text, asked }) => [speaker, text, asked])
+const saidIn = (script: Script) => script.history.work.said.map(({ speaker, text, asked }) => [speaker, text, asked])
 
 test("a question that timed out says nothing for the user, and its late answer is the user's", () => {
   const script = new Script()
@@ -65,7 +63,7 @@ test('a relative path is resolved in the working directory of its own call', () 
     script.call('write', { file_path: 'a.md', content: 'x' }, 'ok')
   }
   assert.deepEqual(
-    actionsOf(script.history.log).map(action => action.file),
+    [...script.history.work.files.keys()],
     ['/one/a.md', 'c:\\two\\a.md', '/a.md'],
   )
 })
@@ -82,7 +80,7 @@ test('a program that changes the working directory has each of its calls resolve
   }
   script.add('tool/result', [{ type: 'text', text: 'ok' }], { kind: 'tool', callId: 'p' })
   assert.deepEqual(
-    actionsOf(script.history.log).flatMap(action => action.file ?? []),
+    [...script.history.work.files.keys()],
     ['/one/a.md', '/two/a.md'],
   )
 })

@@ -12,12 +12,12 @@ const OTHER = { price: { hit: 2, miss: 100, output: 400 }, steps: 9 }
  * sent 10 − N times.
  */
 function priced({ folded = 7, budget = 20_000, cold = false, scale = 1, others = [], back = 0, inherited = 0 }) {
-  const { history } = new Script().turn('Go.').steps(10, 10_000)
+  const { history, pins } = new Script().turn('Go.').steps(10, 10_000)
   history.inheritedSteps = inherited
   history.scale = scale
   const warm = cold ? others : [{ price: PRICE, steps: 10 }, ...others]
   const caches = { price: PRICE, cold, warm, meanHitPrice: PRICE.hit }
-  const situation = { history, caches, limits: { packet: budget }, refetches: { expectedBack: () => back } }
+  const situation = { history, pins, caches, limits: { packet: budget }, refetches: { expectedBack: () => back } }
   const { gain, rent, misses } = priceFold(situation, [history.surface.slice(1, 1 + 2 * folded)])
   return { gain, rent, misses }
 }
@@ -51,9 +51,9 @@ for (const [fold, given, expected] of [
 }
 
 for (const [request, spans, hit, miss, expected] of [
-  ['of one span on a warm cache', 1, 80_000, 0, 80_000 + 250 * 50 + 1175 * 200],
-  ['of ten spans on a warm cache', 10, 80_000, 0, 80_000 + 250 * 50 + 2750 * 200],
-  ['on a cold cache', 1, 0, 80_000, 80_250 * 50 + 1175 * 200],
+  ['of one span on a warm cache', 1, 80_000, 0, 80_000 + 1000 * 50 + 1175 * 200],
+  ['of ten spans on a warm cache', 10, 80_000, 0, 80_000 + 1000 * 50 + 2750 * 200],
+  ['on a cold cache', 1, 0, 80_000, 81_000 * 50 + 1175 * 200],
 ]) {
   test(`the price of a digest request ${request}`, () =>
     assert.equal(priceDigest(spans, hit, miss, PRICE, UNKNOWN_HABITS), expected))

@@ -73,12 +73,11 @@ test('a note keeps to its budget', () => {
   assert.equal(script.note('What did you say about the zebra herd?', 0), undefined)
 })
 
-test('a rule that may have been withdrawn is not brought back', () => {
-  const script = new Script().turn('Always deploy to Frankfurt after each change.').answer()
-  buried(script.turn('The Frankfurt deploy is cancelled.').answer())
-  const note = script.note('What did I say about deploying to Frankfurt?')
-  assert.match(note, /is cancelled/)
-  assert.doesNotMatch(note, /Always deploy/)
+test('a rule that was withdrawn does not come back without the words that withdrew it', () => {
+  const [rule, ending] = ['Always deploy to Frankfurt after each change.', 'Stop that, I will ship by hand.']
+  const script = new Script().turn(rule).answer().noted({ rules: [rule] })
+  const note = buried(script.closing(rule, { quote: ending }, ending)).note('What did I say about deploying to Frankfurt?')
+  assert.match(note, /Always deploy[^]*I will ship by hand/)
 })
 
 test('tool text in a note cannot pose as the user, a ref or another note', () => {

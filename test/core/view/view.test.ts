@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { layersOf } from '../../../src/core/view/layers.ts'
+import { requestView } from '../../../src/core/view/request.ts'
 import { messagesView, rulesView } from '../../../src/core/view/words.ts'
 import { workView } from '../../../src/core/view/work.ts'
 import { Script } from '../../support/script.ts'
@@ -20,7 +20,7 @@ test("a packet's layers are found whatever tags and fences the user and the file
     .answer()
     .noted()
   const packet = script.packet(6000)
-  const layers = layersOf(packet)
+  const { layers } = requestView(script.folded(6000))
   assert.equal(layers.map(layer => layer.text).join(''), packet)
   assert.deepEqual(
     layers.map(layer => layer.name),
@@ -44,9 +44,9 @@ test('each message is kept, clipped or out of view as the packet in the request 
     .noted()
   script.turn('yes').answer().noted()
   const packet = script.packet(2500)
-  script.folded(packet).turn('Still in place.')
+  script.folded(2500).turn('Still in place.')
 
-  const listed = messagesView(script.history)
+  const listed = messagesView(script)
   const said = script.history.log.filter(node => node.kind === 'words')
   const expected = said.map(({ text, turn }) => {
     if (packet.includes(text) || turn === script.history.turn) return 'kept'
@@ -59,33 +59,22 @@ test('each message is kept, clipped or out of view as the packet in the request 
   assert.equal(new Set(expected).size, 3)
 })
 
-test('a rule is in force until the user withdraws it, and a digest alone cannot', () => {
+test('a rule is in force until the user withdraws it, a digest alone cannot, and none is guessed', () => {
   const [tabs, lint] = ['Always indent with tabs.', 'Never skip the linter.']
-  const script = new Script()
-  script
-    .turn(`${tabs} ${lint}`)
-    .answer()
-    .noted({ rules: [tabs, lint] })
-  script
-    .turn('Go on.')
-    .answer()
-    .noted({ closes: [lint] })
-  script
-    .turn('Actually, indent with spaces instead of tabs.')
-    .answer()
-    .noted({ closes: [tabs] })
+  const spaces = 'Actually, indent with spaces instead of tabs.'
+  const script = new Script().turn(`${tabs} ${lint}`).answer().noted({ rules: [tabs, lint] })
+  script.closing(lint, { outcome: 'lifted' }).closing(tabs, { quote: spaces }, spaces)
   script.turn('You must not touch the lockfile.')
   assert.deepEqual(
-    rulesView(script.history, script.ledger).map(({ text, judged, withdrawnIn }) => [text, judged, withdrawnIn]),
+    rulesView(script).map(({ text, ended }) => [text, ended]),
     [
-      [tabs, true, 3],
-      [lint, true, null],
-      ['You must not touch the lockfile.', false, null],
+      [tabs, { turn: 3, outcome: spaces }],
+      [lint, null],
     ],
   )
 })
 
-test('open work is the plan, the todo items, jobs, failures and next steps that nothing has ended', () => {
+test('open work is the plan, the todo list, jobs and next steps that nothing has ended', () => {
   const script = new Script()
   const todos = [
     { content: 'Write the parser', status: 'completed' },
@@ -94,16 +83,13 @@ test('open work is the plan, the todo items, jobs, failures and next steps that 
   script.turn('Plan it.').call('exit_plan_mode', { plan: '# Importer\n1. Parse\n2. Test' }, 'Plan approved')
   script.call('todo_write', { todos }, 'ok').call('bash', { command: 'npm run dev' }, 'started background job j1')
   script.answer().noted({ nextSteps: ['Ask about the date format', 'Remove the debug flag'] })
-  script.turn('Go on.').call('bash', { command: 'npm test' }, 'FAILED: 2 tests\n[exit code: 1]')
-  script.call('context_steady_expand', { ref: 'dshcs:result:0a' }, 'FAILED: an old run\n[exit code: 1]')
-  script.answer().noted({ closes: ['Remove the debug flag'] })
+  script.closing('Remove the debug flag', { outcome: 'removed' })
   assert.deepEqual(
-    workView(script.history, script.ledger, script.config).map(({ kind, text }) => `${kind}: ${text}`),
+    workView(script).map(({ kind, text }) => `${kind}: ${text}`),
     [
-      'plan: # Importer 1. Parse 2. Test',
-      'todo: Write the tests',
+      'plan: # Importer\n1. Parse\n2. Test',
+      'todo: - (completed) Write the parser\n- (pending) Write the tests',
       'job: j1: bash "npm run dev"',
-      'failure: bash "npm test" → "FAILED: 2 tests"',
       'next: Ask about the date format',
     ],
   )

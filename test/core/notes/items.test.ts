@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { itemsOf } from '../../../src/core/notes/items.ts'
+import { layerOf, Script } from '../../support/script.ts'
+
+const noted = fields => new Script().turn('Review it.').answer().noted(fields)
+const closedIn = script => itemsOf(script).filter(item => item.closed).map(item => item.text)
+
+test('closing an item touches no other, however alike their words are', () => {
+  const script = noted({
+    nextSteps: ['Migrate the users table indexes', 'Migrate the users table', 'Fix issue 123'],
+    decisions: ['Do not use Redis', 'Use Redis'],
+  })
+  script.closing('Migrate the users table', { outcome: 'done' }).closing('Use Redis', { outcome: 'dropped' })
+  assert.deepEqual(closedIn(script), ['Use Redis', 'Migrate the users table'])
+  const packet = script.packet()
+  assert.match(layerOf(packet, 'open_items'), /\] Migrate the users table indexes \(turn 1\)$/m)
+  assert.match(packet, /\] Do not use Redis$/m)
+})
+
+test('four bugs that are closed are shown as fixed, beside the step that refers to them', () => {
+  const bugs = ['Dates are off by one', 'Null currency drops a row', 'The cache is never cleared', 'Totals overflow']
+  const script = noted({ toolEvidence: bugs })
+  const closes = bugs.map(bug => ({ id: script.idOf(bug), outcome: 'fixed' }))
+  script.turn('Fix them.').answer().noted({ closes, nextSteps: ['Write tests for the four bugs'] })
+  const packet = script.chores(20).packet()
+  for (const [at, bug] of bugs.entries()) {
+    assert.ok(packet.includes(`\n[${closes[at].id}] ${bug} (closed in turn 2: fixed)\n`), bug)
+  }
+  assert.match(layerOf(packet, 'open_items'), /Write tests for the four bugs/)
+})
+
+test('a note that is done in part is closed once, and only its rest is open', () => {
+  const script = noted({ nextSteps: ['Migrate billing and rotate the keys'] })
+  const closes = [{ id: script.idOf('Migrate'), outcome: 'half done' }]
+  const packet = script.turn('Go on.').answer().noted({ closes, nextSteps: ['Rotate the keys'] }).packet()
+  assert.deepEqual(packet.match(/Migrate billing.*/g), ['Migrate billing and rotate the keys (closed in turn 2: half done)'])
+  assert.match(layerOf(packet, 'open_items'), /^Left to do.*\n\[n\d+\] Rotate the keys \(turn 2\)$/)
+})
+
+test('a quote, an id that was never given and a second closing change nothing', () => {
+  const script = noted({ risks: ['The disk may be full', 'The backup may be running'] })
+  script.closing('The disk', { outcome: 'it is not' }).closing('The disk', { outcome: 'again' })
+  script.turn('Next.').answer().noted({ closes: ['The backup may be running', { id: 'n999', outcome: 'done' }] })
+  assert.deepEqual(closedIn(script), ['The disk may be full'])
+  assert.match(script.packet(), /full \(closed in turn 2: it is not\)/)
+})
+
+test('a line that is noted again after it was closed is a new item, with a new id', () => {
+  const script = noted({ nextSteps: ['Run the tests'] })
+  const first = script.idOf('Run the tests')
+  script.closing('Run the tests', { outcome: 'passed' }).turn('Edit.').answer().noted({ nextSteps: ['Run the tests'] })
+  assert.notEqual(script.idOf('Run the tests'), first)
+  assert.match(layerOf(script.packet(), 'open_items'), /Run the tests \(turn 3\)/)
+})
