@@ -7,7 +7,7 @@ import type { Node } from './node.ts'
 import { parsePatch } from './patch.ts'
 import type { PatchedFile } from './patch.ts'
 import { shortHash } from './refs.ts'
-import { exitedBadly, patchStopped } from './wording.ts'
+import { exitedBadly, isRefusal, patchStopped } from './wording.ts'
 
 export type Arguments = Readonly<Record<string, unknown>>
 
@@ -18,6 +18,7 @@ export interface Action {
   readonly args: Arguments
   readonly output: string
   readonly failed: boolean
+  readonly refused: boolean
   /** Set only for the known tools that work on local files. For a patch, `path` is the first of its files. */
   readonly effect: 'read' | 'edit' | 'write' | undefined
   readonly path: string | undefined
@@ -125,8 +126,8 @@ function toAction(made: InnerCall, node: Node): Action {
   // Our own tools repeat old output, with the status that it had then.
   const givesStatus = !effect && !call.tool.startsWith(TOOL_PREFIX)
   const failed = isError || stoppedHalfway || (givesStatus && exitedBadly(text))
-  const inProgram = call !== node.call
-  return { callId: call.id, tool: call.tool, args, output: text, failed, effect, path, cwd, node, inProgram }
+  const [refused, inProgram] = [isRefusal(text, isError), call !== node.call]
+  return { callId: call.id, tool: call.tool, args, output: text, failed, refused, effect, path, cwd, node, inProgram }
 }
 
 /** The actions among `nodes`, in order, with those made inside programs. */

@@ -7,7 +7,6 @@ import { saidIn } from './said.ts'
 import type { Said } from './said.ts'
 import {
   endedJobs,
-  isRefusal,
   linesShown,
   messagedAgent,
   noticedJob,
@@ -77,12 +76,11 @@ export class Work {
   }
 
   private takeAction(action: Action, logsJobs: boolean): void {
-    const { tool, args, output, failed, effect, node, callId } = action
+    const { tool, args, output, failed, refused, effect, node, callId } = action
     const done = { node, callId }
-    const isRefused = isRefusal(output, failed)
     // A call that failed in any other way has been allowed to run.
-    if (isRefused || this.refusals.size > 0) this.refusals.delete(callKey(tool, args))
-    if (isRefused) {
+    if (refused || this.refusals.size > 0) this.refusals.delete(callKey(tool, args))
+    if (refused) {
       this.refusals.set(callKey(tool, args), done)
     } else if (PLAN_TOOL.test(tool)) {
       if (!failed && planApproved(output)) this.plans.push(done)
