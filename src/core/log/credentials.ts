@@ -83,11 +83,6 @@ export class Credentials {
     return hide(text, [...findCredentials(text), ...this.#known.find(text)])
   }
 
-  /** JSON data with each string in it redacted. */
-  redactAll<Data>(data: Data): Data {
-    return mapStrings(data, text => this.redact(text)) as Data
-  }
-
   /**
    * A copy of `node` to quote from, with its text and the calls that it answers redacted. It knows where the text came
    * from, so it hides all that a file of credentials holds. Offsets into the copy do not hold for the original.

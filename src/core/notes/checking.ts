@@ -1,5 +1,8 @@
 /** The model judges what is a rule, what has ended and what to keep. Here code checks what it can of that. */
 import type { Said } from '../log/said.ts'
+import { count, head } from '../text/text.ts'
+import { listsFrom } from './asking/reply.ts'
+import { LIMITS } from './asking/task.ts'
 import { itemsOf, keyOfRule } from './items.ts'
 import type { Notebook } from './items.ts'
 import type { Span } from './ledger.ts'
@@ -7,6 +10,13 @@ import type { Entry, Notes, Words } from './notes.ts'
 import { lettersOf, Quotable } from './quotes.ts'
 
 type Closing = Notes['closes'][number]
+
+/** A line loses its credentials before it is cut to the limit, since nothing recognises half of one. */
+function storable({ history }: Notebook, line: string): string {
+  const text = history.credentials.redact(line)
+  const over = text.length - LIMITS.lineChars
+  return over > 0 ? `${head(text, LIMITS.lineChars)} (${count(over, 'more character')} cut here)` : text
+}
 
 /** What may end a rule: what the user said later, or whoever gave it. A coordinator cannot end the user's. */
 export function saidAfter({ history }: Notebook, rule: Words): Said[] {
@@ -52,7 +62,7 @@ function closingsOf(notebook: Notebook, span: Span, { closes }: Entry): Closing[
     const item = byId.get(id)
     if (!item || item.closed) return []
     if (item.words) return endingOf(notebook, span, item.words, quote || outcome)
-    return [{ item: item.key, outcome: notebook.history.credentials.redact(outcome || quote) }]
+    return [{ item: item.key, outcome: storable(notebook, outcome || quote) }]
   })
 }
 
@@ -64,12 +74,12 @@ function answersOf({ ledger }: Notebook, span: Span, { keep }: Entry): string[] 
 
 /** The notes that `entry` gives for `span`. What cannot be borne out is left out. */
 export function checked(notebook: Notebook, span: Span, entry: Entry, batch: string): Notes {
-  const { intent, actions, decisions, toolEvidence, risks, nextSteps, needs } = entry
-  const lines = { intent, actions, decisions, toolEvidence, risks, nextSteps, needs: [...needs] }
   const rules = rulesOf(notebook, span, entry)
   const closes = [...rules.closes, ...closingsOf(notebook, span, entry)]
   return {
-    ...notebook.history.credentials.redactAll(lines),
+    intent: storable(notebook, entry.intent),
+    ...listsFrom(list => entry[list].map(line => storable(notebook, line))),
+    needs: entry.needs.map(need => storable(notebook, need)),
     ...rules,
     closes,
     keep: answersOf(notebook, span, entry),

@@ -3,6 +3,7 @@ import type { Said } from '../log/said.ts'
 import { HIDDEN } from '../text/credentials/finding.ts'
 import { sum } from '../text/lists.ts'
 import { splitSentences } from '../text/stretches.ts'
+import { LIMITS } from './asking/task.ts'
 import type { Words } from './notes.ts'
 
 /** A quote that is a little off must have this share of its letters in one sentence, word by word. */
@@ -46,7 +47,9 @@ export class Quotable {
    * The whole sentences that `quote` means. A part of one could say the opposite: "use Redis" of "Do not use Redis".
    */
   find(quote: string): Words | undefined {
-    const [first, ...others] = splitSentences(quote).flatMap(sentence => this.nearest(sentence) ?? [])
+    const [first, ...others] = splitSentences(quote.slice(0, LIMITS.lineChars)).flatMap(
+      each => this.nearest(each) ?? [],
+    )
     if (!first) return undefined
     const follows = ({ said, from, to }: Words): boolean =>
       said === first.said && to > first.to && from - first.to <= quote.length

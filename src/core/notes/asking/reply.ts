@@ -1,5 +1,5 @@
 import { formatRef, parseRef } from '../../log/refs.ts'
-import { count, head, inline } from '../../text/text.ts'
+import { count, inline } from '../../text/text.ts'
 import { LINE_LISTS } from '../notes.ts'
 import type { Entry, LineList } from '../notes.ts'
 import { findEntries } from './reply-entries.ts'
@@ -34,12 +34,7 @@ function textOf(value: unknown): string {
   return parts.filter(meaningful).join(' — ')
 }
 
-/** A model that writes past a limit loses the rest, and the line says so. */
-function lineOf(value: unknown): string {
-  const text = inline(textOf(value), MAX_REPLY_CHARS)
-  const over = text.length - LIMITS.lineChars
-  return over > 0 ? `${head(text, LIMITS.lineChars)} (${count(over, 'more character')} cut here)` : text
-}
+const lineOf = (value: unknown): string => inline(textOf(value), MAX_REPLY_CHARS)
 
 function listAt(entry: object, key: string): unknown[] {
   return valuesAt(entry, key).flat(2)
@@ -51,15 +46,14 @@ function linesAt(entry: object, key: string): string[] {
   return over > 0 ? [...lines.slice(0, LIMITS.lines), `(${count(over, 'more line')} of this list cut here)`] : lines
 }
 
-function listsFrom(list: (key: LineList) => string[]): Record<LineList, string[]> {
+export function listsFrom(list: (key: LineList) => string[]): Record<LineList, string[]> {
   return Object.fromEntries(LINE_LISTS.map(key => [key, list(key)])) as Record<LineList, string[]>
 }
 
 const textAt = (value: unknown, key: string): string => (isObject(value) ? textOf(valuesAt(value, key)) : '')
 
 function ruleOf(value: unknown): NonNullable<Entry['rules']>[number] {
-  const quote = textAt(value, 'quote') || textOf(value)
-  return { quote: head(quote, LIMITS.lineChars), withdrawnBy: head(textAt(value, 'withdrawnBy'), LIMITS.lineChars) }
+  return { quote: textAt(value, 'quote') || textOf(value), withdrawnBy: textAt(value, 'withdrawnBy') }
 }
 
 /** Models also write `"n12: fixed"`, `"[n12]"` and `{"n12": "fixed"}`. */

@@ -1,4 +1,4 @@
-/** What a digest model is told. The limits that it states are the ones that `reply.ts` applies. */
+/** What a digest model is told. The limits that it states are the ones that its reply is held to. */
 
 export const LIMITS = { lines: 60, lineChars: 1000, neededLines: 400 }
 
