@@ -2,7 +2,7 @@
  * What the next steps need word for word: what the latest digests ask for, or else what lies around the latest edits.
  */
 import { describeCall, resolvePath } from '../log/actions.ts'
-import { namesCredentialFile } from '../log/credential-files.ts'
+import { exposesFile, namesCredentialFile } from '../log/credential-files.ts'
 import { citeNode } from '../log/transcript.ts'
 import { actionOf } from '../log/work.ts'
 import type { FileUse } from '../log/work.ts'
@@ -43,7 +43,10 @@ function wantedFiles({ history, ledger }: Notebook): Map<FileUse, Range[]> {
   const changed = [...files.values()].filter(use => use.change?.deleted === false)
   const latest = changed.sort((a, b) => b.change!.node.index - a.change!.node.index).slice(0, AROUND.files)
   const all = wanted.size > 0 ? [...wanted] : latest.map((use): [FileUse, Range[]] => [use, []])
-  return new Map(all.filter(([use]) => !namesCredentialFile(use.file)))
+  // A patch may have moved one to another name.
+  const holdsCredentials = ({ file, calls }: FileUse): boolean =>
+    namesCredentialFile(file) || exposesFile(actionOf(calls[0]!).args, 'output')
+  return new Map(all.filter(([use]) => !holdsCredentials(use)))
 }
 
 /** The files whose text a packet would like. A file of credentials is never among them. */
