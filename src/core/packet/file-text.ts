@@ -6,7 +6,6 @@ import { exposesFile, namesCredentialFile } from '../log/credential-files.ts'
 import { citeNode } from '../log/transcript.ts'
 import { actionOf } from '../log/work.ts'
 import type { FileUse } from '../log/work.ts'
-import { LIMITS } from '../notes/asking/task.ts'
 import type { Notebook } from '../notes/items.ts'
 import { lineCost } from '../text/estimate.ts'
 import { sum } from '../text/lists.ts'
@@ -77,7 +76,7 @@ function showable(
   const shown = new Map<number, string>()
   for (const [from, to] of ranges) {
     const first = Math.max(1, from)
-    const stretch = lines.slice(first - 1, Math.min(to, first + 2 * LIMITS.neededLines))
+    const stretch = lines.slice(first - 1, to)
     // Blank lines and lone brackets stand anywhere, so they show neither that a stretch was seen nor that it is gone.
     if (!stretch.some(line => /[\p{L}\p{N}]/u.test(line) && wasSeen(line) && !isInView(line))) continue
     const redacted = history.credentials.redact(stretch.join('\n')).split('\n')
