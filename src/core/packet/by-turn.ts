@@ -85,7 +85,7 @@ export function byTurn(material: Material, spans: readonly Span[], turns: number
       for (const item of fitting) groups.get(spanOf(item))!.items.push(item)
       const left = byClaim.slice(fitting.length)
       const lines = merged([...new Set(groups.values())]).flatMap(group => linesOf(material, group))
-      return left.length > 0 && fitting.length > 0 ? [...lines, cutLine(left.length, 'note', left)] : lines
+      return left.length > 0 ? [...lines, cutLine(left.length, 'note', left)] : lines
     },
   }
 }
