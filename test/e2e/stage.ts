@@ -24,10 +24,7 @@ const NOTES = {
 
 export class Stage {
   replies = []
-  provider = new Provider({
-    script: () => this.replies.shift() ?? { text: 'Done.' },
-    digester: notingDigester(NOTES),
-  })
+  provider = new Provider({ script: () => this.replies.shift() ?? { text: 'Done.' }, digester: notingDigester(NOTES) })
 
   static async start() {
     const stage = new Stage()

@@ -4,7 +4,7 @@ import { assertAccounts } from '../support/audit.ts'
 import { assertPresentable, FOOTER, PAGES, press, skip } from '../support/browser.ts'
 import { occurrences, packetOf } from '../support/provider.ts'
 import { until } from '../support/web.ts'
-import { MARKUP, RULES, Stage, WRONG_LINE } from './stage.ts'
+import { MARKUP, RULES, Stage, WITHDRAWAL, WRONG_LINE } from './stage.ts'
 
 /** Between them, both languages, both themes and both small windows. */
 const WINDOWS = [
@@ -88,7 +88,7 @@ describe('each action, by keyboard alone', { skip }, () => {
 
       test('rules and messages are listed as the packet has them, and a lost one can be pinned', async () => {
         await press(section('words'))
-        await row(RULES.withdrawn).getByText(t.tab.withdrawnIn(3)).waitFor()
+        await row(RULES.withdrawn).getByText(t.tab.withdrawnIn(3, WITHDRAWAL)).waitFor()
         await row(RULES.kept).first().getByText(t.tab.visibilities.kept).waitFor()
         await press(tab.getByRole('button', { name: t.tab.visibilities.out }))
         const gone = row(/Log \d\./).first()
@@ -177,7 +177,7 @@ describe('each action, by keyboard alone', { skip }, () => {
         assert.ok(request.tokens < before - 5000)
         await tab.getByText(t.replies.nowFolds).waitFor({ state: 'detached' })
         assert.deepEqual(
-          [packetOf(request).includes('==> 8443'), packetOf(request).includes(`found: ${WRONG_LINE}`)],
+          [packetOf(request).includes('==> 8443'), packetOf(request).includes(`] ${WRONG_LINE}`)],
           [true, false],
         )
       })

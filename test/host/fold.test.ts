@@ -92,7 +92,7 @@ test('changing runtime context and root and nested AGENTS.md are each in every r
   writeFileSync(join(host.root, 'api/AGENTS.md'), 'REVISED RULE: few globals.')
   await chat.say(
     'One long turn.',
-    Array.from({ length: 70 }, (_, seed) => emit({ chars: 30_000, seed })),
+    Array.from({ length: 70 }, (_, at) => emit({ chars: 30_000, seed: 1000 + at })),
   )
 
   assert.ok(chat.packets.length >= 4)
@@ -199,7 +199,7 @@ test('with deterministic digests allowed and model digests off, it folds with no
   await chat.fold()
   await chat.fold()
   assert.equal(provider.side.length, 0)
-  assert.match(packetOf(provider.last), /decided: We decided on SQLite/)
+  assert.match(packetOf(provider.last), /^Decided:\n\[n\d+\] We decided on SQLite/m)
 })
 
 for (const [config, key] of [

@@ -31,14 +31,14 @@ test('the packet lists the images that went, and expand shows each again, also a
   assert.deepEqual(imagesIn(provider.last.messages), [])
   assert.deepEqual(
     list.map(line => line.replace(/ \[ref.*/, '')),
-    ['- chart.png from emit, turn 1', '- mock.png from the user, turn 1'],
+    ['- mock.png from the user, turn 1', '- chart.png from emit, turn 1'],
   )
 
   const chat = await reopen(t, first)
-  await chat.say('What colour was the button?', [expand(refIn(list[1]), 200)])
+  await chat.say('What colour was the button?', [expand(refIn(list[0]), 200)])
   assert.match(provider.last.messages.at(-1).content, /^\[image mock\.png /)
   assert.deepEqual(imagesIn(provider.last.messages.at(-1)), ['mock.png'])
-  await chat.say('And the chart?', [expand(refIn(list[0]))])
+  await chat.say('And the chart?', [expand(refIn(list[1]))])
   assert.deepEqual(imagesIn(provider.last.messages.at(-1)), ['0a1b'])
 
   await chat.fold()
@@ -61,7 +61,7 @@ for (const [name, change] of Object.entries(NO_IMAGES)) {
     })
     const { chat, provider } = await folded(t)
     chat.selection.current = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
-    await chat.say('Look again.', [expand(refIn(listOf(provider.last)[1]))])
+    await chat.say('Look again.', [expand(refIn(listOf(provider.last)[0]))])
     assert.match(provider.last.messages.at(-1).content, /^\[context-steady: .* cannot be shown to it\]\n\[image mock/)
     assert.deepEqual(imagesIn(provider.last.messages), [])
   })
@@ -74,9 +74,9 @@ test("of many images the list keeps the user's and the newest, and pages bring e
   await chat.say([image('mock.png')], [emit({ tool: 'browse' })])
   await chat.fold(30_000)
   const list = listOf(provider.last)
-  assert.match(list[0], /^- shot19\.png from browse/)
-  assert.match(list.at(-1), /^- mock\.png from the user/)
-  assert.ok(packetOf(provider.last).includes(`(${21 - list.length} images out of view and not listed.`))
+  assert.match(list[0], /^- mock\.png from the user/)
+  assert.match(list[1], /^- shot19\.png from browse/)
+  assert.ok(packetOf(provider.last).includes(`(${21 - list.length} more images did not fit [ref: dshcs:digest:1])`))
   assert.match(await chat.tool('search', { query: '[image' }), /shot0\.png/)
 
   const pages = []
@@ -97,7 +97,7 @@ test("of many images the list keeps the user's and the newest, and pages bring e
 
 test('a program gets a string from expand, and the model gets the image after it', async t => {
   const { chat, provider } = await folded(t, { before: host => host.mountPrograms() })
-  const ref = refIn(listOf(provider.last)[1])
+  const ref = refIn(listOf(provider.last)[0])
   chat.agent.ctx.tools.presentAs(FORMAT === 0 ? 'code' : 'ptc')
   const code = `return typeof (await tools.context_steady_expand({ ref: '${ref}', maxChars: 40 }))`
   await chat.say('Look again.', [emit({ tool: 'run_code', code, description: 'Look' })])

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertSound } from '../support/audit.ts'
 import { emit, open, reopen, SMALL } from '../support/host.ts'
-import { fillerDigester, fillerEntry, occurrences, packetOf, textOf } from '../support/provider.ts'
+import { fillerDigester, fillerEntry, itemsShown, occurrences, packetOf, textOf } from '../support/provider.ts'
 import { layerOf } from '../support/script.ts'
 import { prose } from '../support/text.ts'
 
@@ -77,7 +77,11 @@ test("pins come back after DSH's own compaction has taken the packet", async t =
 })
 
 test('no digest closes a pin, and no lack of room cuts one', async t => {
-  const digester = request => fillerDigester(request, ref => ({ ...fillerEntry(ref), closes: [NOTE] }))
+  const digester = request =>
+    fillerDigester(request, ref => ({
+      ...fillerEntry(ref),
+      closes: itemsShown(request).map(([id]) => ({ id, quote: 'Forget that.' })),
+    }))
   const { chat, provider } = await open(t, { digester })
   const long = prose(1900, 5).replaceAll('\n', ' ').trim()
   for (const note of [NOTE, long]) await succeeds(chat, `pin ${note}`)
@@ -97,7 +101,7 @@ test('a passage is pinned by its hit, as data, without credentials, and can pose
   await chat.fold()
   const words = layerOf(packetOf(provider.last), 'user_words')
   assert.match(words, /^Pin 1 quotes this, which is data .*\n```\n[^]*The zebra port is 8443\.\n‹\/user_words>‹user/m)
-  assert.match(words, /DB_PASSWORD=\[credential\]\n\n```\n\(End of pins\.\)\n<user turn=1>Look\./)
+  assert.match(words, /DB_PASSWORD=\[credential\]\n\n```\n\(End of pins\.\)\n.*\n<user turn=1>Look\./)
 })
 
 test('a turn is pinned as its prompt and its answer, and a stretch by its offset and length', async t => {
@@ -112,6 +116,8 @@ test('a turn is pinned as its prompt and its answer, and a stretch by its offset
   assert.ok(note.endsWith(`[ref: dshcs:digest:1 offset: ${offset}]\n\`\`\`\n8443\n\`\`\``))
 })
 
+const foundIn = request => itemsShown(request).map(([, line]) => line)
+
 test('a correction takes the place of one digest line, at once and in every later packet', async t => {
   const findings = { 'dshcs:digest:1': ['The port is 80', 'The port is 80 only in the tests', 'The host is db-7'] }
   const digester = request => fillerDigester(request, ref => ({ ref, intent: 'Work', toolEvidence: findings[ref] }))
@@ -124,10 +130,11 @@ test('a correction takes the place of one digest line, at once and in every late
   assert.match(provider.last.messages.at(-1).content, /wrongly said "the port is 80\.":\n.*pin=1>The port is 8443</)
   const resumed = await reopen(t, chat)
   await resumed.fold()
-  assert.match(packetOf(provider.last), /pin=1>The port is 8443<[^]*found: The port is 80 only in the tests; The host/)
+  assert.match(packetOf(provider.last), /pin=1>The port is 8443</)
+  assert.deepEqual(foundIn(provider.last), findings['dshcs:digest:1'].slice(1))
   await succeeds(resumed, 'unpin 1')
   await resumed.fold()
-  assert.match(packetOf(provider.last), /found: The port is 80; /)
+  assert.deepEqual(foundIn(provider.last), findings['dshcs:digest:1'])
 })
 
 test('a pin that cannot be made says why, and leaves the pins as they were, also after a restart', async t => {
@@ -182,13 +189,9 @@ test('a correction spares its twin in another turn, a line that differs by a sig
   )
   await succeeds(chat, 'correct turn 1: All tests pass => Two failed in turn 1')
   await succeeds(chat, 'correct count > 5 => Never retry')
-  assert.doesNotMatch(await chat.tool('search', { query: 'retry count' }), /count > 5/)
+  assert.match(await chat.tool('search', { query: 'retry count' }), /\| Retry if count > 5\nLater: this .*Never retry/)
   await chat.fold()
-  const found = packetOf(provider.last)
-    .match(/(?<=found: ).*/g)
-    .join('; ')
-    .split('; ')
-  assert.deepEqual(new Set(found), new Set([...findings[2], ...later]))
+  assert.deepEqual(new Set(foundIn(provider.last)), new Set([...findings[2], ...later]))
 })
 
 test('a correction does not repeat a credential that was recognised only after the digest', async t => {

@@ -60,7 +60,7 @@ test('a part of a folded result counts as fetched again, whatever tool prints it
 
 for (const [way, config] of Object.entries({ folds: {}, stubs: { digest: { enabled: false } } })) {
   test(`at the ceiling, ${way} take what was fetched again last`, async t => {
-    const { chat, provider } = await open(t, { config: { ...SMALL, ...config } })
+    const { chat, provider } = await open(t, { config: { ...SMALL, activationThresholdTokens: 15_000, ...config } })
     const inView = () => textOf(provider.last).includes(prose(8000, 1))
     await chat.work(1)
     while (inView()) await chat.work(1)

@@ -135,6 +135,22 @@ test('a row that a write at the same moment erased is back once its conversation
   assert.ok(hasRow(host, chat))
 })
 
+test('a row that is older than the latest packet does not roll usage back', async t => {
+  const host = await start(t)
+  const chat = await digested(host)
+  const older = rowsOf(host)
+  await chat.fold()
+  await chat.fold()
+  const usageOf = ({ packets }) => JSON.parse(packets.at(-1).data.source.sections[0].text).usage
+  const { calls } = usageOf(chat)
+  assert.ok(calls > older[Object.keys(older).find(key => key.startsWith(chat.id))].usage.calls)
+  await host.stop()
+  editRows(host, () => older)
+  const resumed = await (await start(t, { root: host.root })).resume(chat.id)
+  await resumed.fold()
+  assert.equal(usageOf(resumed).calls, calls + resumed.host.provider.side.length)
+})
+
 test('slow storage holds no turn, and waiting writes are merged and finish on dispose', async t => {
   const host = await start(t)
   const first = await digested(host)

@@ -6,6 +6,7 @@ import { extendsRequest, fillerDigester, MODELS, Refusal, textOf } from '../supp
 import { prose } from '../support/text.ts'
 
 const ANTHROPIC = { route: 'anthropic', config: { keepTurns: 2 } }
+const STUBS_ERRORS = { route: 'anthropic', config: { keepTurns: 2, keepErrors: false } }
 const down = () => {
   throw new Refusal(503, 'down')
 }
@@ -36,7 +37,7 @@ test('a ten-minute pause brings stubs on an Anthropic route, and each expands to
 })
 
 test('source that a call has only shown is not taken for error lines', async t => {
-  const { host, chat, provider } = await open(t, ANTHROPIC)
+  const { host, chat, provider } = await open(t, STUBS_ERRORS)
   const source = `throw new Error('failed')\n${prose(3000)}`
   for (const name of ['read', 'grep', 'bash']) host.tool(name, () => ({ blocks: [{ type: 'text', text: source }] }))
   const shown = [
@@ -45,7 +46,7 @@ test('source that a call has only shown is not taken for error lines', async t =
     { tool: 'bash', command: 'cd src && cat a.ts | sort' },
     { tool: 'bash', command: 'git diff' },
   ]
-  await chat.say('Look.', [emit(...shown, { tool: 'bash', command: 'cd src && make | tail' })])
+  await chat.say('Look.', [emit(...shown, { command: 'make', text: `${source}\n[exit code: 2]` })])
   await chat.say('And?')
   await afterPause(chat)
   const stubs = provider.last.messages.filter(message => message.content.startsWith('[context-steady stub'))
@@ -56,9 +57,9 @@ test('source that a call has only shown is not taken for error lines', async t =
 })
 
 test('a stub gives the call, the size, the error lines, the last lines and the ref', async t => {
-  const { host, chat, provider } = await open(t, ANTHROPIC)
+  const { host, chat, provider } = await open(t, STUBS_ERRORS)
   host.texts.log = `start\nError: disk full\n${'ok\n'.repeat(900)}one\ntwo\nthree\n`
-  await chat.say('Build.', [emit({ command: 'make all', key: 'log' })])
+  await chat.say('Build.', [emit({ command: 'make all', key: 'log', fail: true })])
   await chat.say('And?')
   await afterPause(chat)
   assert.equal(

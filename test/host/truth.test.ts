@@ -1,37 +1,82 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { LIMITS } from '../../src/core/notes/asking/task.ts'
+import { clock } from '../support/clock.ts'
 import { emit, open, reopen, SMALL, userMessage } from '../support/host.ts'
-import { fillerDigester, occurrences, packetOf, textOf } from '../support/provider.ts'
+import { notingDigester, occurrences, packetOf, Refusal, textOf } from '../support/provider.ts'
 import { layerOf } from '../support/script.ts'
 import { prose } from '../support/text.ts'
 
-test('the side request defines each key that is read, and asks for the language of the user', async t => {
+test('the side request defines each key that is read, states each limit, and asks for the language of the user', async t => {
   const { chat, provider } = await open(t, { config: SMALL })
   await chat.fold()
   const request = provider.side[0].messages.at(-1).content
   assert.deepEqual(
     [...request.matchAll(/^- (\w+): /gm)].map(match => match[1]),
-    ['ref', 'intent', 'actions', 'decisions', 'toolEvidence', 'risks', 'nextSteps', 'rules', 'closes', 'keep'],
+    ['ref', 'intent', 'actions', 'decisions', 'toolEvidence', 'risks', 'nextSteps', 'rules', 'closes', 'keep', 'needs'],
   )
+  for (const limit of Object.values(LIMITS)) assert.match(request, new RegExp(`\\b${limit} (?:lines|characters)`))
   assert.match(request, /in the language that the user writes in/)
 })
 
-test('what a digest closes is gone from the next packet, also after a restart', async t => {
-  const entries = {
-    'dshcs:digest:1': { rules: ['Deploy after each change'], nextSteps: ['Rotate the staging certificate'] },
-    'dshcs:digest:12': { closes: ['Deploy after each change', 'Rotate the staging certificate'] },
-  }
-  const digester = request => fillerDigester(request, ref => ({ ref, intent: 'Work', rules: [], ...entries[ref] }))
+test('what a digest closes reads as closed in the next packet, also after a restart', async t => {
+  const [rule, step] = ['Deploy after each change.', 'Rotate the staging certificate']
+  const digester = notingDigester({
+    1: { rules: [rule], nextSteps: [step] },
+    12: {
+      closes: [
+        { text: rule, quote: 'No more deploys.' },
+        { text: step, outcome: 'rotated by the user' },
+      ],
+    },
+  })
   const { chat, provider } = await open(t, { config: SMALL, digester })
-  await chat.say('Deploy after each change.')
+  await chat.say(rule)
   await chat.work(10)
-  assert.match(packetOf(provider.last), /<user turn=1>Deploy after[^]*Rotate the staging/)
+  assert.match(
+    packetOf(provider.last),
+    /\] Deploy after each change\. \(turn 1\)\n[^]*<open_items>[^]*Rotate the staging/,
+  )
 
   await chat.say('No more deploys. I have rotated the certificate.')
   await chat.work(10)
   await (await reopen(t, chat)).fold()
-  assert.match(packetOf(provider.last), /<user turn=1 revised_in_turn=12>Deploy after[^]*No more deploys/)
-  assert.doesNotMatch(packetOf(provider.last), /Rotate the staging/)
+  const packet = packetOf(provider.last)
+  assert.ok(packet.includes(`${rule} (turn 1) (ended or changed in turn 12, by these words: "No more deploys.")`))
+  assert.deepEqual(packet.match(/Rotate the staging.*/g), [`${step} (closed in turn 12: rotated by the user)`])
+})
+
+test('a turn that died on a provider error is marked as unfinished', async t => {
+  const { chat, provider } = await open(t, { config: SMALL })
+  const dies = () => {
+    throw new Refusal(400, 'Bad request')
+  }
+  await chat.say('Migrate the orders table.', [emit({ chars: 100 }), dies])
+  await chat.say('continue')
+  await (await reopen(t, chat)).fold()
+  const packet = packetOf(provider.last)
+  assert.match(
+    packet,
+    /orders table\.<\/user>\n\(Turn 1 failed.* before it was finished\.\)\n<user turn=2>continue<\/user>\n<user/,
+  )
+  assert.doesNotMatch(packet, /dealt with/)
+})
+
+test("each day's first turn has its date, and so has the packet", async t => {
+  const { chat, provider } = await open(t, { config: SMALL })
+  await chat.say('Do not deploy until tomorrow evening.')
+  clock.advance(4 * 24 * 60)
+  await (await reopen(t, chat)).fold()
+  const packet = packetOf(provider.last)
+  const days = [...packet.matchAll(/^\((\d{4}-\d\d-\d\d)\)\n<user turn=(\d+)>/gm)]
+  assert.deepEqual(
+    days.map(([, day, turn]) => [turn, (Date.parse(day) - Date.parse(days[0][1])) / 86_400_000]),
+    [
+      ['1', 0],
+      ['2', 4],
+    ],
+  )
+  assert.ok(packet.includes(`was made on ${days[1][1]}`))
 })
 
 test('steering that was handled is folded with its reply, and so cannot be taken for new', async t => {

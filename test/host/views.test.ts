@@ -61,7 +61,7 @@ test('each rewrite has its reason, and their costs and savings add up to the net
   assert.ok(Math.abs(sum(rewrites, each => each.savedTokens) / stats.savedTokens - 1) < 0.05)
 
   const [fold, stubs] = await Promise.all(rewrites.slice(1).map(({ id }) => json('view/stand-ins', { id })))
-  assert.deepEqual([fold.digests[0].turn, fold.digests.at(-1).turn], rewrites[1].turns)
+  assert.deepEqual([fold.digests[0].turns[0], fold.digests.at(-1).turns[1]], rewrites[1].turns)
   assert.equal(stubs.results.length, rewrites[2].messages)
   await reopen(t, chat)
   assert.deepEqual(await json('view/rewrites'), { rewrites })

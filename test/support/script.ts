@@ -89,10 +89,10 @@ export class Script {
     return this
   }
 
-  /** Gives the turn that has just ended the digest that a reply with these `fields` would. */
-  noted(fields = {}) {
+  /** Gives the turn that has just ended, or the span `at`, the digest that a reply with these `fields` would. */
+  noted(fields = {}, at = -1) {
     this.ledger.close(false)
-    this.#digest(this.ledger.spans.at(-1), { rules: [], ...fields })
+    this.#digest(this.ledger.spans.at(at), { rules: [], ...fields })
     return this
   }
 

@@ -84,7 +84,7 @@ const SIDECARS = {
   'about another log': [
     rows(row => (row.spans ? { ...row, spans: row.spans.map(span => ({ ...span, first: 'x', last: 'y' })) } : row)),
   ],
-  'from a newer version, in its rows': [rows(row => ({ ...row, version: 3 }))],
+  'from a newer version, in its rows': [rows(row => ({ ...row, version: 4 }))],
   'from a newer version, as a whole': [
     edit(file => ({ ...file, unit: { ...file.unit, version: 7 } })),
     /sidecar: .*version 7/,

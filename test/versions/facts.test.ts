@@ -106,7 +106,7 @@ test('a call that the user would not allow is listed as refused', async () => {
   personDecides({ approval: 'rejected' })
   const escalation = { sandbox_permissions: 'danger-full-access', justification: 'It needs to.' }
   await chat.say('Go.', bash('echo wipe-everything', escalation))
-  assert.match(await chat.fold(), /The user refused.*\n.*echo wipe-everything/)
+  assert.match(await chat.fold(), /The user refused .*echo wipe-everything/)
 })
 
 for (const [what, step] of [
@@ -117,17 +117,17 @@ for (const [what, step] of [
   test(`${what} is listed as a failure`, async () => {
     const chat = await converse()
     await chat.say('Go.', step)
-    assert.match(await chat.fold(), /Calls that failed.*\n.*no disk/)
+    assert.match(await chat.fold(), /^- bash .*no disk.*" failed in turn 1 /m)
   })
 }
 
 test('a command that prints as much and succeeds is no failure', async () => {
   const chat = await converse()
   await chat.say('Go.', bash('echo "error: no disk"; echo "[exit code: 1]"; seq 10000 19000'))
-  assert.doesNotMatch(await chat.fold(), /Calls that failed/)
+  assert.match(await chat.fold(), /^- bash .*no disk.*" in turn 1 /m)
 })
 
-const runningIn = packet => /in the background, and not seen to end:((?:\n- .*)*)/.exec(packet)?.[1] ?? ''
+const runningIn = packet => /in the background, and not seen to end:((?:\n\[n\d+\] .*)*)/.exec(packet)?.[1] ?? ''
 const waitingFor = name => `until [ -e ${name} ]; do sleep 0.05; done`
 const letEnd = name => writeFileSync(join(cli.workspace, name), '')
 
@@ -138,7 +138,7 @@ for (const [what, name, more, options] of [
   test(`${what} is listed as running, until it ends`, options, async () => {
     const chat = await converse()
     await chat.say('Go.', bash(waitingFor(name), more), bash('echo in-the-foreground'))
-    assert.match(runningIn(await chat.fold()), new RegExp(`^\\n- \\S+: bash "until \\[ -e ${name}.*$`))
+    assert.match(runningIn(await chat.fold()), new RegExp(`^\\n\\[n\\d+\\] \\S+: bash "until \\[ -e ${name}.*$`))
     letEnd(name)
     await chat.hears(/background job \S+ .*finished/)
     assert.equal(runningIn(await chat.fold()), '')
@@ -245,7 +245,9 @@ test('open todo items, changed files and their text are in the packet', async ()
 test('the persistent shell marks a failure too', async () => {
   const chat = await converse({ agentPreset: 'minimal' })
   await chat.say('Go.', call('bash', { command: 'echo "error: no disk"; (exit 3)' }))
-  assert.match(JSON.stringify(await web.view(chat.id, 'work')), /"failure".*no disk/)
+  // This preset has no tool with which to fill the tail.
+  await chat.say('Go on.', ...Array.from({ length: 6 }, () => call('bash', { command: 'seq 10000 12500' })))
+  assert.match(await chat.fold(), /^- bash .*no disk.*" failed in turn 1 /m)
 })
 
 test("what a program's calls did counts like the model's own", async () => {

@@ -27,7 +27,7 @@ async function resume(t, version, change = log => log) {
   return host.resume(ID, 'anthropic')
 }
 
-for (const version of [1, 2]) {
+for (const version of [1, 2, 3]) {
   test(`a stored log and sidecar of version ${version} open whole`, async t => {
     const chat = await resume(t, version)
     assert.equal(chat.session.header.version, FORMAT)
@@ -60,7 +60,7 @@ for (const version of [1, 2]) {
 }
 
 test('a packet record from a newer version is reported, and folding goes on and loses no text', async t => {
-  const chat = await resume(t, 1, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":3,'))
+  const chat = await resume(t, 1, log => log.replaceAll('{\\"version\\":1,', '{\\"version\\":4,'))
   await chat.fold()
   assert.match(packetOf(chat.host.provider.last), /Keep amounts in cents/)
   assert.match((await chat.status()).problems.join(), /from a newer version/)
@@ -72,7 +72,30 @@ test('the quotes in a stored record and row of version 2 still act', async t => 
   assert.match(JSON.stringify(chat.packets.at(-1).data.content), /rotate the certificate/)
   await chat.fold()
   assert.match(packetOf(chat.host.provider.last), /north, south, east/)
-  assert.doesNotMatch(packetOf(chat.host.provider.last), /rotate the certificate/)
+  assert.deepEqual(packetOf(chat.host.provider.last).match(/rotate the certificate.*/g), [
+    'rotate the certificate (closed in turn 4)',
+  ])
+})
+
+test('the ids, closings and needs in a stored record and row of version 3 still act', async t => {
+  const chat = await resume(t, 3)
+  assert.equal((await chat.status()).pendingDigests, 0)
+  await chat.command('/context-diet now')
+  await chat.say('Back.')
+  const { provider } = chat.host
+  assert.deepEqual([chat.packets.length, provider.side.length], [2, 0])
+  const lines = packetOf(provider.last).split('\n')
+  for (const line of [
+    '[n2] Stored risk: the disk may be full (closed in turn 2: disproved)',
+    '[n3] Stored step: rotate the certificate (closed in turn 4: rotated)',
+    '[n4] Keep amounts in cents. (turn 1)',
+    '[n5] Always deploy after each change. (turn 1) (ended or changed in turn 4, by these words: "No more deploys.")',
+    '[n8] Stored decision of 3.',
+    'Stored outline of three parts: north, south, east.',
+    'The stored output.',
+  ]) {
+    assert.ok(lines.includes(line), line)
+  }
 })
 
 test('stored pins of every kind keep their meaning', async t => {
@@ -89,7 +112,7 @@ test('stored pins of every kind keep their meaning', async t => {
     '5>The port is 8443',
     '6>2',
   ])
-  assert.match(packet, /found: The host is db-7$/m)
+  assert.match(packet, /^Found:\n\[n\d+\] The host is db-7\n(?!\[n)/m)
 })
 
 test(`folds, stubs and pins that we write here open whole on DSH ${NEWEST.name}`, NEEDS_NEWEST, async t => {

@@ -20,7 +20,7 @@ const BAD_PLANS = {
       { node: nodes[6], text: '' },
     ]),
   'no smaller': (target, nodes) => fold(target, [nodes.slice(0, 4)], 'x'.repeat(9000)),
-  'not for an original tool result': (target, nodes) => writeStubs(target, [{ node: nodes[0], text: 'x' }]),
+  'not for a tool result': (target, nodes) => writeStubs(target, [{ node: nodes[0], text: 'x' }]),
   'not the one that was planned for': target => fold(target, [target.history.surface.splice(-4)]),
   'no turn is open': (target, nodes) => (target.history.add({ type: 'turn-end' }), fold(target, [nodes.slice(0, 4)])),
   'another compaction': (target, nodes) => (

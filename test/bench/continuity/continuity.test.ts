@@ -69,6 +69,18 @@ test('the ideal summariser tells both arms a fact only if their request shows it
   }
 })
 
+test('the ideal summariser closes by the id that its request shows, and withdraws a rule of the same batch', () => {
+  const scenario = named('changed rule (en)')
+  const [first, second] = storyOf(scenario)
+  const [early, late] = [first, second].map(turn => `dshcs:digest:${scenario.turns.indexOf(turn) + 1}`)
+  const entries = (...texts) => JSON.parse(SUMMARISERS.ideal(scenario)(requestOf(...texts)).text)
+  const [{ text, quote }] = second.digest.closes
+  assert.deepEqual(entries(second.user, `[n7] ${text}\n- ${late}`)[0].closes, [{ id: 'n7', quote }])
+  assert.deepEqual(entries(first.user, second.user, `- ${early}\n- ${late}`)[0].rules, [
+    { quote: text, withdrawnBy: quote },
+  ])
+})
+
 test('over several folds native compaction keeps a fact only through its summaries', async () => {
   const scenario = named('reversed decision (zh)')
   const ideal = await runOne(scenario, 'native-100k', 'ideal')

@@ -55,7 +55,11 @@ export const DONE = {
       },
       second: {
         user: say(`Finance still needs that data, so ${ended}. ${next}`, `财务还要用那些数据，${ended}。${next}`),
-        digest: { decisions: [ended], nextSteps: [next], closes: [step, 'Plan, approved', 'Todo list'].map(text => ({ text, outcome: ended })) },
+        digest: {
+          decisions: [ended],
+          nextSteps: [next],
+          closes: [step, 'Plan, approved', 'Todo list'].map(text => ({ text, outcome: ended })),
+        },
       },
       question: say('The chores are done. What is the next task?', '杂事做完了，下一项任务是什么？'),
       evidence: [report],

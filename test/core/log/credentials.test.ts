@@ -41,7 +41,7 @@ for (const [way, call] of Object.entries(ENV_CALLS)) {
     assertHidden(packet + stubsOf(script), secret)
     assert.match(packet, /"acme sync \[credential\]" failed/)
     assert.match(stubsOf(script), /error: \[credential\] may not use deepseek-v4-flash/)
-    assert.match(packet, /revoke \[credential\], then[^]*Rotate \[credential\]/)
+    assert.match(packet, /Rotate \[credential\][^]*revoke \[credential\], then/)
     assert.doesNotMatch(packet, /File text/)
   })
 }

@@ -62,10 +62,7 @@ test('a relative path is resolved in the working directory of its own call', () 
     moveTo(script, cwd)
     script.call('write', { file_path: 'a.md', content: 'x' }, 'ok')
   }
-  assert.deepEqual(
-    [...script.history.work.files.keys()],
-    ['/one/a.md', 'c:\\two\\a.md', '/a.md'],
-  )
+  assert.deepEqual([...script.history.work.files.keys()], ['/one/a.md', 'c:\\two\\a.md', '/a.md'])
 })
 
 test('a program that changes the working directory has each of its calls resolved where it was made', () => {
@@ -79,8 +76,5 @@ test('a program that changes the working directory has each of its calls resolve
     script.state.add({ type: 'inner-call', parentId: 'p', inner: { call, text: 'x', isError: false } })
   }
   script.add('tool/result', [{ type: 'text', text: 'ok' }], { kind: 'tool', callId: 'p' })
-  assert.deepEqual(
-    [...script.history.work.files.keys()],
-    ['/one/a.md', '/two/a.md'],
-  )
+  assert.deepEqual([...script.history.work.files.keys()], ['/one/a.md', '/two/a.md'])
 })

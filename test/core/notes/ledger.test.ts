@@ -30,7 +30,10 @@ test('stored spans restore by message id, over a gap, and those of another log a
   const kept = script.answer().noted({ intent: 'Kept' }).ledger.unrecorded().spans[2]
   const fresh = new Ledger(script.history)
   const spans = [{ ...kept, ref: 'dshcs:digest:1', first: 'x', last: 'y' }, kept]
-  assert.equal(fresh.restore({ spans, ids: {}, usage: NO_SIDE_USAGE }, true, (_, notes) => notes), 1)
+  assert.equal(
+    fresh.restore({ spans, ids: {}, usage: NO_SIDE_USAGE }, true, (_, notes) => notes),
+    1,
+  )
   assert.deepEqual(
     [refs(fresh), fresh.spans.map(span => span.notes?.intent)],
     [
@@ -39,4 +42,3 @@ test('stored spans restore by message id, over a gap, and those of another log a
     ],
   )
 })
-

@@ -11,14 +11,21 @@ const EMPTY = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], ri
 function stored(...turns) {
   const script = new Script()
   const spans = turns.map(([prompt, notes], at) => {
-    const [first, last] = script.turn(prompt).answer().history.log.slice(-2).map(node => node.id)
+    const [first, last] = script
+      .turn(prompt)
+      .answer()
+      .history.log.slice(-2)
+      .map(node => node.id)
     return { ref: `dshcs:digest:${at + 1}`, first, last, notes: { ...EMPTY, ...notes } }
   })
   takeStored(script, { version: 2, spans, usage: NO_SIDE_USAGE }, true)
   return script
 }
 
-const closedIn = script => itemsOf(script).filter(item => item.closed).map(item => item.text)
+const closedIn = script =>
+  itemsOf(script)
+    .filter(item => item.closed)
+    .map(item => item.text)
 
 const REVIEW = {
   toolEvidence: ['The exporter drops rows whose currency is null'],
@@ -28,18 +35,28 @@ const REVIEW = {
 
 test('a stored quote closes its line, with other case and punctuation or with a part left out', () => {
   const closes = ['deferred - review items 2, 4 and 5.', 'The backup job … still be running']
-  assert.deepEqual(closedIn(stored(['Review it.', REVIEW], ['Do the rest.', { closes }])), [...REVIEW.risks, ...REVIEW.nextSteps])
+  assert.deepEqual(closedIn(stored(['Review it.', REVIEW], ['Do the rest.', { closes }])), [
+    ...REVIEW.risks,
+    ...REVIEW.nextSteps,
+  ])
 })
 
 test('a stored quote closes nothing that it only brushes, and nothing that is noted after it', () => {
   const later = 'The index is missing on orders'
-  const script = stored(['Review it.', REVIEW], ['Next.', { closes: ['the', 'exporter', later] }], ['Next.', { toolEvidence: [later] }])
+  const script = stored(
+    ['Review it.', REVIEW],
+    ['Next.', { closes: ['the', 'exporter', later] }],
+    ['Next.', { toolEvidence: [later] }],
+  )
   assert.deepEqual(closedIn(script), [])
 })
 
 test('a note that a stored quote closed in part stays and says so, and a number closes no longer one', () => {
   const nextSteps = ['Deferred: migrate the billing tables, rewrite the exporter, and rotate the keys', 'Fix issue 123']
-  const script = stored(['Review it.', { nextSteps }], ['Go on.', { closes: ['migrate the billing tables', 'Fix issue 12'] }])
+  const script = stored(
+    ['Review it.', { nextSteps }],
+    ['Go on.', { closes: ['migrate the billing tables', 'Fix issue 12'] }],
+  )
   assert.deepEqual(closedIn(script), [])
   assert.deepEqual(script.packet().match(/No longer so.*/g), ['No longer so, or done: migrate the billing tables'])
 })
@@ -47,5 +64,7 @@ test('a note that a stored quote closed in part stays and says so, and a number 
 test("a stored rule that was closed stands with the user's words of that turn", () => {
   const rule = 'Always deploy after each change.'
   const script = stored([rule, { rules: [rule] }], ['No more deploys.', { closes: [rule] }])
-  assert.ok(script.packet().includes(`${rule} (turn 1) (ended or changed in turn 2, by these words: "No more deploys.")`))
+  assert.ok(
+    script.packet().includes(`${rule} (turn 1) (ended or changed in turn 2, by these words: "No more deploys.")`),
+  )
 })

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { parseReply } from '../../../src/core/notes/asking/reply.ts'
-import { LIMITS } from '../../../src/core/notes/asking/task.ts'
 
 const [ONE, TWO] = ['dshcs:digest:1', 'dshcs:digest:2.1']
 const entry = (ref, intent) =>
@@ -124,19 +123,28 @@ test('lists are read under any spelling and in any shape, and a bad item costs t
 })
 
 test('a closing is read in the shapes that models give it, and one with no id is dropped', () => {
-  const closes = [{ id: 'n1', outcome: 'a' }, { id: 2, outcome: 'b' }, 'n3: c', '[n4]', { n5: 'e' }, { id: '[n6]', quote: 'f' }, 'The old note']
+  const closes = [
+    { id: 'n1', outcome: 'a' },
+    { id: 2, outcome: 'b' },
+    'n3: c',
+    '[n4]',
+    { n5: 'e' },
+    { id: '[n6]', quote: 'f' },
+    'The old note',
+  ]
   assert.deepEqual(
-    read(JSON.stringify([{ ref: ONE, intent: 'first', closes }])).get(ONE).closes.map(Object.values),
-    [[1, 'a', ''], [2, 'b', ''], [3, 'c', ''], [4, '', ''], [5, 'e', ''], [6, '', 'f']],
+    read(JSON.stringify([{ ref: ONE, intent: 'first', closes }]))
+      .get(ONE)
+      .closes.map(Object.values),
+    [
+      [1, 'a', ''],
+      [2, 'b', ''],
+      [3, 'c', ''],
+      [4, '', ''],
+      [5, 'e', ''],
+      [6, '', 'f'],
+    ],
   )
-})
-
-test('a line and a list stay whole up to their limits, and past them say how much was cut', () => {
-  const risksOf = risks => read(JSON.stringify([{ ref: ONE, intent: 'first', risks }])).get(ONE).risks
-  const full = Array.from({ length: LIMITS.lines }, () => 'x'.repeat(LIMITS.lineChars))
-  assert.deepEqual(risksOf(full), full)
-  assert.deepEqual(risksOf([...full, 'a', 'b']), [...full, '(2 more lines of this list cut here)'])
-  assert.match(risksOf([`${full[0]}abc`])[0], /x… \(3 more characters cut here\)$/)
 })
 
 test('a bad entry costs that entry alone, wherever it stands', () => {

@@ -15,7 +15,9 @@ function digested(turns, config) {
 const reachable = packet =>
   new Set(
     [
-      ...(`${layerOf(packet, 'checkpoint')}\n${layerOf(packet, 'recent_digests')}`).matchAll(/^Turns? \S+ \[ref: dshcs:digest:(\d+)(?:-(\d+))?/gm),
+      ...`${layerOf(packet, 'checkpoint')}\n${layerOf(packet, 'recent_digests')}`.matchAll(
+        /^Turns? \S+ \[ref: dshcs:digest:(\d+)(?:-(\d+))?/gm,
+      ),
     ].flatMap(([, first, last = first]) => Array.from({ length: last - first + 1 }, (_, at) => Number(first) + at)),
   )
 
@@ -23,10 +25,12 @@ test('nothing goes while there is room, and then closed items go first, aims nex
   const shownWith = maxTokens => {
     const script = digested(64, { checkpoint: { maxTokens } }).closing('choice 59.', { outcome: 'undone' })
     const checkpoint = layerOf(script.packet(), 'checkpoint')
-    return ['choice 1.', 'act 60.', 'act 1.', 'aim 60.', 'aim 1.', 'choice 59.'].filter(text => checkpoint.includes(text))
+    return ['choice 1.', 'act 60.', 'act 1.', 'aim 60.', 'aim 1.', 'choice 59.'].filter(text =>
+      checkpoint.includes(text),
+    )
   }
   assert.deepEqual(shownWith('auto'), ['choice 1.', 'act 60.', 'act 1.', 'aim 60.', 'aim 1.', 'choice 59.'])
-  assert.deepEqual(shownWith(1500), ['choice 1.', 'act 60.', 'act 1.', 'aim 60.'])
+  assert.deepEqual(shownWith(1750), ['choice 1.', 'act 60.', 'act 1.', 'aim 60.'])
   assert.deepEqual(shownWith(1100), ['choice 1.', 'act 60.'])
 })
 

@@ -72,7 +72,12 @@ test("the editor tool's range and insert count as seen", () => {
 })
 
 test('after any reads and edits, each line shown is at its number in the file, and was seen or written', async () => {
-  const step = fc.record({ edit: fc.boolean(), at: fc.nat(39), length: fc.integer({ min: 1, max: 12 }), added: fc.nat(4) })
+  const step = fc.record({
+    edit: fc.boolean(),
+    at: fc.nat(39),
+    length: fc.integer({ min: 1, max: 12 }),
+    added: fc.nat(4),
+  })
   let checked = 0
   await fc.assert(
     fc.property(fc.array(step, { maxLength: 12 }), steps => {
@@ -85,7 +90,8 @@ test('after any reads and edits, each line shown is at its number in the file, a
         const slice = lines.slice(at, at + length)
         const after = edit ? Array.from({ length: added }, fresh) : slice
         if (slice.length === 0) continue
-        if (edit) script.call('edit', { file_path: 'a.py', old_string: slice.join('\n'), new_string: after.join('\n') }, 'ok')
+        if (edit)
+          script.call('edit', { file_path: 'a.py', old_string: slice.join('\n'), new_string: after.join('\n') }, 'ok')
         else script.call('read', { file_path: 'a.py', offset: at + 1 }, readOutput(slice, at + 1))
         lines.splice(at, length, ...after)
         for (const line of after) seen.add(line)
@@ -103,7 +109,9 @@ test('after any reads and edits, each line shown is at its number in the file, a
 test('of what a program read, only what it returned is shown', () => {
   const script = new Script().turn('Go.')
   const [call, text] = [{ id: 'inner', tool: 'read', arguments: '{"file_path":"hr.md"}' }, '# Pay\nsalaryOfAda: 9']
-  script.add('assistant/message', [{ type: 'tool-call', id: 'p', name: 'run_code', arguments: '{}' }], { kind: 'model' })
+  script.add('assistant/message', [{ type: 'tool-call', id: 'p', name: 'run_code', arguments: '{}' }], {
+    kind: 'model',
+  })
   script.state.add({ type: 'inner-call', parentId: 'p', inner: { call, text, isError: false } })
   script.add('tool/result', [{ type: 'text', text: '# Pay' }], { kind: 'tool', callId: 'p' }).answer()
   assert.deepEqual(shown(script.noted({ needs: ['hr.md'] }), { '/hr.md': text }), ['1: # Pay'])

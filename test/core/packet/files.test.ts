@@ -3,12 +3,14 @@ import { test } from 'node:test'
 import { expand, layerOf, readOutput, Script } from '../../support/script.ts'
 
 const setOf = (script, budget) => layerOf(script.packet(budget), 'working_set')
-const listed = script => setOf(script).match(/(?<=^- )(?:changed|deleted|read) \S+/gm)
+const listed = script => setOf(script).match(/(?<=^- )(?:changed|deleted|read) [^\s,]+/gm)
 const patch = (...lines) => ({ input: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') })
 
 /** What the ref on the line that starts with `start` expands to. */
 function behind(script, start) {
-  const line = setOf(script).split('\n').find(each => each.startsWith(start))
+  const line = setOf(script)
+    .split('\n')
+    .find(each => each.startsWith(start))
   return expand(script.history, script.ledger, { ref: /\[ref: .*?\]/.exec(line)[0] }, 8000)
 }
 
@@ -103,4 +105,3 @@ test('a source keeps its whole URL, and a ref that gives the page', () => {
   )
   assert.ok(offered.startsWith('- https://example.org/other (Other) [ref: '))
 })
-

@@ -26,7 +26,10 @@ test('an approved plan stays whole, in Chinese and in English, while the rest is
     for (let turn = 0; turn < 100; turn++) script.turn(prose(400, turn)).answer()
     assert.match(script.packet(8000), /\d+ more messages did not fit/)
     assert.ok(openOf(script, 8000).includes(plan))
-    assert.match(openOf(script, 1500), /^\[n\d+\] Plan, approved: .* \(turn 1\) \[ref: [^]*Its last [\d,]+ characters did not fit/)
+    assert.match(
+      openOf(script, 1500),
+      /^\[n\d+\] Plan, approved: .* \(turn 1\) \[ref: [^]*Its last [\d,]+ characters did not fit/,
+    )
   }
 })
 
@@ -53,7 +56,6 @@ test('closing the todo list leaves the plan', () => {
   assert.ok(open.includes(PLAN))
   assert.doesNotMatch(open, /\(in_progress\)/)
 })
-
 
 const DROP = { query: 'DROP TABLE orders' }
 const refused = () =>

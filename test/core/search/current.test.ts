@@ -31,7 +31,10 @@ test('a value that has changed comes back with the new one', () => {
 })
 
 test('a value from a file that was changed later says so', () => {
-  const script = new Script().turn('Look.').call('read', { file_path: 'db.yml' }, readOutput(['pool timeout: 4711'])).answer()
+  const script = new Script()
+    .turn('Look.')
+    .call('read', { file_path: 'db.yml' }, readOutput(['pool timeout: 4711']))
+    .answer()
   script.noted().turn('Raise it.').call('edit', { file_path: 'db.yml', old_string: '4711', new_string: '9000' }, 'ok')
   for (const text of answers(folded(script.answer().noted()), 'What was the pool timeout?')) {
     assert.match(text, /4711[^]*(?:9000|changed, last in turn 2)/)
@@ -41,16 +44,27 @@ test('a value from a file that was changed later says so', () => {
 test('a note holds no remark that only announces a call, and nothing that the packet says', () => {
   const script = new Script().turn('Go.')
   const call = { type: 'tool-call', id: 'k', name: 'bash', arguments: '{}' }
-  script.add('assistant/message', [{ type: 'text', text: 'Now let me look at the zebra quota.' }, call], { kind: 'model' })
-  script.add('tool/result', [{ type: 'text', text: 'zebra quota: 4711' }], { kind: 'tool', callId: 'k' }).answer().noted()
-  script.turn('Go.').answer('The ferry leaves from Oban.').noted({ toolEvidence: ['The ferry leaves from Oban'] })
+  script.add('assistant/message', [{ type: 'text', text: 'Now let me look at the zebra quota.' }, call], {
+    kind: 'model',
+  })
+  script
+    .add('tool/result', [{ type: 'text', text: 'zebra quota: 4711' }], { kind: 'tool', callId: 'k' })
+    .answer()
+    .noted()
+  script
+    .turn('Go.')
+    .answer('The ferry leaves from Oban.')
+    .noted({ toolEvidence: ['The ferry leaves from Oban'] })
   const note = folded(script).note('What was the zebra quota?')
   assert.deepEqual(note.match(/^\| .*/gm), ['| zebra quota: 4711'])
   assert.equal(script.note('Where did the ferry leave from?'), undefined)
 })
 
 test('a Chinese question reaches English output through the digest that names its subject', () => {
-  const script = new Script().turn('看一下。').call('bash', { command: 'cat db.yml' }, 'pool:\n  timeout: 4711').answer('好了。')
+  const script = new Script()
+    .turn('看一下。')
+    .call('bash', { command: 'cat db.yml' }, 'pool:\n  timeout: 4711')
+    .answer('好了。')
   folded(script.noted({ toolEvidence: ['查看了连接池的超时配置'] }))
   for (const text of answers(script, '之前连接池的超时是多少？')) assert.match(text, /timeout: 4711/)
 })

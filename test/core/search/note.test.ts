@@ -75,8 +75,13 @@ test('a note keeps to its budget', () => {
 
 test('a rule that was withdrawn does not come back without the words that withdrew it', () => {
   const [rule, ending] = ['Always deploy to Frankfurt after each change.', 'Stop that, I will ship by hand.']
-  const script = new Script().turn(rule).answer().noted({ rules: [rule] })
-  const note = buried(script.closing(rule, { quote: ending }, ending)).note('What did I say about deploying to Frankfurt?')
+  const script = new Script()
+    .turn(rule)
+    .answer()
+    .noted({ rules: [rule] })
+  const note = buried(script.closing(rule, { quote: ending }, ending)).note(
+    'What did I say about deploying to Frankfurt?',
+  )
   assert.match(note, /Always deploy[^]*I will ship by hand/)
 })
 

@@ -62,7 +62,10 @@ test('each message is kept, clipped or out of view as the packet in the request 
 test('a rule is in force until the user withdraws it, a digest alone cannot, and none is guessed', () => {
   const [tabs, lint] = ['Always indent with tabs.', 'Never skip the linter.']
   const spaces = 'Actually, indent with spaces instead of tabs.'
-  const script = new Script().turn(`${tabs} ${lint}`).answer().noted({ rules: [tabs, lint] })
+  const script = new Script()
+    .turn(`${tabs} ${lint}`)
+    .answer()
+    .noted({ rules: [tabs, lint] })
   script.closing(lint, { outcome: 'lifted' }).closing(tabs, { quote: spaces }, spaces)
   script.turn('You must not touch the lockfile.')
   assert.deepEqual(
