@@ -11,7 +11,7 @@ export const ARMS = {
 }
 
 /** What DSH's own DeepSeek adapter asks for. From log format 4 on, native compaction starts early to leave it room. */
-const DEEPSEEK_MAX_TOKENS = 256_000
+export const DEEPSEEK_MAX_TOKENS = 256_000
 
 /**
  * Real models read this many tokens again after a compaction, within 20 steps. Each fold is charged with them, once

@@ -122,7 +122,7 @@ function entryOf(path) {
   return require.resolve(manifest.exports ? manifest.name : './')
 }
 
-async function importPlugin(path) {
+export async function importPlugin(path) {
   try {
     const module = await import(pathToFileURL(entryOf(path)))
     return module.apply ? module : module.default
