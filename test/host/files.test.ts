@@ -73,12 +73,13 @@ test('the lines that a digest needs come from the file, in order and numbered, a
   writeFileSync(join(host.root, 'report.py'), ['# Added unseen', ...SOURCE].join('\n'))
   await (await reopen(t, chat)).fold()
   assert.deepEqual(excerptsOf(packetOf(provider.last)), [
-    '2: value_1 = 1\n⋮\n200: value_199 = 199\n201: def filter_by_date(rows):\n202:     return rows\n203: value_202 = 202',
+    '2: value_1 = 1\n⋮\n' +
+      '200: value_199 = 199\n201: def filter_by_date(rows):\n202:     return rows\n203: value_202 = 202',
   ])
   assert.match(packetOf(provider.last), /^- read report\.py, lines 1-202 \[ref: /m)
 })
 
-test('an output that a digest needs by its call id is there, but with no file service no text of a file is', async t => {
+test('an output that a digest needs by its call id is there, but no file’s text without a file service', async t => {
   const before = async (host: Host) => host.tool('write', () => ({ blocks: [{ type: 'text', text: 'ok' }] }))
   const { host, chat, provider } = await needing(t, ['call_diff', 'report.py:1-3'], before)
   host.texts.diff = '-old line\n+new line'

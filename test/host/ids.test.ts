@@ -77,11 +77,12 @@ for (const [form, llm] of [
       const steps = NOTES.slice(next > 6 ? 2 : 1, next).map(each => each.nextSteps[0])
       const open = [...steps, ...(next > 2 ? ['Use tabs.', 'Unlike', 'Plan, approved: Import'] : [])]
       const lines = itemsShown(request).map(([, line]) => line)
-      for (const text of open)
+      for (const text of open) {
         assert.ok(
           lines.some(line => line.startsWith(text)),
           `${text} before turn ${next}`,
         )
+      }
       next += turns.length
     }
     assert.ok(next > 12)

@@ -7,7 +7,7 @@ import { notingDigester, occurrences, packetOf, Refusal, textOf } from '../suppo
 import { layerOf } from '../support/script.ts'
 import { prose } from '../support/text.ts'
 
-test('the side request defines each key that is read, states each limit, and asks for the language of the user', async t => {
+test('the side request defines each key that is read, states each limit, and names the language', async t => {
   const { chat, provider } = await open(t, { config: SMALL })
   await chat.fold()
   const request = provider.side[0].messages.at(-1).content

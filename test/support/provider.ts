@@ -96,7 +96,8 @@ function entryOf(ref, notesOf) {
 
 /**
  * The entries that a faithful model gives for a side request, by ref. `notesOf(turn, ref)` says what each turn yields,
- * with `closes` as `{ text, outcome }` or `{ text, quote }`. An item that starts with `text` is closed by the id that the
+ * with `closes` as `{ text, outcome }` or `{ text, quote }`. An item that starts with `text` is closed by the id that
+ * the
  * request shows. One from this same batch has none, so it is left out, or if it is a rule, given as withdrawn.
  */
 export function closingById(request, notesOf) {
@@ -104,7 +105,8 @@ export function closingById(request, notesOf) {
   const shown = itemsShown(request)
   for (const [at, entry] of entries.entries()) {
     for (const { text, quote } of entry.closes ?? []) {
-      const overtaken = line => (line !== text ? [line] : quote ? [{ quote: text, withdrawnBy: quote }] : [])
+      const withdrawn = quote ? [{ quote: text, withdrawnBy: quote }] : []
+      const overtaken = line => (line === text ? withdrawn : [line])
       for (const earlier of entries.slice(0, at + 1)) {
         for (const key of ['rules', 'decisions', 'toolEvidence', 'risks', 'nextSteps']) {
           earlier[key] &&= earlier[key].flatMap(overtaken)

@@ -18,6 +18,8 @@ export interface DigesterStatus {
   readonly habits: Habits
   /** Whether the next batch quotes the history anew, where a cache would otherwise serve it. */
   readonly byTranscript: boolean
+  /** Whether it does so only because the model gave a bad reply, and so not by the user's choice. */
+  readonly isFallback: boolean
   /** Whether its provider serves one request at a time, so that a side request would hold up a step. */
   readonly oneSlot: boolean
 }
@@ -27,6 +29,7 @@ export const NO_DIGESTER: DigesterStatus = {
   prepared: false,
   habits: UNKNOWN_HABITS,
   byTranscript: false,
+  isFallback: false,
   oneSlot: false,
 }
 

@@ -1,6 +1,7 @@
 import type { Config } from '../../core/config/config.ts'
 import { sameRoute } from '../../core/log/message.ts'
 import type { Route, Usage } from '../../core/log/message.ts'
+import type { Node } from '../../core/log/node.ts'
 import { closingMessage, TRANSCRIPT_SYSTEM, transcriptRequests, withheldStep } from '../../core/notes/asking/request.ts'
 import type { Notebook } from '../../core/notes/items.ts'
 import type { Span } from '../../core/notes/ledger.ts'
@@ -15,6 +16,7 @@ import {
 } from '../../core/policy/digests/sizing.ts'
 import type { Outlook } from '../../core/policy/outlook.ts'
 import type { Situation } from '../../core/policy/situation.ts'
+import { isAbridged } from '../../core/policy/stub/gates.ts'
 import type { ConversationState } from '../../core/state/state.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import type { Llm, RequestHeader, Session } from '../dsh.ts'
@@ -112,8 +114,10 @@ export async function withTranscript(
   const least = leastRoom(wanted, window)
   const windowChars = transcriptChars(history, window - least)
   const maxChars = Math.min(config.digest.llm.maxTranscriptChars, windowChars)
-  const sizes = { maxChars, wholeChars: windowChars, maxSpans: spansPerRequest(habits, least) }
-  return transcriptRequests(conversation, ledger.pending(), sizes).map(request => ({
+  const situation = conversation.situation()
+  const abridges = (node: Node): boolean => isAbridged(situation, node)
+  const form = { maxChars, wholeChars: windowChars, maxSpans: spansPerRequest(habits, least), abridges }
+  return transcriptRequests(conversation, ledger.pending(), form).map(request => ({
     spans: request.spans,
     prepare() {
       const text = request.text()

@@ -65,7 +65,8 @@ export class Digester {
   get status(): DigesterStatus {
     const { route, state, byTranscript, oneSlot } = this
     const prepared = this.foldWanted && !this.batch
-    return { habits: habitsOf(this.parts, route), prepared, state, byTranscript, oneSlot }
+    const isFallback = byTranscript && sameRoute(route, this.parts.conversation.history.route)
+    return { habits: habitsOf(this.parts, route), prepared, state, byTranscript, isFallback, oneSlot }
   }
 
   /** The route of a batch that starts now. */

@@ -1,7 +1,8 @@
 import { withoutImages } from '../../core/policy/replacements.ts'
+import { ordinaryStubs } from '../../core/policy/stub/choose.ts'
 import type { Failure, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
-import { writeReplacements } from '../log/writer.ts'
+import { writeReplacements, writeStubs } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 import { contained, rewrite, targetOf } from './rewrite.ts'
 import { isTooManyBytes, OVERFLOW } from './side-request.ts'
@@ -45,7 +46,12 @@ export class Overflows {
   private removeImages(session: Session): boolean {
     const conversation = this.plugin.conversations.of(session)
     const replacements = haltOf(this.plugin, conversation) ? [] : withoutImages(conversation.history)
-    writeReplacements(targetOf(this.plugin, session), replacements)
-    return replacements.length > 0
+    if (replacements.length === 0) return false
+    const target = targetOf(this.plugin, session)
+    writeReplacements(target, replacements)
+    // That has broken the cache, so stubs cost nothing more.
+    const stubs = conversation.config.mode === 'off' ? [] : ordinaryStubs(conversation)
+    if (stubs.length > 0 && !this.plugin.olderPlugins.diet) writeStubs(target, stubs)
+    return true
   }
 }

@@ -90,9 +90,9 @@ test('after any reads and edits, each line shown is at its number in the file, a
         const slice = lines.slice(at, at + length)
         const after = edit ? Array.from({ length: added }, fresh) : slice
         if (slice.length === 0) continue
-        if (edit)
+        if (edit) {
           script.call('edit', { file_path: 'a.py', old_string: slice.join('\n'), new_string: after.join('\n') }, 'ok')
-        else script.call('read', { file_path: 'a.py', offset: at + 1 }, readOutput(slice, at + 1))
+        } else script.call('read', { file_path: 'a.py', offset: at + 1 }, readOutput(slice, at + 1))
         lines.splice(at, length, ...after)
         for (const line of after) seen.add(line)
       }

@@ -3,7 +3,7 @@ import type { History } from '../../log/history.ts'
 import type { Node } from '../../log/node.ts'
 import { render } from '../../log/transcript.ts'
 import { within } from '../../text/estimate.ts'
-import { boundary, defang, quote } from '../../text/text.ts'
+import { boundary, count, defang, quote } from '../../text/text.ts'
 import { isOpen, itemsOf } from '../items.ts'
 import type { Item, Notebook } from '../items.ts'
 import type { Span } from '../ledger.ts'
@@ -23,6 +23,7 @@ const MIN_ROOM_CHARS = 500
 /** The open items of a very long conversation would cost more than its digests. The oldest lines are then left out. */
 const MAX_ITEMS_CHARS = 60_000
 const LANDMARK_CHARS = 80
+export const ABRIDGED_CHARS = 1200
 
 /** What the model can see of each span now: originals, and stubs in place of some. */
 function visibleNodes(history: History, span: Span): Node[] {
@@ -86,20 +87,34 @@ export function closingMessage(notebook: Notebook, spans: readonly Span[]): stri
   return `${PREAMBLE}\n${TASK}\n\n${items}Spans of the conversation above, in order:\n${lines.join('\n')}`
 }
 
+interface TranscriptForm {
+  readonly maxChars: number
+  readonly maxSpans: number
+  /** A user message or an answer is split only past this, which is what the model's window takes. */
+  readonly wholeChars: number
+  abridges(node: Node): boolean
+}
+
 export interface TranscriptRequest {
   readonly spans: readonly Span[]
   /** It is asked for when the request's turn comes, so that it holds the items of the digests before it. */
   text(): string
 }
 
-function quoted({ credentials }: History, node: Node, chars: number, wholeChars: number): string[] {
+function abridged(text: string): string {
+  const [from, to] = [boundary(text, ABRIDGED_CHARS / 2), boundary(text, text.length - ABRIDGED_CHARS / 2)]
+  return from < to ? `${text.slice(0, from)}\n(${count(to - from, 'character')} left out)\n${text.slice(to)}` : text
+}
+
+function quoted({ credentials }: History, node: Node, chars: number, form: TranscriptForm): string[] {
   // The digest model may be another provider's, which has never been sent the conversation's credentials.
   const calls = node.calls.map(call => credentials.redactNode({ ...node, text: '', call }).call!)
   const [speaker = '', ...body] = render({ ...credentials.redactNode(node), calls })
   const id = node.callId === undefined ? '' : `(id ${quote(node.callId, LANDMARK_CHARS)})\n`
-  const text = defang(credentials.redact(body.join('').trimEnd())).replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, '\n| ')
+  const whole = credentials.redact(body.join('').trimEnd())
+  const text = defang(form.abridges(node) ? abridged(whole) : whole).replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, '\n| ')
   const keepWhole = node.kind === 'words' || (node.kind === 'assistant' && node.calls.length === 0)
-  const size = keepWhole && text.length <= wholeChars ? Math.max(chars, text.length) : chars
+  const size = keepWhole && text.length <= form.wholeChars ? Math.max(chars, text.length) : chars
   const slices: string[] = []
   for (let at = 0; at === 0 || at < text.length;) {
     let end = boundary(text, at + size)
@@ -111,15 +126,13 @@ function quoted({ credentials }: History, node: Node, chars: number, wholeChars:
   return slices
 }
 
-/**
- * Everything visible of `spans` as quoted text, over as many requests as it takes. Nothing but credentials is left out.
- * A user message or an answer is split only past `wholeChars`, which is what the model's window takes.
- */
+/** Everything visible of `spans` as quoted text, over as many requests as it takes. */
 export function transcriptRequests(
   notebook: Notebook,
   spans: readonly Span[],
-  { maxChars, wholeChars, maxSpans }: Readonly<Record<'maxChars' | 'wholeChars' | 'maxSpans', number>>,
+  form: TranscriptForm,
 ): TranscriptRequest[] {
+  const { maxChars, maxSpans } = form
   const { history } = notebook
   const free = Math.max(2 * MIN_ROOM_CHARS, maxChars - TASK.length - FRAME_CHARS.list)
   const itemsChars = Math.min(MAX_ITEMS_CHARS, free / 3)
@@ -128,7 +141,7 @@ export function transcriptRequests(
   let used = Infinity
   for (const span of spans) {
     for (const slice of visibleNodes(history, span).flatMap(node =>
-      quoted(history, node, Math.floor(room - FRAME_CHARS.speaker - FRAME_CHARS.span), wholeChars),
+      quoted(history, node, Math.floor(room - FRAME_CHARS.speaker - FRAME_CHARS.span), form),
     )) {
       const open = batches.at(-1)
       const cost = slice.length + (open?.has(span) ? 0 : FRAME_CHARS.span)

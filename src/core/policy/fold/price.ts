@@ -2,12 +2,15 @@ import type { Price } from '../../config/config.ts'
 import type { History } from '../../log/history.ts'
 import { tokensOf } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
+import { ABRIDGED_CHARS } from '../../notes/asking/request.ts'
 import { spansExpected } from '../../notes/ledger.ts'
 import type { Pins } from '../../notes/pins/pins.ts'
 import { roughTokensOfPins } from '../../notes/pins/text.ts'
+import { sum } from '../../text/lists.ts'
 import { priceRewrite } from '../cost/caches.ts'
 import type { Habits } from '../digests/habits.ts'
 import type { Situation } from '../situation.ts'
+import { isAbridged } from '../stub/gates.ts'
 import { packetRoom } from './build.ts'
 import type { Runs } from './region.ts'
 
@@ -77,7 +80,9 @@ export function priceDigestsOf(situation: Situation, lacking: readonly Node[]): 
   const spans = spansExpected(lacking)
   const price = caches.sidePrice
   if (digester.byTranscript) {
-    return priceDigest(spans, 0, tokensOf(lacking) * history.scale, price, digester.habits)
+    const shareOf = (node: Node): number => (isAbridged(situation, node) ? Math.min(1, ABRIDGED_CHARS / node.chars) : 1)
+    const tokens = sum(lacking, node => node.tokens * shareOf(node))
+    return priceDigest(spans, 0, tokens * history.scale, price, digester.habits)
   }
   const miss = sideRequestIsCold(situation) ? history.size : 0
   return priceDigest(spans, history.size - miss, miss, price, digester.habits)

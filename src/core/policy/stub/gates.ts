@@ -22,3 +22,12 @@ export function closedGates(node: Node, { history, config, refetches }: Gating):
   if (node.rewritten) closed.push('rewritten')
   return closed
 }
+
+/**
+ * Whether a transcript gives only the start and end of a result. A fallback for a bad reply pays for the history a
+ * second time, which would cost more than the fold saves. So it abridges what a stub could replace with no digest.
+ */
+export function isAbridged(situation: Situation, node: Node): boolean {
+  if (!situation.digester.isFallback || node.kind !== 'result' || situation.config.mode === 'off') return false
+  return closedGates(node, situation).every(gate => gate === 'recent')
+}
