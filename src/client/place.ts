@@ -7,8 +7,6 @@ export type Section = keyof Phrases['tab']['sections']
 
 export interface Place {
   readonly section: Section
-  /** The id of the fold to open. */
-  readonly fold?: string | undefined
   /** The citation of the original that is being read. */
   readonly original?: string | undefined
 }

@@ -130,19 +130,14 @@ const TAB = `
   display: block; min-width: 2px; max-width: 100%; height: 100%; border-radius: 3px; background: var(--accent);
 }
 .dshcs-list > li { padding: 8px 0; border-top: 1px solid var(--line) }
-.dshcs-list > .dshcs-rewrite { padding: 2px 0 }
 .dshcs-about { display: flex; flex-wrap: wrap; align-items: center; gap: 2px 8px; color: var(--dim); font-size: 12px }
 .dshcs-about :is(h3, strong) { color: var(--text) }
 .dshcs-actions { display: flex; gap: 4px; margin-left: auto }
-:is(.dshcs-actions, .dshcs-line) > .dshcs-button { padding: 1px 10px; font-size: 12px }
+.dshcs-actions > .dshcs-button { padding: 1px 10px; font-size: 12px }
 .dshcs-said { max-width: 100%; white-space: pre-wrap }
 .dshcs-form { display: flex; flex-wrap: wrap; align-items: end; gap: 6px; width: 100% }
 .dshcs-form label { flex: 1 1 200px }
 .dshcs-form .dshcs-button { min-height: 32px; border-radius: 16px }
-.dshcs-details .dshcs-fact { justify-content: start; flex-wrap: nowrap }
-.dshcs-details dt, .dshcs-field { flex: none; width: 84px; color: var(--dim) }
-.dshcs-line { display: flex; flex-wrap: wrap; align-items: baseline; gap: 2px 12px; padding: 2px 0 }
-.dshcs-line > .dshcs-button { border-color: transparent; color: var(--link) }
 .dshcs-original {
   width: min(820px, 100vw - 16px); max-width: none; max-height: calc(100dvh - 16px); padding: 16px;
   border: 1px solid var(--line); border-radius: 16px; box-shadow: var(--dsw-shadow-lv3);
@@ -153,14 +148,10 @@ const TAB = `
   background: color-mix(in srgb, var(--dsw-alias-state-warn-label) 20%, transparent); color: inherit;
   scroll-margin-top: 2lh
 }
-.dshcs-rewrite small { display: inline-block }
 .dshcs-original::backdrop { background: rgb(0 0 0 / 35%) }
 .dshcs-original .dshcs-box { min-height: 60px; max-height: none }
 @container (width < 420px) {
   .dshcs-bar { display: none }
-  .dshcs-details .dshcs-fact { flex-direction: column }
-  .dshcs-field { width: 100% }
-  .dshcs-line .dshcs-title { min-width: 60% }
 }`
 
 const SETTINGS = `

@@ -1,13 +1,11 @@
 import { foldBlocker } from '../core/policy/limits.ts'
-import { planFold, stubsAreDue } from '../core/policy/planner.ts'
-import type { FoldPlan } from '../core/policy/planner.ts'
-import { requestSize } from '../core/policy/situation.ts'
-import type { Situation } from '../core/policy/situation.ts'
-import { heldBack, ordinaryStubs } from '../core/policy/stub/choose.ts'
+import { type FoldPlan, planFold, stubsAreDue } from '../core/policy/planner.ts'
+import { requestSize, type Situation } from '../core/policy/situation.ts'
+import { ordinaryStubs } from '../core/policy/stub/choose.ts'
 import type { Halt } from '../core/state/problems.ts'
 import { sum } from '../core/text/lists.ts'
 import type { Phrases } from './phrases/catalog.ts'
-import { describeBlocker, describeProblem } from './problems.ts'
+import { describeProblem } from './problems.ts'
 /** What goes out of view next, and why not yet. */
 
 function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
@@ -16,7 +14,7 @@ function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
   if (plan.action === 'digest') return t.show.foldsAfterDigests
   switch (plan.reason) {
     case 'blocked':
-      return t.show.blocked(describeBlocker(t, foldBlocker(situation.config)!))
+      return t.show.blocked(describeProblem(t, foldBlocker(situation.config)!))
     case 'inactive':
       return t.show.inactive(requestSize(situation), activation)
     case 'nothing':
@@ -34,22 +32,13 @@ function nextFold(t: Phrases, situation: Situation, plan: FoldPlan): string {
   }
 }
 
-function resultsThatStay({ show }: Phrases, situation: Situation): string[] {
-  const reasons = { recent: show.recentResults(situation.config.keepTurns), ...show.gates }
-  const held: ReadonlyMap<string, number> = heldBack(situation)
-  return Object.entries(reasons).flatMap(([gate, reason]) =>
-    held.has(gate) ? [show.heldBack(reason, held.get(gate)!)] : [],
-  )
-}
-
 function nextStubs(t: Phrases, situation: Situation, lifetimeMs: number): string[] {
   if (situation.config.mode === 'off') return [t.show.modeOff]
   const ready = ordinaryStubs(situation)
-  const staying = resultsThatStay(t, situation)
-  if (ready.length === 0) return [t.show.noStubs, ...staying]
+  if (ready.length === 0) return [t.show.noStubs]
   const tokens = sum(ready, stub => stub.gain)
-  if (stubsAreDue(situation, ready)) return [t.show.stubsNext(ready.length, tokens), ...staying]
-  return [t.show.stubsAfterPause(ready.length, tokens, t.common.duration(lifetimeMs)), ...staying]
+  if (stubsAreDue(situation, ready)) return [t.show.stubsNext(ready.length, tokens)]
+  return [t.show.stubsAfterPause(ready.length, tokens, t.common.duration(lifetimeMs))]
 }
 
 export function describeNext(t: Phrases, situation: Situation, halt: Halt | undefined, lifetimeMs: number): string[] {

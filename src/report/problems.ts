@@ -1,43 +1,13 @@
-import { MIN_PACKET_TOKENS } from '../core/policy/limits.ts'
+import type { Reason } from '../core/log/refusal.ts'
 import type { FoldBlocker } from '../core/policy/limits.ts'
 import type { Halt, Problem } from '../core/state/problems.ts'
-import { PHRASES } from './phrases/catalog.ts'
-import type { Phrases } from './phrases/catalog.ts'
+import { phraseFor } from './phrases/both.ts'
+import { PHRASES, type Phrases } from './phrases/catalog.ts'
 
-export function describeProblem({ problems }: Phrases, problem: Halt | Problem): string {
-  switch (problem.kind) {
-    case 'unknown-format':
-      return problems.unknownFormat(problem.version)
-    case 'host-differs':
-      return problems.hostDiffers(problem.finding.name, problem.finding.difference!)
-    case 'unreadable-log':
-      return problems.unreadableLog
-    case 'steady-loaded':
-      return problems.steadyLoaded
-    case 'disabled':
-    case 'off':
-      return problems[problem.kind]
-    case 'error':
-    case 'sidecar':
-    case 'digests':
-      return problems[problem.kind](problem.message)
-    case 'unreadable-records':
-      return problems.unreadableRecords(problem.count)
-    case 'bad-settings':
-      return problems.badSettings(problem.keys.join(', '))
-    case 'refused':
-      return problems.refused(problem.message, problem.suspect)
-    case 'diet-loaded':
-      return problems.dietLoaded
-    case 'not-offered':
-      return problems.notOffered(problem.name, problem.why)
-  }
-}
+export const describeProblem = (t: Phrases, problem: Halt | Problem | FoldBlocker): string =>
+  phraseFor(t.problems, problem)
 
-export function describeBlocker({ problems }: Phrases, key: FoldBlocker): string {
-  if (key === 'packet.maxTokens') return problems.packetTooSmall(MIN_PACKET_TOKENS)
-  return key === 'digest.llm.enabled' ? problems.noModelDigests : problems.keyIsFalse(key)
-}
+export const describeRefusal = (t: Phrases, reason: Reason): string => phraseFor(t.refusals, reason)
 
 const failure = (code: string, message: string): { code: string; message: string } => ({ code, message })
 

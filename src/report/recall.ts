@@ -31,7 +31,7 @@ export function searchView(t: Phrases, history: History, { hits, more, loose }: 
   const remarks = [
     hits.length === 0 && t.recall.noMatch,
     hits.length > 0 && loose && t.recall.loose,
-    more > 0 && t.recall.moreHits(more),
+    more && t.recall.moreHits,
     unread > 0 && t.recall.unread(unread),
   ]
   return {

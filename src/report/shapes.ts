@@ -6,12 +6,11 @@ import type { History } from '../core/log/history.ts'
 import type { ToolCount } from '../core/log/refetches.ts'
 import type { SideUsage } from '../core/notes/stored.ts'
 import type { Point } from '../core/policy/cost/series.ts'
+import type { ItemView } from '../core/view/items.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { PinsView } from '../core/view/pins.ts'
 import type { RequestView } from '../core/view/request.ts'
-import type { RewriteView, StandIns } from '../core/view/rewrites.ts'
 import type { MessageView, RuleView } from '../core/view/words.ts'
-import type { WorkItem } from '../core/view/work.ts'
 import type { Both } from './phrases/both.ts'
 
 /** What `context_steady_status` returns. */
@@ -132,10 +131,8 @@ export interface Views {
     readonly halted: { readonly byCommand: boolean } | null
   }
   readonly words: { readonly messages: readonly MessageView[]; readonly rules: readonly RuleView[] }
-  readonly work: { readonly items: readonly WorkItem[] }
+  readonly work: { readonly items: readonly ItemView[] }
   readonly pins: PinsView
-  readonly rewrites: { readonly rewrites: readonly RewriteView[] }
-  readonly 'stand-ins': StandIns
   readonly search: SearchView | Refused
   readonly original: OriginalView | Refused
 }

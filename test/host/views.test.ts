@@ -2,7 +2,6 @@ import assert from 'node:assert/strict'
 import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { sum } from '../../src/core/text/lists.ts'
 import { assertAccounts } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { emit, FORMAT, reopen, settle, SMALL } from '../support/host.ts'
@@ -38,53 +37,6 @@ test("the tab's account is the request that the provider then gets, whatever has
   await chat.command('/compact')
   await chat.say('Go on.')
   await thenGets('summary')
-})
-
-test('each rewrite has its reason, and their costs and savings add up to the net, also after a restart', async t => {
-  const { chat, json } = await serving(t, { route: 'anthropic', config: { keepTurns: 2 } })
-  await chat.work(3)
-  clock.advance(10)
-  await chat.work(12)
-  await chat.command('/context-diet now')
-  await chat.say('Go on.')
-  await chat.fold(30_000)
-  await chat.say('Go on.', [emit({ chars: 100 }), emit({ chars: 100 })])
-  const { rewrites } = await json('view/rewrites')
-  assert.deepEqual(
-    rewrites.map(({ kind, why }) => `${kind} ${why}`),
-    ['fold pays', 'fold asked', 'stubs pause'],
-  )
-  const { stats } = await json('stats')
-  const net = sum(rewrites, ({ money }) => money.saved - money.digests - money.misses)
-  // The rest is the cost of our tools' descriptions before the first rewrite.
-  assert.ok(Math.abs(net - stats.netSaving) < 0.002, `${net} against ${stats.netSaving}`)
-  assert.ok(Math.abs(sum(rewrites, each => each.savedTokens) / stats.savedTokens - 1) < 0.05)
-
-  const [fold, stubs] = await Promise.all(rewrites.slice(1).map(({ id }) => json('view/stand-ins', { id })))
-  assert.deepEqual([fold.digests[0].turns[0], fold.digests.at(-1).turns[1]], rewrites[1].turns)
-  assert.equal(stubs.results.length, rewrites[2].messages)
-  await reopen(t, chat)
-  assert.deepEqual(await json('view/rewrites'), { rewrites })
-})
-
-test('a fold at the ceiling, and stubs on a change of model, say so', async t => {
-  const { chat, json } = await serving(t, { config: { ...SMALL, keepTurns: 2 } })
-  await chat.fold(30_000)
-  await chat.command('/context-diet mode always')
-  await chat.work(2, 2000)
-  const { rewrites } = await json('view/rewrites')
-  assert.deepEqual([rewrites.at(-1).why, rewrites[0].why], ['ceiling', 'always'])
-
-  const other = await serving(t, { config: { keepTurns: 2 }, route: 'anthropic' })
-  await other.chat.work(3)
-  await other.chat.command('/context-diet keep 1')
-  clock.advance(4)
-  other.chat.selection.current = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
-  await other.chat.work(1)
-  assert.deepEqual(
-    (await other.json('view/rewrites')).rewrites.map(each => each.why),
-    ['switch'],
-  )
 })
 
 test('every hit and every ref leads to its original, whose pages hold all of it', async t => {

@@ -153,7 +153,7 @@ export class Script {
     const source = { kind: 'plugin', ...(packet ? ours : { plugin: 'compact' }) }
     const content = packet ? [{ type: 'text', text: packet }] : []
     const message = decodeMessage('user/message', { id: 's', content, source }, ++this.#seq, true)
-    this.state.add({ type: 'replace', message, start: handles[0], end: handles.at(-1), shadowed: handles, record })
+    this.state.add({ type: 'replace', message, start: handles[0], end: handles.at(-1), record })
     return this
   }
 

@@ -24,9 +24,9 @@ const definition: RowDefinition = {
   },
 }
 
-function FoldMark({ node }: { readonly node: { readonly id: string } }): ReactElement {
+function FoldMark(): ReactElement {
   const { chat } = usePhrases()
-  const open = (): void => openTab({ section: 'rewrites', fold: node.id })
+  const open = (): void => openTab({ section: 'work' })
   return h(
     'div',
     { className: 'dshcs dshcs-mark' },

@@ -68,7 +68,7 @@ export function Panel({ answer, anchor, close }: ContextSteady.PanelProps): Reac
     Popover,
     { anchor, close, label: t.footer.title },
     // The older plugin answers on the same route, with other fields.
-    loaded(answer, data => (data.notice === undefined ? hint(t.problems.dietLoaded) : figures(t, data))),
+    loaded(answer, data => (data.notice === undefined ? hint(t.problems['diet-loaded']) : figures(t, data))),
     h(Button, { onClick: seeTab }, t.panel.openTab),
   )
 }

@@ -7,7 +7,7 @@ import type { Views } from '../../report/shapes.ts'
 import { h, react, usePhrases } from '../kit.ts'
 import { Button, Disclosure, hint, loaded } from '../parts/controls.ts'
 import { TextBox } from '../parts/text.ts'
-import { List, Reply, Row } from './rows.ts'
+import { Reply } from './rows.ts'
 import { useCommand, useView } from './session.ts'
 
 function sized(title: string, tokens: number, all: number): ReactNode {
@@ -21,14 +21,8 @@ function sized(title: string, tokens: number, all: number): ReactNode {
   )
 }
 
-function part(t: Phrases, { name, tokens, items }: Part, all: number): ReactElement {
-  const summary = sized(t.tab.parts[name], tokens, all)
-  // The packet has a section of its own.
-  if (items.length === 0 || name === 'packet') return h('div', { key: name, className: 'dshcs-plain' }, summary)
-  const rows = items.map(({ position, turn, tokens: size, preview, citation }) => {
-    return h(Row, { key: position, about: [t.common.turns(turn), t.common.tokens(size)], text: preview, citation })
-  })
-  return h(Disclosure, { key: name, summary }, hint(t.tab.messages(items.length)), h(List, { rows }))
+function part(t: Phrases, { name, tokens }: Part, all: number): ReactElement {
+  return h('div', { key: name, className: 'dshcs-plain' }, sized(t.tab.parts[name], tokens, all))
 }
 
 function packet({ tab }: Phrases, { layers, tokens: all }: Views['request']): ReactElement {

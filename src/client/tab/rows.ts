@@ -9,18 +9,11 @@ import type { Commanding } from './session.ts'
 /** Rows that are shown at first, and that each click adds. */
 const PAGE_ROWS = 50
 
-interface ListProps {
-  /** Each has a key. An element costs next to nothing until it is rendered. */
-  readonly rows: readonly ReactElement[]
-  /** The position of a row that must be shown. */
-  readonly reach?: number
-}
-
-export function List({ rows, reach = 0 }: ListProps): ReactElement {
+/** Each row has a key. An element costs next to nothing until it is rendered. */
+export function List({ rows }: { readonly rows: readonly ReactElement[] }): ReactElement {
   const { common } = usePhrases()
-  const [wanted, setWanted] = react.useState(PAGE_ROWS)
-  const shown = Math.max(wanted, reach + 1)
-  const more = h(Button, { onClick: () => setWanted(shown + PAGE_ROWS) }, common.showMore(rows.length - shown))
+  const [shown, setShown] = react.useState(PAGE_ROWS)
+  const more = h(Button, { onClick: () => setShown(shown + PAGE_ROWS) }, common.showMore(rows.length - shown))
   return h(
     react.Fragment,
     null,

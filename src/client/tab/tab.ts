@@ -7,7 +7,6 @@ import type { Section } from '../place.ts'
 import { Original } from './original.ts'
 import { PinsSection } from './pins.ts'
 import { RequestSection } from './request.ts'
-import { RewritesSection } from './rewrites.ts'
 import { SearchSection } from './search.ts'
 import { Shown } from './session.ts'
 import { WordsSection } from './words.ts'
@@ -18,7 +17,6 @@ const SECTIONS: Readonly<Record<Section, () => ReactElement>> = {
   words: WordsSection,
   work: WorkSection,
   pins: PinsSection,
-  rewrites: RewritesSection,
   search: SearchSection,
 }
 
@@ -33,11 +31,11 @@ export function Tab({ sessionId, useProjection }: ContextSteady.SessionProps): R
     root.current?.scrollIntoView()
     // What sent the person here may be gone, and the keyboard's place with it.
     if (document.activeElement === document.body) root.current?.focus({ preventScroll: true })
-    return () => moveTo({ fold: undefined, original: undefined })
+    return () => moveTo({ original: undefined })
   }, [sessionId])
 
   const choices = (Object.keys(SECTIONS) as Section[]).map(each => {
-    const choose = (): void => moveTo({ section: each, fold: undefined })
+    const choose = (): void => moveTo({ section: each })
     return h(Button, { key: each, pressed: each === section, onClick: choose }, tab.sections[each])
   })
   return h(

@@ -35,6 +35,8 @@ export class History implements Messages {
   steps = 0
   /** `steps` at the latest fold or foreign summary. */
   foldStep = 0
+  /** Our folds since another compactor's summary, which undoes those before it. */
+  foldsInForce = 0
   /** The steps that a fork took over from its parent, which paid for them. */
   inheritedSteps = 0
   readonly traffic = new Traffic()
@@ -223,6 +225,7 @@ export class History implements Messages {
     if (message.kind === 'summary') this.summaries.push(node)
     const folded = message.kind === 'summary' || message.kind === 'packet'
     if (folded) this.foldStep = this.steps
+    if (folded) this.foldsInForce = message.kind === 'packet' ? this.foldsInForce + 1 : 0
     this.hidden.replaced(replaced, node, isOwnReplacement(message))
     this.traffic.rewritten(folded)
     this.thinking.displaced(this.surface.slice(from).map(later => later.id))

@@ -1,6 +1,5 @@
 import type { Messages, Node } from './node.ts'
-import { resultRef } from './refs.ts'
-import type { Ref } from './refs.ts'
+import { type Ref, resultRef, turnRef } from './refs.ts'
 import { Refusal } from './refusal.ts'
 
 /**
@@ -12,7 +11,10 @@ export function nodesNamed({ log, summaries }: Messages, ref: Ref): Node[] {
   return [log.findLast(node => node.kind === 'result' && isNamed(node)) ?? summaries.find(isNamed) ?? []].flat()
 }
 
-export function unknownRef({ log }: Messages, given: string): Refusal {
-  const turns = log.length > 0 ? ([log[0]!.turn, log.at(-1)!.turn] as const) : undefined
-  return new Refusal({ kind: 'unknown-ref', given, turns })
+const GIVEN_CHARS = 80
+
+export function unknownRef({ log }: Messages, typed: string): Refusal {
+  if (log.length === 0) return new Refusal({ kind: 'no-messages' })
+  const given = JSON.stringify(typed.slice(0, GIVEN_CHARS).toWellFormed())
+  return new Refusal({ kind: 'unknown-ref', given, first: turnRef(log[0]!.turn), last: turnRef(log.at(-1)!.turn) })
 }

@@ -116,10 +116,8 @@ export type Fact =
       readonly message: Message
       readonly start: number
       readonly end: number
-      readonly shadowed: readonly number[]
       /** A packet's stored record. */
       readonly record: string | undefined
-      readonly time: number | undefined
     }
   | { readonly type: 'shadow-price'; readonly tokens: number }
   | {

@@ -1,10 +1,12 @@
 /** Why a search, an expand or a pin cannot be done. `src/report` puts it into words, for a person or the model. */
 export type Reason =
-  | { readonly kind: 'empty-query' | 'bad-turns' | 'bad-speaker' | 'not-mentioned' | 'mentioned-is-gone' }
+  | {
+      readonly kind: 'empty-query' | 'bad-turns' | 'bad-speaker' | 'no-messages' | 'not-mentioned' | 'mentioned-is-gone'
+    }
   | { readonly kind: 'long-query'; readonly chars: number; readonly limit: number }
-  /** `turns` are the first and the last that there are. */
-  | { readonly kind: 'unknown-ref'; readonly given: string; readonly turns: readonly [number, number] | undefined }
-  | { readonly kind: 'past-the-end'; readonly offset: number; readonly length: number }
+  /** `first` and `last` are the refs of the turns that there are. */
+  | { readonly kind: 'unknown-ref'; readonly given: string; readonly first: string; readonly last: string }
+  | { readonly kind: 'past-the-end'; readonly offset: number; readonly last: number }
   | { readonly kind: 'pin-elsewhere' | 'pin-of-part' | 'pin-without-text' | 'pin-of-nothing' | 'no-such-line' }
   | { readonly kind: 'hide-what' | 'hide-open-turn' | 'hidden-already' | 'not-hidden' }
   | { readonly kind: 'several-lines'; readonly lines: readonly { readonly turn: number; readonly text: string }[] }

@@ -54,14 +54,8 @@ const Manifest = z.object({
 })
 export type Manifest = z.output<typeof Manifest>
 
-/** The user asked, the request was near the ceiling, or re-sending had cost as much as the fold would. */
-const FoldReason = z.enum(['asked', 'ceiling', 'pays'])
-export type FoldReason = z.output<typeof FoldReason>
-
 const OfPacket = z.object({
   checkpoint: z.object({ spans: amount, through: z.string().nullable() }),
-  // It is only shown, so one that we do not know must not cost the record.
-  reason: FoldReason.optional().catch(undefined),
   manifest: Manifest.optional(),
 })
 export type PacketRecord = AnyStored & z.output<typeof OfPacket>

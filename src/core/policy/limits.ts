@@ -54,14 +54,17 @@ export function withRoomForWork(limits: Limits, history: History, refetches: Ref
   return { ...limits, ceiling: Math.max(limits.ceiling, Math.floor(wanted)) }
 }
 
-export type FoldBlocker = `${'digest' | 'digest.llm' | 'packet' | 'prune'}.enabled` | 'packet.maxTokens'
+export type FoldBlocker =
+  | { readonly kind: 'key-is-false'; readonly key: string }
+  | { readonly kind: 'packet-too-small'; readonly least: number }
+  | { readonly kind: 'no-model-digests' }
 
-/** The config key that prevents folding, if one does. */
+/** What in the config prevents folding, if anything does. */
 export function foldBlocker(config: Config): FoldBlocker | undefined {
   for (const key of ['digest', 'packet', 'prune'] as const) {
-    if (!config[key].enabled) return `${key}.enabled`
+    if (!config[key].enabled) return { kind: 'key-is-false', key: `${key}.enabled` }
   }
-  if (config.packet.maxTokens < MIN_PACKET_TOKENS) return 'packet.maxTokens'
-  if (!config.digest.llm.enabled && config.prune.requireAuthoritativeDigest) return 'digest.llm.enabled'
+  if (config.packet.maxTokens < MIN_PACKET_TOKENS) return { kind: 'packet-too-small', least: MIN_PACKET_TOKENS }
+  if (!config.digest.llm.enabled && config.prune.requireAuthoritativeDigest) return { kind: 'no-model-digests' }
   return undefined
 }

@@ -1,21 +1,16 @@
 import { BATCH_TURNS } from '../config/config.ts'
 import { tokensOf } from '../log/message.ts'
 import type { Node } from '../log/node.ts'
-import type { FoldReason } from '../notes/stored.ts'
 import { sum } from '../text/lists.ts'
 import { priceRewrite } from './cost/caches.ts'
-import { priceDigestsOf, priceFold, sideRequestIsCold } from './fold/price.ts'
-import type { FoldPrice } from './fold/price.ts'
-import { foldableRuns, tailOf } from './fold/region.ts'
-import type { Runs } from './fold/region.ts'
+import { type FoldPrice, priceDigestsOf, priceFold, sideRequestIsCold } from './fold/price.ts'
+import { foldableRuns, type Runs, tailOf } from './fold/region.ts'
 import { foldBlocker } from './limits.ts'
-import { isActive, nativeIsDue, pressure, requestSize } from './situation.ts'
-import type { Situation } from './situation.ts'
-import { ordinaryStubs, pressureStubs } from './stub/choose.ts'
-import type { Stub } from './stub/choose.ts'
+import { isActive, nativeIsDue, pressure, requestSize, type Situation } from './situation.ts'
+import { ordinaryStubs, pressureStubs, type Stub } from './stub/choose.ts'
 
 export type FoldPlan =
-  | { readonly action: 'fold'; readonly runs: Runs; readonly reason: FoldReason }
+  | { readonly action: 'fold'; readonly runs: Runs }
   /** A fold is due, and its digests are to be asked for or are on their way. Only an `urgent` one holds the step. */
   | { readonly action: 'digest'; readonly urgent: boolean }
   | {
@@ -113,7 +108,7 @@ function askedFold(situation: Situation): FoldPlan | undefined {
   const mayGetThem = digester.state === 'running' || (digester.state === 'idle' && !digester.prepared)
   if (lacksDigests && mayGetThem) return { action: 'digest', urgent: false }
   const ready = candidateFold(situation, false, node => mayGo(situation, node))
-  if (ready && ready.gain >= leastGain) return { action: 'fold', runs: ready.runs, reason: 'asked' }
+  if (ready && ready.gain >= leastGain) return { action: 'fold', runs: ready.runs }
   return { action: 'wait', reason: 'digests' }
 }
 
@@ -132,14 +127,13 @@ export function planFold(situation: Situation): FoldPlan {
   const staysOut = (fold: Candidate): boolean => urgent || fold.back <= MAX_BACK_SHARE * fold.gain
   const spares = near && sparesRefetched(situation, urgent)
   const isWanted = (node: Node): boolean => !spares || !situation.refetches.cameBack(node)
-  const reason = near ? 'ceiling' : 'pays'
 
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
   const ready = candidateFold(situation, urgent, node => isWanted(node) && mayGo(situation, node))
   if (ready && staysOut(ready)) {
     const isPrepared = (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)
     const isDue = gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)
-    if (isPrepared || isDue) return { action: 'fold', runs: ready.runs, reason }
+    if (isPrepared || isDue) return { action: 'fold', runs: ready.runs }
   }
 
   // Then whether to get digests for the rest.

@@ -105,7 +105,7 @@ function pageOf(
   const length = sum(segments, segment => segment.length)
   // An offset that was copied with the ref counts the whole text.
   const offset = request.offset ?? (onlyTalk ? undefined : parsed?.offset) ?? 0
-  if (offset > 0 && offset >= length) throw new Refusal({ kind: 'past-the-end', offset, length })
+  if (offset > 0 && offset >= length) throw new Refusal({ kind: 'past-the-end', offset, last: Math.max(0, length - 1) })
 
   const whole = (at: number): number => (at > 0 ? at - 1 + boundary(slice(segments, at - 1, at + 1), 1) : 0)
   const from = whole(offset)

@@ -46,8 +46,6 @@ export interface Ranking {
   readonly rarest: number
   /** The terms that stand nowhere. */
   readonly absent: readonly string[]
-  /** How many passages have a `heldWeight` of at least `weight`. */
-  countHolding(weight: number): number
 }
 
 export interface Scope {
@@ -130,13 +128,10 @@ export function rank(query: Query, { shelves, worth, holdsExactText }: Scope): R
   const byHash = new Map(all.map(each => [hashOf(each.term), each]))
   const finalists = best.inOrder().map(rough => refined(rough, query, byHash))
   const passages = sum(shelves, shelf => shelf.table.size)
-  const countOn = ({ shelf, heldWeight }: (typeof scored)[number], least: number): number =>
-    heldWeight.reduce((count, weight, at) => count + Number(weight >= least && worth(shelf.passage(at)) > 0), 0)
   return {
     finalists: finalists.sort((a, b) => b.score - a.score),
     weights: new Map(all.map(({ term, weight }) => [term, weight])),
     absent: all.filter(each => each.texts === 0).map(each => each.term),
     rarest: rarity(1, passages),
-    countHolding: least => sum(scored, each => countOn(each, least)),
   }
 }

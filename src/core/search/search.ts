@@ -1,20 +1,16 @@
 import type { Node } from '../log/node.ts'
 import { inConversation } from '../log/refs.ts'
 import { Refusal } from '../log/refusal.ts'
-import { itemsOf } from '../notes/items.ts'
-import type { Item } from '../notes/items.ts'
+import { type Item, itemsOf } from '../notes/items.ts'
 import { sum } from '../text/lists.ts'
-import { count } from '../text/text.ts'
 import { laterThan } from './current.ts'
-import { splitFilters, testOf } from './filters.ts'
-import type { Filters } from './filters.ts'
+import { type Filters, splitFilters, testOf } from './filters.ts'
 import { citationOf, firstMatch, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
 import { latestFirst, RIVAL_SHARE } from './latest.ts'
 import { withLeads } from './leads.ts'
 import type { Passage } from './passages.ts'
 import { parseQuery } from './query.ts'
-import { rank } from './rank.ts'
-import type { Ranked, Ranking, Scope } from './rank.ts'
+import { rank, type Ranked, type Ranking, type Scope } from './rank.ts'
 import type { Searchable, Shelf } from './shelves.ts'
 
 const MAX_QUERY_CHARS = 500
@@ -53,8 +49,8 @@ export interface Hit {
 
 export interface Hits {
   readonly hits: readonly Hit[]
-  /** Further passages that match as fully as the best. */
-  readonly more: number
+  /** Whether further passages match as fully as the best. */
+  readonly more: boolean
   readonly loose: boolean
 }
 
@@ -103,12 +99,6 @@ function choose(ranking: Ranking, limit: number, inView: ReadonlySet<Node>): [Ra
   const chosen = [...copies.values()].slice(0, limit)
   const leads = (each: Ranked): number => Number(isOut(each) && each.score >= RIVAL_SHARE * best)
   return [chosen.map(same => same[0]!).sort((a, b) => leads(b) - leads(a)), chosen.flat()]
-}
-
-/** How many passages match as fully as the best does, and are not `covered`. */
-function countMore(ranking: Ranking, covered: readonly Ranked[]): number {
-  const least = ranking.finalists[0]?.heldWeight
-  return least ? ranking.countHolding(least) - covered.filter(each => each.heldWeight >= least).length : 0
 }
 
 /**
@@ -166,7 +156,9 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
       mentioned: Boolean(tag),
     }
   })
-  return { hits, more: countMore(ranking, covered), loose: isLoose(ranking, shown) }
+  const fullest = ranking.finalists[0]?.heldWeight || NaN
+  const more = ranking.finalists.some(each => each.heldWeight >= fullest && !covered.includes(each))
+  return { hits, more, loose: isLoose(ranking, shown) }
 }
 
 /** The hits as the model gets them. */
@@ -183,10 +175,6 @@ export function search(conversations: readonly Searched[], request: SearchReques
     ].join('\n')
   })
   if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
-  if (more > 0) {
-    lines.push(
-      `There are more: ${count(more, 'other passage')} matched. Add words, or narrow by turn:N-M, speaker: or file:.`,
-    )
-  }
+  if (more) lines.push('There are more. Add words, or narrow by turn:N-M, speaker: or file:.')
   return lines.join('\n')
 }

@@ -1,8 +1,7 @@
 import type { Config } from '../config/config.ts'
 import type { HideCommand } from '../log/command.ts'
 import { History } from '../log/history.ts'
-import { isOwnReplacement } from '../log/message.ts'
-import type { Fact } from '../log/message.ts'
+import { type Fact, isOwnReplacement } from '../log/message.ts'
 import { Refetches } from '../log/refetches.ts'
 import { Refusal } from '../log/refusal.ts'
 import type { Notebook } from '../notes/items.ts'
@@ -11,16 +10,13 @@ import { takeStored } from '../notes/migration.ts'
 import { Pins } from '../notes/pins/pins.ts'
 import { parseRecord } from '../notes/stored.ts'
 import { SearchIndex } from '../search/shelves.ts'
-import { commandDone, figuresAfter, noFigures } from './figures.ts'
-import type { Figures } from './figures.ts'
-import { Rewrites } from './rewrites.ts'
+import { commandDone, type Figures, figuresAfter, noFigures } from './figures.ts'
 
 /** All that a log says about one conversation. A restart or a fork rebuilds it by reading the same facts again. */
 export class ConversationState implements Notebook {
   readonly history: History
   readonly ledger: Ledger
   readonly pins: Pins
-  readonly rewrites: Rewrites
   readonly refetches: Refetches
   private searchIndex: SearchIndex | undefined
   figures: Figures
@@ -35,7 +31,6 @@ export class ConversationState implements Notebook {
     this.history = new History(cwd)
     this.ledger = new Ledger(this.history)
     this.pins = new Pins(this.history)
-    this.rewrites = new Rewrites(this.history)
     this.refetches = new Refetches(this.history)
     this.figures = noFigures(logFormat)
     this.profile = profile
@@ -56,14 +51,12 @@ export class ConversationState implements Notebook {
     if (command?.verb === 'hide' || command?.verb === 'unhide') this.setHidden(command)
     else if (command) this.pins.apply(command)
     this.figures = figuresAfter(figures, fact, profile)
-    this.rewrites.added(fact, figures, this.figures)
   }
 
   private replace(fact: Extract<Fact, { type: 'replace' }>): void {
     const { history, ledger, profile } = this
     const { message } = fact
     const record = fact.record === undefined ? undefined : parseRecord(fact.record)
-    this.rewrites.replacing(fact, record, this.figures, profile)
     if (isOwnReplacement(message)) {
       this.refetches.removing(history.replacedBy(fact), message.kind === 'result' ? 'stub' : 'fold', profile)
     }

@@ -199,9 +199,7 @@ function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfac
     message,
     start: op.startSeq ?? op.start ?? -1,
     end: op.endSeq ?? op.end ?? -1,
-    shadowed: event.sourceEventSeqs ?? NONE,
     record: recordOf(host.source),
-    time,
   }
 }
 

@@ -14,7 +14,7 @@ export function writeHiding(conversation: Conversation, target: Target): void {
   if (outdated) {
     ledger.close(false, batchEnd(history))
     const fold = buildFold(conversation.situation(), [[outdated]], countTokens, { forced: true })
-    if (fold) writeFold(target, { ...fold, record: { ...fold.record, reason: 'asked' } }, true)
+    if (fold) writeFold(target, fold, true)
   }
   writeReplacements(target, withoutHidden(history))
 }

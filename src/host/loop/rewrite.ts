@@ -1,15 +1,13 @@
 import { filesToRead } from '../../core/packet/file-text.ts'
 import { buildFold } from '../../core/policy/fold/build.ts'
+import type { Runs } from '../../core/policy/fold/region.ts'
 import { planFold, planStubs } from '../../core/policy/planner.ts'
-import type { FoldPlan } from '../../core/policy/planner.ts'
-import { nativeIsDue, pressure } from '../../core/policy/situation.ts'
-import type { Situation } from '../../core/policy/situation.ts'
+import { nativeIsDue, pressure, type Situation } from '../../core/policy/situation.ts'
 import type { Conversation } from '../conversation.ts'
 import type { FileService, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
-import { writeFold, writeStubs } from '../log/writer.ts'
-import type { Target } from '../log/writer.ts'
+import { type Target, writeFold, writeStubs } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 import type { Occasion } from './digester.ts'
 import { fileServiceOf, readDisk } from './files.ts'
@@ -67,7 +65,7 @@ function fold(
   conversation: Conversation,
   target: Target,
   situation: Situation,
-  { runs, reason }: Extract<FoldPlan, { action: 'fold' }>,
+  runs: Runs,
   disk?: ReadonlyMap<string, string>,
 ): boolean {
   const { ledger, config } = situation
@@ -75,7 +73,7 @@ function fold(
   conversation.digester!.foldTried()
   const built = buildFold(situation, runs, countTokens, { disk })
   if (!built) return false
-  writeFold(target, { ...built, record: { ...built.record, reason } })
+  writeFold(target, built)
   conversation.folded()
   return true
 }
@@ -101,7 +99,7 @@ async function foldOrDigest(
       continue
     }
     if (plan.action === 'fold') {
-      const folded = fold(conversation, target, situation, plan, disk)
+      const folded = fold(conversation, target, situation, plan.runs, disk)
       if (!folded || pressure(conversation.situation(step.incoming)) < 1) return false
       continue
     }

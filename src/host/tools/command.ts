@@ -1,6 +1,5 @@
 import { setImmediate as tick } from 'node:timers/promises'
-import { COMMAND, parseCommand } from '../../core/log/command.ts'
-import type { Command, Mistake } from '../../core/log/command.ts'
+import { COMMAND, type Command, type Mistake, parseCommand } from '../../core/log/command.ts'
 import { Refusal } from '../../core/log/refusal.ts'
 import { checkPin } from '../../core/notes/pins/check.ts'
 import { foldBlocker } from '../../core/policy/limits.ts'
@@ -9,9 +8,8 @@ import { pinsView } from '../../core/view/pins.ts'
 import { describeNext } from '../../report/next.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describePinned, describePins, describeUnpinned } from '../../report/pins.ts'
-import { describeBlocker } from '../../report/problems.ts'
+import { describeProblem, describeRefusal } from '../../report/problems.ts'
 import { describeHits, describeOriginal } from '../../report/recall.ts'
-import { describeRefusal } from '../../report/refusals.ts'
 import { describeMistake, describeSetting } from '../../report/replies.ts'
 import { describeShow } from '../../report/show.ts'
 import { describeStatus } from '../../report/status.ts'
@@ -44,7 +42,7 @@ async function run(
     case 'status': {
       const key = foldBlocker(config)
       const stats = statsOf(plugin, conversation, t)
-      return done(describeStatus(t, statusOf(plugin, conversation), stats, lifetimeMs, key && describeBlocker(t, key)))
+      return done(describeStatus(t, statusOf(plugin, conversation), stats, lifetimeMs, key && describeProblem(t, key)))
     }
     case 'show':
       return done(describeShow(t, conversation, describeNext(t, conversation.situation(), halt, lifetimeMs)))
@@ -84,7 +82,9 @@ async function run(
 }
 
 function describeFailure(t: Phrases, error: unknown): string {
-  if (!(error instanceof Refusal)) return `${t.problems.error(describeError(error))}\n${t.replies.seeDoctor}`
+  if (!(error instanceof Refusal)) {
+    return `${describeProblem(t, { kind: 'error', message: describeError(error) })}\n${t.replies.seeDoctor}`
+  }
   const text = describeRefusal(t, error.reason)
   // Those of search and expand are one line, as the model gets them too.
   return text.includes('\n') ? text : `${text}\n${t.recall.howToFind}`

@@ -3,7 +3,7 @@ import { isActive, requestSize } from '../../core/policy/situation.ts'
 import { isStub } from '../../core/policy/stub/text.ts'
 import { sum } from '../../core/text/lists.ts'
 import { PHRASES } from '../../report/phrases/catalog.ts'
-import { describeBlocker, describeProblem } from '../../report/problems.ts'
+import { describeProblem } from '../../report/problems.ts'
 import type { Status } from '../../report/shapes.ts'
 import type { Conversation } from '../conversation.ts'
 import { haltOf, problemsOf } from '../health.ts'
@@ -13,21 +13,15 @@ import type { Plugin } from '../plugin.ts'
 /** The model reads this, so it is in English whatever the person's language. */
 const t = PHRASES.en
 
-function whyNoFold(plugin: Plugin, conversation: Conversation): string | null {
-  const halt = haltOf(plugin, conversation)
-  if (halt) return describeProblem(t, halt)
-  const blocker = foldBlocker(conversation.config)
-  return blocker ? describeBlocker(t, blocker) : null
-}
-
 export function statusOf(plugin: Plugin, conversation: Conversation): Status {
   const situation = conversation.situation()
   const { history, ledger, limits } = situation
   const difference = plugin.check.blocker?.difference
+  const obstacle = haltOf(plugin, conversation) ?? foldBlocker(conversation.config)
   const packet = history.surface.findLast(node => node.kind === 'packet')
   return {
     activated: isActive(situation),
-    foldingPreventedBy: whyNoFold(plugin, conversation),
+    foldingPreventedBy: obstacle ? describeProblem(t, obstacle) : null,
     digests: ledger.spans.length + ledger.waiting,
     authoritativeDigests: sum(ledger.spans, span => Number(span.notes !== undefined)),
     pendingDigests: ledger.pending().length + ledger.waiting,

@@ -30,19 +30,6 @@ function pricesUsed(t: Phrases, { history, config, ledger }: Conversation): stri
   )
 }
 
-/** What is left of our rewrites in the request, since a summary undoes the folds before it and a fold takes stubs. */
-function inForce({
-  history,
-  rewrites,
-}: Conversation): Pick<Stats['stats'], 'foldsInForce' | 'stubsInView' | 'compactedInTurn'> {
-  const sinceSummary = rewrites.all.slice(rewrites.all.findLastIndex(({ kind }) => kind === 'summary') + 1)
-  return {
-    foldsInForce: sinceSummary.filter(({ kind }) => kind === 'fold').length,
-    stubsInView: history.surface.filter(isStub).length,
-    compactedInTurn: history.surface.findLast(node => node.kind === 'summary')?.turn ?? null,
-  }
-}
-
 export function statsOf(plugin: Plugin, conversation: Conversation, t: Phrases): Stats {
   const { config, digestError, digester, header, history, ledger, figures, refetches } = conversation
   const { saving } = figures
@@ -70,7 +57,9 @@ export function statsOf(plugin: Plugin, conversation: Conversation, t: Phrases):
       folds: saving.folds,
       passes: saving.passes,
       stubs: saving.stubs,
-      ...inForce(conversation),
+      foldsInForce: history.foldsInForce,
+      stubsInView: history.surface.filter(isStub).length,
+      compactedInTurn: history.surface.findLast(node => node.kind === 'summary')?.turn ?? null,
       ...(noCost ? { cost: null, nativeCost: null, netSaving: null } : money),
       noCostBecause: noCost && t.money.noCostReasons[noCost],
       side: saving.unpriced ? { ...ledger.usage, cost: 0, wasted: 0 } : ledger.usage,

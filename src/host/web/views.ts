@@ -1,21 +1,19 @@
 /** The data of the Context tab, a section at a time. */
 import { Refusal } from '../../core/log/refusal.ts'
 import { pinChanges } from '../../core/notes/pins/note.ts'
+import { itemsView } from '../../core/view/items.ts'
 import { pinsView } from '../../core/view/pins.ts'
 import { requestView } from '../../core/view/request.ts'
-import { rewritesView, standInsOf } from '../../core/view/rewrites.ts'
 import { messagesView, rulesView } from '../../core/view/words.ts'
-import { workView } from '../../core/view/work.ts'
 import { describeNext } from '../../report/next.ts'
-import { describeRefusal } from '../../report/refusals.ts'
+import { describeRefusal } from '../../report/problems.ts'
 import type { Views } from '../../report/shapes.ts'
 import type { Conversation } from '../conversation.ts'
 import { haltOf } from '../health.ts'
 import type { Plugin } from '../plugin.ts'
 import { originalFor, searchFor } from '../tools/reach.ts'
 import { conversationAsked } from './endpoint.ts'
-import { installRoute, NotFound } from './routes.ts'
-import type { Asked } from './routes.ts'
+import { type Asked, installRoute, NotFound } from './routes.ts'
 
 type View<Data> = (conversation: Conversation, asked: Asked, plugin: Plugin) => Data | Promise<Data>
 
@@ -30,10 +28,8 @@ const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
     return { ...requestView(situation), ceiling: situation.limits.ceiling, next, halted }
   },
   words: conversation => ({ messages: messagesView(conversation), rules: rulesView(conversation) }),
-  work: conversation => ({ items: workView(conversation) }),
+  work: conversation => ({ items: itemsView(conversation) }),
   pins: conversation => pinsView(conversation.situation()),
-  rewrites: conversation => ({ rewrites: rewritesView(conversation) }),
-  'stand-ins': (conversation, { query }) => standInsOf(conversation, query.get('id') ?? ''),
   search: (conversation, { query, t }, plugin) =>
     searchFor(plugin, conversation, { query: query.get('query') ?? '', limit: Infinity }, t),
   original: (conversation, { query }, plugin) =>

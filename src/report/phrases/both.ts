@@ -38,3 +38,17 @@ export function short(amount: number): string {
   if (amount >= 999_950) return `${(amount / 1e6).toFixed(1)}M`
   return amount >= 999.5 ? `${(amount / 1e3).toFixed(1)}k` : String(Math.round(amount))
 }
+
+/** A phrase for each kind of a union, which is given the case itself if it has anything to fill in. */
+export type ByKind<Union extends { readonly kind: string }> = {
+  readonly [Kind in Union['kind']]: Both<string> | Both<(given: Union & { readonly kind: Kind }) => string>
+}
+
+/** The phrase for `given`, from a table that is keyed by its kind. */
+export function phraseFor<Given extends { readonly kind: string }>(
+  table: Readonly<Record<Given['kind'], string | ((given: never) => string)>>,
+  given: Given,
+): string {
+  const phrase = table[given.kind as Given['kind']]
+  return typeof phrase === 'string' ? phrase : phrase(given as never)
+}

@@ -10,8 +10,8 @@ import { panel } from './panel.ts'
 import { pins } from './pins.ts'
 import { problems } from './problems.ts'
 import { recall } from './recall.ts'
+import { refusals } from './refusals.ts'
 import { replies } from './replies.ts'
-import { rewrites } from './rewrites.ts'
 import { settings } from './settings.ts'
 import { show } from './show.ts'
 import { status } from './status.ts'
@@ -28,8 +28,8 @@ const CATALOG = {
   pins,
   problems,
   recall,
+  refusals,
   replies,
-  rewrites,
   settings,
   show,
   status,

@@ -31,23 +31,6 @@ export const hide = {
     (problem: string) => `Nothing is hidden.\nThat is because ${problem}.`,
     problem => `未隐藏任何内容。\n原因：${problem}。`,
   ),
-  what: text(
-    'Nothing changed: only whole turns and results of this conversation can be hidden.\n' +
-      'For example: /context-diet hide 4',
-    '未作更改：只能隐藏本对话中完整的轮次或工具结果。\n例如：/context-diet hide 4',
-  ),
-  openTurn: text(
-    'Nothing changed: that turn is still running.\nStop it or let it end, and then hide it.',
-    '未作更改：那一轮还在进行。\n请先停止或等它结束，再隐藏。',
-  ),
-  already: text(
-    'Nothing changed: that is hidden already.\n"/context-diet" lists what is hidden.',
-    '未作更改：该内容已经隐藏。\n“/context-diet” 会列出已隐藏的内容。',
-  ),
-  notHidden: text(
-    'Nothing changed: that is not hidden.\n"/context-diet" lists what is.',
-    '未作更改：该内容没有被隐藏。\n“/context-diet” 会列出已隐藏的内容。',
-  ),
   button: text('Hide from the model', '对模型隐藏'),
   undoButton: text('Stop hiding', '取消隐藏'),
 }

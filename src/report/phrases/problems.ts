@@ -1,4 +1,6 @@
-import { both, text } from './both.ts'
+import type { FoldBlocker } from '../../core/policy/limits.ts'
+import type { Halt, Problem } from '../../core/state/problems.ts'
+import { type ByKind, text } from './both.ts'
 
 /** What the codes of our own failures mean. The English message says it already. */
 const FAILURE_CODES: Readonly<Record<string, string>> = {
@@ -13,16 +15,16 @@ const FAILURE_CODES: Readonly<Record<string, string>> = {
 
 /** Each is a clause, which can follow "because". */
 export const problems = {
-  unknownFormat: both(
-    (version: number) => `log format ${version} is unknown to this version, so nothing is written`,
-    version => `此版本无法识别日志格式 ${version}，因此不写入任何内容`,
-  ),
-  hostDiffers: both(
-    (check: string, difference: string) => `the self-check failed on ${check} (${difference}), so nothing is written`,
-    (check, difference) => `自检未通过（${check}：${difference}），因此不写入任何内容`,
-  ),
-  unreadableLog: text('the log could not be read, so nothing is written', '无法读取日志，因此不写入任何内容'),
-  steadyLoaded: text(
+  'unknown-format': {
+    en: ({ version }) => `log format ${version} is unknown to this version, so nothing is written`,
+    zh: ({ version }) => `此版本无法识别日志格式 ${version}，因此不写入任何内容`,
+  },
+  'host-differs': {
+    en: ({ finding }) => `the self-check failed on ${finding.name} (${finding.difference}), so nothing is written`,
+    zh: ({ finding }) => `自检未通过（${finding.name}：${finding.difference}），因此不写入任何内容`,
+  },
+  'unreadable-log': text('the log could not be read, so nothing is written', '无法读取日志，因此不写入任何内容'),
+  'steady-loaded': text(
     'dsh-context-steady 0.1 is still loaded, so nothing is written: remove it',
     'dsh-context-steady 0.1 仍在运行，因此不写入任何内容，请移除它',
   ),
@@ -31,56 +33,51 @@ export const problems = {
     '插件已在 DSH 的设置或 profile 中关闭（enabled 为 false）',
   ),
   off: text('/context-diet off is set for this conversation', '此对话已用 /context-diet off 关闭'),
-  error: both(
-    (message: string) => message,
-    message => `插件出错：${message}`,
-  ),
-  sidecar: both(
-    (message: string) => `sidecar: ${message}`,
-    message => `插件的存储文件（sidecar）出错：${message}`,
-  ),
-  digests: both(
-    (message: string) => `digests are failing: ${message}`,
-    message => {
+  error: { en: ({ message }) => message, zh: ({ message }) => `插件出错：${message}` },
+  sidecar: {
+    en: ({ message }) => `sidecar: ${message}`,
+    zh: ({ message }) => `插件的存储文件（sidecar）出错：${message}`,
+  },
+  digests: {
+    en: ({ message }) => `digests are failing: ${message}`,
+    zh({ message }) {
       const meaning = FAILURE_CODES[message.split(':', 1)[0]!]
       return meaning ? `摘要生成失败：${meaning}（${message}）` : `摘要生成失败：${message}`
     },
-  ),
-  unreadableRecords: both(
-    (amount: number) => `packet records that are damaged or from a newer version: ${amount}`,
-    amount => `有 ${amount} 条上下文包记录已损坏，或来自更新的版本`,
-  ),
-  badSettings: both(
-    (keys: string) =>
-      `in settings.yaml, these keys under context-steady have a bad value, ` +
-      `are unknown or belong in the profile: ${keys}`,
-    keys => `settings.yaml 中 context-steady 下的这些配置项取值有误、无法识别，或应写在配置文件中：${keys}`,
-  ),
-  refused: both(
-    (message: string, ref: string) =>
+  },
+  'unreadable-records': {
+    en: ({ count }) => `packet records that are damaged or from a newer version: ${count}`,
+    zh: ({ count }) => `有 ${count} 条上下文包记录已损坏，或来自更新的版本`,
+  },
+  'bad-settings': {
+    en: ({ keys }) =>
+      'in settings.yaml, these keys under context-steady have a bad value, ' +
+      `are unknown or belong in the profile: ${keys.join(', ')}`,
+    zh: ({ keys }) =>
+      `settings.yaml 中 context-steady 下的这些配置项取值有误、无法识别，或应写在配置文件中：${keys.join(', ')}`,
+  },
+  refused: {
+    en: ({ message, suspect }) =>
       `the provider refused the last request (${message}). If it objects to something in the history, every ` +
-      `request will fail until that is hidden: try "/context-diet hide ${ref}"`,
-    (message, ref) =>
-      `服务商拒绝了上一次请求（${message}）。如果原因是历史中的某段内容，隐藏它之前每次请求都会失败：请试试 “/context-diet hide ${ref}”`,
-  ),
-  dietLoaded: text(
+      `request will fail until that is hidden: try "/context-diet hide ${suspect}"`,
+    zh: ({ message, suspect }) =>
+      `服务商拒绝了上一次请求（${message}）。如果原因是历史中的某段内容，隐藏它之前每次请求都会失败：请试试 “/context-diet hide ${suspect}”`,
+  },
+  'diet-loaded': text(
     'dsh-context-diet is still loaded, so stubs are left to it: remove it',
     'dsh-context-diet 仍在运行，缩略交由它处理，请移除它',
   ),
-  notOffered: both(
-    (name: string, why: string) => `${name} is not offered: ${why}`,
-    (name, why) => `${name} 不可用：${why}`,
-  ),
-  keyIsFalse: both(
-    (key: string) => `${key} is false`,
-    key => `${key} 为 false`,
-  ),
-  packetTooSmall: both(
-    (least: number) => `packet.maxTokens is under ${least}`,
-    least => `packet.maxTokens 小于 ${least}`,
-  ),
-  noModelDigests: text(
+  'not-offered': {
+    en: ({ name, why }) => `${name} is not offered: ${why}`,
+    zh: ({ name, why }) => `${name} 不可用：${why}`,
+  },
+  'key-is-false': { en: ({ key }) => `${key} is false`, zh: ({ key }) => `${key} 为 false` },
+  'packet-too-small': {
+    en: ({ least }) => `packet.maxTokens is under ${least}`,
+    zh: ({ least }) => `packet.maxTokens 小于 ${least}`,
+  },
+  'no-model-digests': text(
     'digest.llm.enabled is false while prune.requireAuthoritativeDigest is true',
     'digest.llm.enabled 为 false，而 prune.requireAuthoritativeDigest 为 true',
   ),
-}
+} satisfies ByKind<Halt | Problem | FoldBlocker>

@@ -1,41 +1,7 @@
 import { both, cases, some, text, whole } from './both.ts'
 
-/** The model gets the English errors and `unread` too, so a change to one of them changes what it reads. */
+/** The model gets `unread` too, in English, so a change to it changes what it reads. */
 export const recall = {
-  emptyQuery: text(
-    'search: the query is empty. A filter needs words to look for as well.',
-    '搜索内容为空。除了筛选条件，还需要给出要找的词。',
-  ),
-  longQuery: both(
-    (chars: number, limit: number) => `search: the query has ${chars} characters, and the limit is ${limit}.`,
-    (chars, limit) => `搜索内容有 ${chars} 个字符，最多 ${limit} 个。`,
-  ),
-  badTurns: text('search: turn must be a number, or a range such as 3-9.', 'turn 应是一个数字，或 3-9 这样的范围。'),
-  badSpeaker: text('search: speaker must be one of user, assistant, tool.', 'speaker 应是 user、assistant 或 tool。'),
-  unknownRef: both(
-    (given: string) => `expand: unknown ref ${given}.`,
-    given => `找不到引用 ${given}。`,
-  ),
-  validRefs: both(
-    (first: string, last: string) =>
-      `Valid refs are ${first} to ${last}, ranges of them, and the part and result refs that a packet, ` +
-      `stub or search gives.`,
-    (first, last) => `可用的引用是 ${first} 到 ${last}、它们的范围，以及上下文包、缩略或搜索结果给出的引用。`,
-  ),
-  noMessages: text('This conversation has no messages yet.', '此对话还没有消息。'),
-  pastTheEnd: both(
-    (offset: number, last: number) => `expand: offset ${offset} is past the end. Valid offsets are 0 to ${last}.`,
-    (offset, last) => `offset ${offset} 超出了末尾，可用范围是 0 到 ${last}。`,
-  ),
-  notMentioned: text(
-    'expand: that ref belongs to a conversation that was not mentioned here.',
-    '这个引用属于另一个对话，而此对话没有提及过它。',
-  ),
-  mentionedIsGone: text(
-    'expand: the conversation that this ref belongs to can no longer be read.',
-    '这个引用所属的对话已无法读取。',
-  ),
-
   howToFind: text(
     'Find text with "/context-diet search <words>", or read a turn with "/context-diet expand 2".',
     '可用 “/context-diet search <关键词>” 查找，或用 “/context-diet expand 2” 阅读某一轮。',
@@ -45,10 +11,9 @@ export const recall = {
     '没有找到。请换些词试试，例如当时用过的名称、路径或说法。',
   ),
   loose: text('Only loose matches: none holds much of the query.', '只有不太相关的结果：每一条都只含少数搜索词。'),
-  moreHits: both(
-    (amount: number) =>
-      `${some(amount, 'other passage')} matched. Add words, or narrow by turn:3-9, speaker:user or file:app.ts.`,
-    amount => `另有 ${amount} 段也符合。可以多加些词，或用 turn:3-9、speaker:user、file:app.ts 缩小范围。`,
+  moreHits: text(
+    'There are more. Add words, or narrow by turn:3-9, speaker:user or file:app.ts.',
+    '还有更多结果。可以多加些词，或用 turn:3-9、speaker:user、file:app.ts 缩小范围。',
   ),
   unread: both(
     (amount: number) => `${some(amount, 'mentioned conversation')} could not be read.`,

@@ -102,20 +102,6 @@ export const show = {
     (amount, tokens, pause) =>
       `停顿超过 ${pause}后，${amount} 条工具结果（${short(tokens)} token）会被缩略。在那之前服务商还缓存着它们，改写得不偿失。`,
   ),
-  recentResults: both(
-    (keep: number) => `within the last ${some(keep, 'assistant message')}`,
-    keep => `位于最近 ${keep} 条助手消息之内`,
-  ),
-  gates: cases({
-    error: ['errors', '是错误信息'],
-    exempt: ['from a tool that is never stubbed', '来自从不缩略的工具'],
-    protected: ['of a kind that the model fetches again', '属于模型会重新取回的那一类'],
-    rich: ['not plain text', '不是纯文本'],
-  }),
-  heldBack: both(
-    (reason: string, amount: number) => `Large results that get no stub because they are ${reason}: ${amount}`,
-    (reason, amount) => `有 ${amount} 条较长的工具结果${reason}，暂不缩略。`,
-  ),
   howToSteer: text(
     '"/context-diet pin <text>" keeps something in view, and "/context-diet now" shrinks the next request.',
     '“/context-diet pin <文字>” 让模型一直记得某件事，“/context-diet now” 精简下一次请求。',

@@ -7,7 +7,6 @@ export const tab = {
     words: ['Your words', '你的消息'],
     work: ['Open work', '未完成'],
     pins: ['Pins', '固定内容'],
-    rewrites: ['Folds', '折叠记录'],
     search: ['Search', '搜索'],
   }),
   sectionsLabel: text('Sections of the Context tab', '上下文标签页的栏目'),
@@ -37,16 +36,12 @@ export const tab = {
     note: ['Recalled passages and pins', '找回的段落与固定内容'],
     context: ['Instructions and other context', '指令及其他上下文'],
   }),
-  messages: both(
-    (amount: number) => some(amount, 'message'),
-    amount => `${amount} 条消息`,
-  ),
   packet: text('Inside the packet', '上下文包的内容'),
   packetIntro: text(
     'In place of older history, the model reads this text: your own words, and digests, ' +
       'which are short notes on the rest. ' +
-      'A wrong digest can be corrected under Folds.',
-    '模型读到的就是下面的文字，用来代替较早的历史：你的原话，以及其余内容的摘要。摘要如有错误，可在“折叠记录”里更正。',
+      'A wrong digest can be corrected under Open work.',
+    '模型读到的就是下面的文字，用来代替较早的历史：你的原话，以及其余内容的摘要。摘要如有错误，可在“未完成”里更正。',
   ),
   layers: cases({
     opening: ['How to read it', '阅读说明'],
@@ -99,7 +94,14 @@ export const tab = {
     refusal: ['Calls that you refused', '你拒绝过的调用'],
     risk: ['Risks, as digests have them', '摘要中记下的风险'],
     next: ['Left to do, as digests have it', '摘要中记下的待办'],
+    answer: ['Answers that are kept whole', '完整保留的回答'],
+    decision: ['Decided', '决定'],
+    finding: ['Found', '发现'],
+    action: ['Done', '已完成'],
   }),
+  correct: text('Correct this', '更正'),
+  whatIsTrue: text('What is true instead', '正确的说法'),
+  saveCorrection: text('Save the correction', '保存更正'),
 
   pinsIntro: text(
     'The model keeps a pin in view, word for word, however much is folded. ' +

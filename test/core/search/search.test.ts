@@ -87,8 +87,8 @@ test('search says when there are more hits, and filters narrow them', () => {
     runs.turn('Test.').call('read', { file_path: `logs\\Run${turn}.txt` }, `FAILED case ${turn}`)
     runs.answer(turn === 4 ? 'One FAILED.' : 'Done.')
   }
-  assert.match(runs.search('FAILED'), /There are more: 23 other passages matched\. Add words, or narrow by turn/)
-  assert.match(runs.search('which cases have FAILED so far?'), /There are more: 23 other/)
+  assert.match(runs.search('FAILED'), /There are more\. Add words, or narrow by turn/)
+  assert.match(runs.search('which cases have FAILED so far?'), /There are more/)
   const narrowed = [
     [runs.search('FAILED', { turn: '7-8' }), ['turn 8, result of read', 'turn 7, result of read']],
     [runs.search('FAILED speaker:Assistant'), ['turn 4, assistant']],

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { itemsView } from '../../../src/core/view/items.ts'
 import { requestView } from '../../../src/core/view/request.ts'
 import { messagesView, rulesView } from '../../../src/core/view/words.ts'
-import { workView } from '../../../src/core/view/work.ts'
 import { Script } from '../../support/script.ts'
 import { prose } from '../../support/text.ts'
 
@@ -88,11 +88,11 @@ test('open work is the plan, the todo list, jobs and next steps that nothing has
   script.answer().noted({ nextSteps: ['Ask about the date format', 'Remove the debug flag'] })
   script.closing('Remove the debug flag', { outcome: 'removed' })
   assert.deepEqual(
-    workView(script).map(({ kind, text }) => `${kind}: ${text}`),
+    itemsView(script).map(({ kind, text }) => `${kind}: ${text}`),
     [
-      'plan: # Importer\n1. Parse\n2. Test',
-      'todo: - (completed) Write the parser\n- (pending) Write the tests',
       'job: j1: bash "npm run dev"',
+      'todo: - (completed) Write the parser\n- (pending) Write the tests',
+      'plan: # Importer\n1. Parse\n2. Test',
       'next: Ask about the date format',
     ],
   )

@@ -49,18 +49,6 @@ export function waitingTokens(gating: Gating): number {
   return Math.round(sum(passing(gating, []), node => Math.max(0, node.tokens - STUB_TOKENS)) * gating.history.scale)
 }
 
-/** How many large results each gate is the first to hold back. */
-export function heldBack(gating: Gating): Map<Gate, number> {
-  const counts = new Map<Gate, number>()
-  for (const node of gating.history.surface.filter(each => each.kind === 'result')) {
-    const gates = closedGates(node, gating)
-    const [first] = gates
-    if (!first || gates.includes('small') || gates.includes('rewritten')) continue
-    counts.set(first, (counts.get(first) ?? 0) + 1)
-  }
-  return counts
-}
-
 /** Tokens by which the request is over the ceiling, over the size that a pass aims for, and over the window. */
 export type Excess = Readonly<Record<'ceiling' | 'target' | 'window', number>>
 
