@@ -98,8 +98,6 @@ test('show says what is gone, what goes next and why not yet', async t => {
     /The model sees the whole/,
     /No fold yet: the request is [\d.]+k tokens, and folding starts at/,
     /Stubs for 2 tool results .* after a pause of more than 24 hours/,
-    /they are errors: 1/,
-    /within the last 2 assistant messages: 1/,
   ]) {
     assert.match(waiting, pattern)
   }

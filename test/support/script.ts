@@ -12,7 +12,7 @@ import { search } from '../../src/core/search/search.ts'
 import { ConversationState } from '../../src/core/state/state.ts'
 import { decodeMessage } from '../../src/host/log/decode.ts'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
-import { describeRefusal } from '../../src/report/refusals.ts'
+import { describeRefusal } from '../../src/report/problems.ts'
 
 const FLASH = { provider: 'deepseek-official', model: 'deepseek-v4-flash' }
 

@@ -48,7 +48,7 @@ test(
     await look('marks')
 
     await marks.last().click()
-    await tab.getByText(t.rewrites.reasons.asked).waitFor()
+    await tab.getByText(t.tab.workIntro).waitFor()
     await look('tab')
     await hostTab(host.chat).click()
 
