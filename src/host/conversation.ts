@@ -1,24 +1,22 @@
 import type { Config } from '../core/config/config.ts'
+import type { Carried } from '../core/log/carried.ts'
 import { withSettings } from '../core/log/command.ts'
-import { sameRoute } from '../core/log/message.ts'
-import type { Route } from '../core/log/message.ts'
+import { type Route, sameRoute } from '../core/log/message.ts'
 import { nativeStart } from '../core/log/native.ts'
 import { takeStored } from '../core/notes/migration.ts'
-import { NO_SIDE_USAGE } from '../core/notes/stored.ts'
-import type { SidecarRow } from '../core/notes/stored.ts'
+import { NO_SIDE_USAGE, type SidecarRow } from '../core/notes/stored.ts'
 import { cachesOf } from '../core/policy/cost/caches.ts'
 import { lifetimeOf } from '../core/policy/cost/saving.ts'
 import { limitsOf, withRoomForWork } from '../core/policy/limits.ts'
 import { Outlook } from '../core/policy/outlook.ts'
-import { NO_DIGESTER } from '../core/policy/situation.ts'
-import type { Situation } from '../core/policy/situation.ts'
+import { NO_DIGESTER, type Situation } from '../core/policy/situation.ts'
+import type { Other } from '../core/search/other.ts'
+import { carry } from '../core/state/carry.ts'
 import { ConversationState } from '../core/state/state.ts'
 import { describeError } from '../core/text/text.ts'
-import { tallyOf, tallySince } from '../core/view/tally.ts'
-import type { Tally } from '../core/view/tally.ts'
+import { type Tally, tallyOf, tallySince } from '../core/view/tally.ts'
 import type { Llm, SessionEvent, SessionHeader } from './dsh.ts'
-import { decode } from './log/decode.ts'
-import type { Surroundings } from './log/decode.ts'
+import { decode, type Surroundings } from './log/decode.ts'
 import type { DigesterParts } from './loop/digest-requests.ts'
 import { Digester } from './loop/digester.ts'
 import type { Sidecar } from './storage/sidecar.ts'
@@ -37,8 +35,8 @@ export class Conversation extends ConversationState {
   /** Absent where we must not write: a stored log, or an unknown format. */
   readonly digester: Digester | undefined
   readonly outlook: Outlook
-  /** By id, the mentioned conversations that the open turn has read. */
-  readonly borrowed = new Map<string, Conversation>()
+  /** By id, the other conversations that the open turn has read. */
+  readonly borrowed = new Map<string, { readonly stamp: unknown; readonly other: Other }>()
   private change = Promise.withResolvers<void>()
   private nextSeq = 0
   private lastError: string | undefined
@@ -103,6 +101,11 @@ export class Conversation extends ConversationState {
   /** Settles when a batch or a step's wait next begins or ends, or the turn does. */
   get nextChange(): Promise<void> {
     return this.change.promise
+  }
+
+  /** What it gives to a conversation that continues it, where that `binds`, or mentions it. */
+  carried(binds: boolean): Carried {
+    return carry(this, this.header.id, binds, limitsOf(this.config, this.history.window).packet)
   }
 
   changed(): void {

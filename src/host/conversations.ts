@@ -2,12 +2,12 @@ import type { Config } from '../core/config/config.ts'
 import type { Notebook } from '../core/notes/items.ts'
 import type { Habits } from '../core/policy/digests/habits.ts'
 import type { SelfCheck } from './check/self-check.ts'
-import { Conversation } from './conversation.ts'
-import type { Handover } from './conversation.ts'
+import { Conversation, type Handover } from './conversation.ts'
 import type { Context, Session } from './dsh.ts'
 import { dialectOf, eventsFrom, readStored } from './log/dialect.ts'
 import { Slots } from './loop/slots.ts'
 import { Sidecar } from './storage/sidecar.ts'
+import { revisionOf } from './storage/stored-logs.ts'
 
 /** How long a stored conversation that a person is looking at is kept. Another process may change it meanwhile. */
 const SHOWN_MS = 30_000
@@ -20,7 +20,7 @@ export class Conversations {
   readonly sidecar: Sidecar
   readonly slots = new Slots()
   /** Told of each conversation as its session closes. */
-  onClose: ((conversation: Conversation) => unknown) | undefined
+  readonly onClose: ((conversation: Conversation) => unknown)[] = []
   disposed = false
   private readonly live = new Map<Session, Conversation>()
   private readonly ended = new WeakSet<Session>()
@@ -47,8 +47,8 @@ export class Conversations {
       const conversation = this.live.get(session)
       conversation?.close()
       this.lastShown = undefined
-      if (conversation) this.onClose?.(conversation)
       this.live.delete(session)
+      if (conversation) for (const told of this.onClose) told(conversation)
       this.ended.add(session)
     })
     ctx.effect(() => () => {
@@ -94,15 +94,18 @@ export class Conversations {
     return conversation
   }
 
-  /** The conversation with this id, live or stored. A stored one is read for the caller alone. */
-  async find(id: string): Promise<Conversation | undefined> {
+  /**
+   * The conversation with this id, live or stored. A stored one is read for the caller alone.
+   * @param sidecar - who reads many conversations must not read the sidecar's file again for each.
+   */
+  async find(id: string, sidecar: 'afresh' | 'as last read' = 'afresh'): Promise<Conversation | undefined> {
     await this.sidecar.ready
     const session = this.ctx.get('sessions')?.get(id)
     if (session) return this.of(session)
     const persistence = this.ctx.get('sessionPersistence')
     const stored = persistence && (await readStored(persistence, id).catch(() => undefined))
     if (!stored) return undefined
-    await this.sidecar.refresh(stored.meta)
+    if (sidecar === 'afresh') await this.sidecar.refresh(stored.meta)
     const conversation = new Conversation(stored.meta, this.config, this.sidecar, this.ctx.llm)
     for (const event of stored.events) conversation.read(event)
     conversation.restore()
@@ -124,6 +127,13 @@ export class Conversations {
     this.forgetting = setTimeout(forget, SHOWN_MS).unref()
     void found.then(conversation => conversation ?? forget(), forget)
     return found
+  }
+
+  /** It changes with the conversation: an open one's as a turn begins or ends, and with what is hidden. */
+  async stampOf(id: string): Promise<unknown> {
+    const session = this.ctx.get('sessions')?.get(id)
+    const history = session && this.of(session).history
+    return history ? [history.turn, history.turnOpen, ...history.hidden.refs].join() : revisionOf(this.ctx, id)
   }
 
   private kinOf({ history }: Notebook): Conversation[] {

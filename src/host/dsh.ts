@@ -12,6 +12,8 @@ export const PLUGIN = 'dsh-context-steady'
 /** The name of the section of a packet's source that holds its record. */
 export const RECORD_SECTION = 'dshcs:record'
 
+/** Likewise for what a message has brought from another conversation. */
+export const CARRIED_SECTION = 'dshcs:carried'
 /** The source kind of the message that the host adds for each prompt that mentions other conversations. */
 export const MENTION_KIND = 'session-reference'
 
@@ -136,6 +138,7 @@ export interface Agent {
 }
 
 export interface Inbox {
+  readonly inbox: { readonly nextStep: readonly HostMessage[] }
   /** Queues a message for the next step, without starting one. */
   inject(message: HostMessage): void
 }
@@ -189,10 +192,33 @@ interface FileTarget {
   readonly displayPath: string
 }
 
+interface FileInfo {
+  readonly type: string
+  readonly size?: number
+  readonly version: string
+}
+
+/** A write fails unless the file is as it was when it was read. */
+type Expected = { readonly kind: 'createIfAbsent' } | { readonly kind: 'replaceIfVersion'; readonly version: string }
+
+/** What a conversation's sandbox allows. */
+interface Policy {
+  readonly mode: 'read-only' | 'workspace-write' | 'danger-full-access'
+  readonly workspaceRoot: string
+}
+
 export interface FileService {
-  resolve(path: string, options: { signal: AbortSignal }): Promise<FileTarget>
-  stat(target: FileTarget, signal: AbortSignal): Promise<{ readonly type: string; readonly size?: number } | undefined>
+  resolve(path: string, options: { cwd?: string; signal: AbortSignal }): Promise<FileTarget>
+  stat(target: FileTarget, signal: AbortSignal): Promise<FileInfo | undefined>
   readText(target: FileTarget, signal: AbortSignal): Promise<string>
+  readBytes(target: FileTarget, signal: AbortSignal, maxBytes: number): Promise<Uint8Array>
+  writeText(
+    target: FileTarget,
+    text: string,
+    expected: Expected,
+    signal: AbortSignal,
+    policy?: Policy,
+  ): Promise<unknown>
 }
 
 export interface Table {
@@ -223,7 +249,7 @@ interface ToolDefinition {
 }
 
 export interface Invocation {
-  readonly agent: Agent
+  readonly agent: Agent & Inbox
   readonly rawInput: string
   readonly signal: AbortSignal
 }
@@ -256,6 +282,7 @@ export interface Services {
   readonly tokenMeter: TokenMeter
   readonly tools: { register(definition: ToolDefinition): unknown }
   readonly fs: FileService
+  readonly sandboxPolicy: { resolve(request: { session: Session }): Policy }
   readonly agents: { get(id: string): Agent | undefined }
   readonly agentPresets: { serviceFor(agent: Agent, name: 'fs'): FileService | undefined }
   readonly loader: { await(): Promise<unknown> }
@@ -266,6 +293,9 @@ export interface Services {
     list(): Promise<readonly unknown[]>
     /** Format 0. Later hosts give the same from `list`. */
     listSnapshots?(): Promise<readonly unknown[]>
+    /** The `revision` of one log, as a listing gives it: on format 0, and on later hosts. */
+    readStoredRevision?(id: string): Promise<unknown>
+    stat?(id: string): Promise<{ readonly revision: unknown } | undefined>
     /** Format 0. */
     inspect?(id: string): Promise<StoredLog>
     open?(

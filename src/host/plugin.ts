@@ -5,8 +5,8 @@ import { SelfCheck } from './check/self-check.ts'
 import { Conversations } from './conversations.ts'
 import type { Context, Events } from './dsh.ts'
 import { PersonsLanguage } from './language.ts'
-import { findOlderPlugins } from './older-plugins.ts'
-import type { OlderPlugins } from './older-plugins.ts'
+import { findOlderPlugins, type OlderPlugins } from './older-plugins.ts'
+import { Workspaces } from './workspace/workspaces.ts'
 
 /** What the hooks, tools, command and endpoint of one loaded plugin share. */
 export class Plugin {
@@ -19,6 +19,7 @@ export class Plugin {
   readonly language = new PersonsLanguage()
   readonly check: SelfCheck
   readonly conversations: Conversations
+  readonly workspaces: Workspaces
   /** What could not be registered, and why. */
   readonly refused = new Map<string, { readonly why: string; readonly register: () => unknown }>()
   /** Our `apply`, by which the host's registry knows us. */
@@ -31,6 +32,7 @@ export class Plugin {
     this.identity = identity
     this.check = new SelfCheck(ctx)
     this.conversations = new Conversations(ctx, config, this.check)
+    this.workspaces = new Workspaces(ctx, this.conversations)
   }
 
   reconfigure(config: Config): void {

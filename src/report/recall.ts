@@ -1,5 +1,6 @@
 /** Search hits and originals, for people. */
 import type { History } from '../core/log/history.ts'
+import { dayOf } from '../core/log/node.ts'
 import type { Passage } from '../core/search/passages.ts'
 import type { Hit, Hits } from '../core/search/search.ts'
 import type { OriginalView } from '../core/view/original.ts'
@@ -14,10 +15,12 @@ function speakerOf({ kind, node }: Passage): keyof Phrases['recall']['speakers']
   return node.source.startsWith('user') ? 'user' : 'coordinator'
 }
 
-function describeOrigin({ recall }: Phrases, { passage, mentioned }: Hit): string {
+function describeOrigin({ recall }: Phrases, { passage }: Hit): string {
   const speaker = recall.speakers[speakerOf(passage)]
   const tool = passage.kind === 'text' ? passage.node.call?.tool.slice(0, 60) : undefined
-  return recall.origin(passage.node.turn, tool ? `${speaker} (${tool})` : speaker, mentioned)
+  const { node } = passage
+  const where = node.elsewhere ? recall.elsewhere(node.elsewhere.title, dayOf(node)) : ''
+  return recall.origin(node.turn, tool ? `${speaker} (${tool})` : speaker) + where
 }
 
 /** Whether the request holds the passage word for word: in its own message, or repeated in a packet or a pin. */
@@ -26,19 +29,24 @@ function isInView({ surface }: History, { node, text, from, to }: Passage): bool
   return surface.some(shown => shown === node || (shown.kind !== 'result' && shown.text.includes(words)))
 }
 
-/** @param unread - mentioned conversations that could not be searched. */
-export function searchView(t: Phrases, history: History, { hits, more, loose }: Hits, unread: number): SearchView {
+/** @param unsearched - remarks on the conversations that could not be searched. */
+export function searchView(
+  t: Phrases,
+  history: History,
+  { hits, more, loose }: Hits,
+  unsearched: readonly string[],
+): SearchView {
   const remarks = [
     hits.length === 0 && t.recall.noMatch,
     hits.length > 0 && loose && t.recall.loose,
     more && t.recall.moreHits,
-    unread > 0 && t.recall.unread(unread),
+    ...unsearched,
   ]
   return {
     hits: hits.map(hit => {
-      const { citation, snippet, later, mentioned, passage } = hit
+      const { citation, snippet, later, passage } = hit
       const inView = passage.kind === 'digest' ? null : isInView(history, passage)
-      const pinLength = passage.kind === 'text' && !mentioned ? passage.to - passage.from : null
+      const pinLength = passage.kind === 'text' && !passage.node.elsewhere ? passage.to - passage.from : null
       return { citation, snippet, later, inView, pinLength, origin: describeOrigin(t, hit) }
     }),
     remarks: remarks.filter(remark => remark !== false),

@@ -109,6 +109,15 @@ export interface SearchView {
   readonly remarks: readonly string[]
 }
 
+export interface MemoryView {
+  readonly remembered: readonly string[]
+  /** Why the file could not be read, if so. */
+  readonly problem: string | null
+  /** The workspace's switch, and how many other conversations it has. */
+  readonly isOn: boolean
+  readonly others: number
+}
+
 /** The saving over all conversations. */
 export interface Totals {
   readonly conversations: number
@@ -133,6 +142,7 @@ export interface Views {
   readonly words: { readonly messages: readonly MessageView[]; readonly rules: readonly RuleView[] }
   readonly work: { readonly items: readonly ItemView[] }
   readonly pins: PinsView
+  readonly memory: MemoryView
   readonly search: SearchView | Refused
   readonly original: OriginalView | Refused
 }

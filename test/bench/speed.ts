@@ -4,6 +4,7 @@ import { getHeapStatistics } from 'node:v8'
 import * as steady from '../../index.ts'
 import { Config } from '../../src/core/config/config.ts'
 import { recallNote } from '../../src/core/search/note/note.ts'
+import { Reach } from '../../src/core/search/reach.ts'
 import { Conversation } from '../../src/host/conversation.ts'
 import { emit, FORMAT, Host } from '../support/host.ts'
 import { replay } from '../support/replay.ts'
@@ -113,13 +114,13 @@ async function onLog(steps, progress) {
   const conversation = new Conversation({ version: FORMAT }, Config.parse({}), {})
   for (const event of events) conversation.read(event)
   for (const span of conversation.ledger.spans) conversation.ledger.digest(span)
-  conversation.index.log.grow(Infinity)
-  conversation.index.digests.catchUp()
+  const reach = () => new Reach(conversation, [])
+  reach()
   const withState = await heap()
   const notes = []
   for (const prompt of [...PROMPTS, ...PROMPTS, ...PROMPTS]) {
     const start = realMs()
-    const note = recallNote(conversation, prompt, 600)
+    const note = recallNote(reach(), prompt, 600)
     notes.push({ ms: realMs() - start, spoke: note !== undefined })
   }
   if (!notes.some(note => note.spoke)) throw new Error('automatic recall never spoke, so its time says nothing')

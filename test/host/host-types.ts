@@ -14,6 +14,7 @@ import type {} from '@deepseek-ai/dsh-compaction'
 import type {} from '@deepseek-ai/dsh-fs'
 import type {} from '@deepseek-ai/dsh-host-webserver'
 import type { ContentBlock, Message } from '@deepseek-ai/dsh-llm'
+import type {} from '@deepseek-ai/dsh-sandbox-policy'
 import type { Session, SessionEvent, SessionEventMap } from '@deepseek-ai/dsh-session'
 import type {} from '@deepseek-ai/dsh-session-persistence'
 import type {} from '@deepseek-ai/dsh-session-projection'
@@ -64,7 +65,7 @@ type Newer =
   | 'message.source.senderSessionId'
   | 'agent/pre-step(0).modelSelection'
   | 'tokenMeter.measure().nodes[].heuristicTokens'
-  | 'sessionPersistence.open'
+  | `sessionPersistence.${'open' | 'stat'}`
   | 'settings.configure'
   | 'llm.fileRequestText'
   | 'registry.values()[].fibers[].effectiveConfig'
@@ -85,8 +86,12 @@ type Unchecked =
   | 'settings.register(1) does not fit'
   // The host renders any JSON, but has checked it against our schema. The result is declared as any block.
   | `tools.register(0).output.render${'(1)' | '()[]'} does not fit`
-  // We only hand back messages that the host gave us.
-  | 'agent/pre-step(0).agent.inject(0) does not fit'
+  // A message's shape depends on the log format.
+  | `${'agent/pre-step(0)' | 'commands.register(0).handler(0)'}.agent.inject(0) does not fit`
+  // We only hand back a session that the host gave us.
+  | 'sandboxPolicy.resolve(0).session does not fit'
+  // The store of JSON lines has it, and the type of the service does not say so.
+  | 'sessionPersistence.readStoredRevision is not in the host'
   // Its result depends on the name of the service, which the walk cannot follow. `fs` itself is compared.
   | Extract<Found, `agentPresets.serviceFor${string}`>
   // The one member that this host has is private: see `TrustedHostsExists`.

@@ -13,9 +13,6 @@ const TURNS = 16
 
 const digester = request => fillerDigester(request, ref => ({ ...fillerEntry(ref), decisions: ['Use a queue'] }))
 const bytesOf = snapshot => Buffer.byteLength(JSON.stringify(snapshot).replaceAll('<', '\\u003c'))
-const isPacket = line => line.text.startsWith('<context_packet>')
-const talkOf = ({ conversation }) => conversation.filter(line => !isPacket(line))
-const byRole = (lines, role) => lines.filter(line => line.role === role)
 
 async function work(chat, write = prose, answerChars = 60) {
   await chat.say(TASK)
@@ -53,42 +50,22 @@ async function withAndWithout(t, options = {}) {
   return [await snapshotOn(ours.host, options.limit), await snapshotOn(native.host, options.limit)]
 }
 
-test('a mention holds all that it would without a fold, and a packet whose refs name its conversation', async t => {
+test('a mention holds all that it would without a fold', async t => {
   const [ours, native] = await withAndWithout(t)
-  assert.deepEqual(talkOf(ours), native.conversation)
+  assert.deepEqual(ours.conversation, native.conversation)
   assert.deepEqual([ours.frame, Object.keys(ours)], [native.frame, Object.keys(native)])
-  const count = native.conversation.length + 1
-  const { capturedThroughSeq } = ours
-  assert.deepEqual(ours.stats, {
-    ...native.stats,
-    capturedThroughSeq,
-    originalMessages: count,
-    retainedMessages: count,
-  })
-  const packet = ours.conversation.find(isPacket).text
-  assert.match(packet, /Use a queue/)
-  assert.match(packet, /\[ref: dshcs:digest:[\d-]+@\w{8}\]/)
-  assert.doesNotMatch(packet, /\[ref: [^@\]]*\]|Prompt 1:/)
+  assert.deepEqual(ours.stats, { ...native.stats, capturedThroughSeq: ours.capturedThroughSeq })
 })
 
 for (const [language, write, chars] of [
   ['English', prose, 1500],
   ['Chinese', chinese, 500],
 ]) {
-  test(`over the limit, in ${language}, only the oldest answers give way to the packet`, async t => {
+  test(`over the limit, in ${language}, it leaves out what the host would`, async t => {
     const limit = 14_000
     const [ours, native] = await withAndWithout(t, { limit, script: chat => work(chat, write, chars) })
-    const [talk, packet] = [talkOf(ours), ours.conversation.find(isPacket)]
-    const answers = byRole(talk, 'assistant')
-    assert.deepEqual(byRole(talk, 'user'), byRole(native.conversation, 'user'))
-    assert.deepEqual(answers, byRole(native.conversation, 'assistant').slice(-answers.length))
-    assert.ok(bytesOf(packet) <= limit / 4 && packet.text.includes(TASK))
-    assert.ok(native.stats.truncated && ours.stats.truncated)
-
-    const textBytes = lines => Buffer.byteLength(lines.map(line => line.text).join(''))
-    assert.equal(ours.stats.omittedBytes + textBytes(talk), native.stats.omittedBytes + textBytes(native.conversation))
-    const lastToGo = byRole(native.conversation, 'assistant').at(-answers.length - 1)
-    assert.ok(!lastToGo || bytesOf(ours) + bytesOf(lastToGo) > limit, 'no more went than had to')
+    assert.deepEqual(ours.conversation, native.conversation)
+    assert.deepEqual([ours.stats.truncated, ours.stats.omittedBytes], [true, native.stats.omittedBytes])
   })
 }
 
@@ -113,7 +90,7 @@ test('a native checkpoint that we have folded is given again', async t => {
   const summarise = request =>
     /dshcs:/.test(request.messages.at(-1).content) ? digester(request) : { text: 'Port 8443.' }
   const [ours, native] = await withAndWithout(t, { script, digester: summarise })
-  const texts = talkOf(ours).map(line => line.text)
+  const texts = ours.conversation.map(line => line.text)
   assert.match(native.conversation[0].text, /Port 8443/)
   for (const { text } of native.conversation) assert.ok(texts.includes(text), text)
   assert.equal(ours.stats.compacted, true)
@@ -126,7 +103,7 @@ test('a conversation that is only stored is given whole after a restart, also wi
   t.after(() => next.stop())
   const [stored] = (await mention(await next.chat(), ID)).snapshots
   assert.deepEqual(stored.conversation, live.conversation)
-  assert.equal(talkOf(stored).length, 2 * (TURNS + 1))
+  assert.equal(stored.conversation.length, 2 * (TURNS + 1))
 })
 
 test("the host's limit, where it is a share of the window, is followed", since('0.2.1'), async t => {
@@ -140,7 +117,7 @@ test("the host's limit, where it is a share of the window, is followed", since('
 test('it works with the resolver loaded after us', async t => {
   const { host } = await worked(t, { before: undefined })
   await mountMentions(host)
-  assert.equal(talkOf(await snapshotOn(host))[0].text, TASK)
+  assert.equal((await snapshotOn(host)).conversation[0].text, TASK)
 })
 
 test('a conversation that we have not folded passes byte for byte, alone or beside a folded one', async t => {
@@ -154,7 +131,7 @@ test('a conversation that we have not folded passes byte for byte, alone or besi
   assert.deepEqual(alone, native)
   assert.ok(beside.text.startsWith(native.text.slice(0, native.text.lastIndexOf(']'))))
   assert.deepEqual(beside.references[0], native.references[0])
-  assert.equal(talkOf(beside.snapshots[1])[0].text, TASK)
+  assert.equal(beside.snapshots[1].conversation[0].text, TASK)
 })
 
 test("an error of ours leaves the host's message, shows in status and fails no turn", async t => {

@@ -56,7 +56,7 @@ test('there is no note when recall.auto or the plugin is off, or for a message t
 
 test('an error in recall holds no step, and is reported', async t => {
   const { chat, provider } = await folded(t)
-  const { prototype } = new SearchIndex({ history: {} }).log.constructor
+  const { prototype } = new SearchIndex([]).log.constructor
   t.mock.method(prototype, 'grow', () => assert.fail('injected'))
   await chat.say(QUESTION)
   assert.deepEqual([chat.failures, provider.last.messages.at(-1).content], [[], QUESTION])

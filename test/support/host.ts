@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { globSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
 import { installModelSelection } from '@deepseek-ai/dsh-agent'
@@ -331,3 +332,17 @@ export async function reopen(t, chat, changes) {
 
 /** Lets background work that needs no timer finish. */
 export const settle = () => new Promise(resolve => setTimeout(resolve, 5))
+
+/** Ends a conversation, and leaves its log in the store. */
+export async function store(chat) {
+  await chat.host.ctx.sessions.flush(chat.session)
+  await chat.close()
+}
+
+/** Deletes a conversation as a plugin for that does, since DSH itself has no call for it. */
+export async function erase(chat) {
+  if (chat.host.chats.has(chat.id)) await store(chat)
+  for (const folder of globSync(`sessions/*/*${chat.id}*`, { cwd: chat.host.root })) {
+    rmSync(join(chat.host.root, folder), { recursive: true })
+  }
+}

@@ -6,9 +6,10 @@ import { buildPacket } from '../../src/core/packet/build.ts'
 import { cachesOf } from '../../src/core/policy/cost/caches.ts'
 import { UNKNOWN_HABITS } from '../../src/core/policy/digests/habits.ts'
 import { limitsOf } from '../../src/core/policy/limits.ts'
-import { expand as pageOf, withTrailer } from '../../src/core/search/expand.ts'
+import { expand as pageOf, originalsOf, withTrailer } from '../../src/core/search/expand.ts'
 import { recallNote } from '../../src/core/search/note/note.ts'
-import { search } from '../../src/core/search/search.ts'
+import { Reach } from '../../src/core/search/reach.ts'
+import { describeForModel, findHits } from '../../src/core/search/search.ts'
 import { ConversationState } from '../../src/core/state/state.ts'
 import { decodeMessage } from '../../src/host/log/decode.ts'
 import { PHRASES } from '../../src/report/phrases/catalog.ts'
@@ -26,7 +27,8 @@ function inWords(work) {
 }
 
 /** A page of an original as the model reads it. */
-export const expand = (...args) => inWords(() => withTrailer(pageOf(...args)))
+export const expand = (history, ledger, ...args) =>
+  inWords(() => withTrailer(pageOf(originalsOf({ history, ledger }), ...args)))
 
 /** Builds a state by hand, for tests of the pure core. */
 export class Script {
@@ -158,13 +160,12 @@ export class Script {
   }
 
   search(query, options) {
-    return inWords(() => search([this.state], { query, ...options }))
+    return inWords(() => describeForModel(findHits(new Reach(this.state, []), { query, ...options })))
   }
 
   /** The text of the note that a new `prompt` would get, if any. */
   note(prompt, budget = 600) {
-    this.state.index.log.grow(Infinity)
-    return recallNote(this.state, prompt, budget)?.text
+    return recallNote(new Reach(this.state, []), prompt, budget)?.text
   }
 
   /** The packet that would stand for everything so far. */

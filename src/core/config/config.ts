@@ -54,7 +54,13 @@ const schema = z.strictObject({
   prune: z
     .strictObject({ enabled: z.boolean().default(true), requireAuthoritativeDigest: z.boolean().default(true) })
     .prefault({}),
-  recall: z.strictObject({ auto: z.boolean().default(true), maxTokens: whole(0, 20_000).default(600) }).prefault({}),
+  recall: z
+    .strictObject({
+      auto: z.boolean().default(true),
+      workspace: z.boolean().default(false),
+      maxTokens: whole(0, 20_000).default(600),
+    })
+    .prefault({}),
   toolExpandMaxChars: whole(100, 100_000).default(8000),
   mode: z.enum(['cold', 'always', 'off']).default('cold'),
   keepTurns: whole(1, 500).default(20),

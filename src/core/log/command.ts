@@ -22,8 +22,11 @@ const VALUE_VERBS = [
   'correct',
   'hide',
   'unhide',
+  'remember',
+  'forget',
+  'memory',
 ] as const
-const VERBS = [...PLAIN_VERBS, 'on', 'off', ...VALUE_VERBS] as const
+const VERBS = [...PLAIN_VERBS, 'on', 'off', 'continue', ...VALUE_VERBS] as const
 
 export type ValueVerb = (typeof VALUE_VERBS)[number]
 
@@ -40,7 +43,8 @@ export type Command =
   | { readonly verb: (typeof PLAIN_VERBS)[number] }
   | { readonly verb: 'args' }
   | { readonly verb: 'set'; readonly settings: Settings }
-  | { readonly verb: 'search' | 'expand'; readonly text: string }
+  | { readonly verb: 'search' | 'expand' | 'remember' | 'forget' | 'continue'; readonly text: string }
+  | { readonly verb: 'memory'; readonly isOn: boolean | undefined }
   | { readonly verb: 'unpin'; readonly number: number }
   | PinCommand
   | HideCommand
@@ -109,6 +113,10 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
       return setting({ mode: (['cold', 'always', 'off'] as const).find(mode => mode === value) })
     case 'args':
       return value === 'on' || value === 'off' ? { verb } : undefined
+    case 'memory':
+      return value === 'on' || value === 'off' ? { verb, isOn: value === 'on' } : undefined
+    case 'remember':
+    case 'forget':
     case 'search':
     case 'expand':
       return { verb, text }
@@ -148,6 +156,8 @@ export function parseCommand(input: string): Command | Mistake {
   const typed = word.normalize('NFKC').toLowerCase() || 'status'
   const verb = VERBS.find(each => each === typed)
   if (!verb) return { verb: 'unknown', given: word }
+  if (verb === 'continue') return { verb, text }
+  if (verb === 'memory' && text === '') return { verb, isOn: undefined }
   if (takesValue(verb)) return (text && withValue(verb, text)) || { verb: 'bad-value', of: verb, given: text }
   if (text !== '' && verb !== 'help') return { verb: 'needless-value', of: verb, given: text }
   return verb === 'on' || verb === 'off' ? { verb: 'set', settings: { off: verb === 'off' } } : { verb }

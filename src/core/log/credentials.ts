@@ -92,6 +92,12 @@ export class Credentials {
     return mapTexts(node, (text, key) => hide(text, find(text, key)))
   }
 
+  /** The same, with its thinking and the calls that it makes. It is for a reader on any provider. */
+  redactAll(node: Node): Node {
+    const calls = node.calls.map(call => this.redactNode({ ...node, text: '', call }).call!)
+    return { ...this.redactNode(node), calls, reasoning: node.reasoning && this.redact(node.reasoning) }
+  }
+
   /** A stretch of the text of `node`, redacted. Credentials are looked for in all of it, since a cut may split one. */
   redactPart(node: Node, from: number, to: number): string {
     return hideInPart(node.text, this.#finderFor(node)(node.text, ''), from, to)

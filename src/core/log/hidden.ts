@@ -30,7 +30,7 @@ function empty(node: Node, credentials: Credentials): void {
   credentials.redactNode(node)
   const calls = node.calls.map(call => ({ ...call, arguments: '{}' }))
   const nothing = { text: '', reasoning: '', calls, call: undefined, inner: undefined, images: [], uploads: [] }
-  Object.assign(node, nothing, { original: { ...node } })
+  Object.assign(node, nothing, { carried: undefined, original: { ...node } })
 }
 
 export class Hidden {

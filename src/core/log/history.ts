@@ -22,14 +22,14 @@ export class History implements Messages {
   readonly surface: Node[] = []
   readonly credentials = new Credentials(this.log)
   readonly summaries: Node[] = []
-  /** The ids of the conversations that the person has mentioned here. */
+  /** The ids of the conversations that the person has mentioned or continued here. */
   readonly mentioned = new Set<string>()
   readonly hidden: Hidden = new Hidden(this, this.credentials)
-  /** By number, the ISO date of each turn, and how those ended that did not finish. */
-  readonly days = new Map<number, string>()
+  /** By number, how those turns ended that did not finish. */
   readonly unfinished = new Map<number, Unfinished>()
   /** Why the latest turn failed, until the model next answers. */
   failure: TurnFailure | undefined
+  title = ''
   turn = 0
   turnOpen = false
   steps = 0
@@ -136,7 +136,9 @@ export class History implements Messages {
         this.turn = fact.turn
         this.turnOpen = true
         this.turnStep = this.steps
-        if (fact.day) this.days.set(fact.turn, fact.day)
+        break
+      case 'title':
+        this.title = fact.title
         break
       case 'turn-end':
         this.turnOpen = false
@@ -187,7 +189,7 @@ export class History implements Messages {
 
   private append({ message, usage, time, signed }: Extract<Fact, { type: 'append' }>): void {
     const original = !['fixed', 'packet', 'marker', 'summary'].includes(message.kind)
-    const node = this.place(message, original ? this.log.length : -1, false)
+    const node = this.place(message, original ? this.log.length : -1, false, time)
     if (message.kind === 'assistant') {
       const reported = usage ? usage.hit + usage.miss : 0
       if (reported > 0) {
@@ -231,7 +233,7 @@ export class History implements Messages {
     this.thinking.displaced(this.surface.slice(from).map(later => later.id))
   }
 
-  private place(message: Message, index: number, rewritten: boolean): Node {
+  private place(message: Message, index: number, rewritten: boolean, time: number = 0): Node {
     // Spelled out, since V8 keeps a spread's added fields in a second allocation.
     const { handle, id, kind, source, text, reasoning, calls, callId, isError, rich, scopes, chars, tokens } = message
     const before = this.log[index - 1]
@@ -250,6 +252,8 @@ export class History implements Messages {
       uploads: message.uploads,
       sender: message.sender,
       mentions: message.mentions,
+      carried: message.carried,
+      time,
       scopes,
       chars,
       tokens,

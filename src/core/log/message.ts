@@ -1,5 +1,6 @@
 /** The log in the core's own words. `src/host/log/decode.ts` produces these from any host format. */
 import { sum } from '../text/lists.ts'
+import type { Carried } from './carried.ts'
 
 export interface Call {
   readonly id: string
@@ -62,8 +63,9 @@ export interface Message {
   readonly sender: string | undefined
   /** The subjects on which it supersedes earlier messages, such as one AGENTS.md. */
   readonly scopes: readonly string[]
-  /** The ids of the conversations that it brings in because the person mentioned them. */
+  /** The ids of the conversations that it brings in because the person mentioned or continued them. */
   readonly mentions: readonly string[]
+  readonly carried?: Carried | undefined
   readonly chars: number
   /** Uncalibrated estimate. */
   readonly tokens: number
@@ -97,7 +99,8 @@ export interface TurnFailure {
 }
 
 export type Fact =
-  | { readonly type: 'turn-start'; readonly turn: number; readonly day?: string | undefined }
+  | { readonly type: 'turn-start'; readonly turn: number }
+  | { readonly type: 'title'; readonly title: string }
   | {
       readonly type: 'turn-end'
       readonly unfinished?: Unfinished | undefined

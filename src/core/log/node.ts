@@ -1,8 +1,11 @@
+import type { Elsewhere } from './carried.ts'
 import type { Call, InnerCall, Message } from './message.ts'
 
 /** A message and its place in the conversation. It shares its strings with the host's log. */
 export interface Node extends Message {
   readonly turn: number
+  /** When it was logged, or 0 if the log does not say. */
+  readonly time: number
   /** Assistant messages logged before it. */
   readonly step: number
   /** Whether it came before its turn's first answer. */
@@ -20,7 +23,14 @@ export interface Node extends Message {
   readonly rewritten: boolean
   /** Set while the user has it hidden: the message as it was. This one is then empty. */
   readonly original: Node | undefined
+  /** Set on a copy that is made for other conversations: the one that it is from. */
+  readonly elsewhere?: Elsewhere
 }
+
+/** Swedish dates are ISO dates. They are in the host's time zone, which is the person's as a rule. */
+const DAY = new Intl.DateTimeFormat('sv-SE')
+
+export const dayOf = ({ time }: Pick<Node, 'time'>): string => (time > 0 ? DAY.format(time) : '')
 
 export interface Messages {
   /** Every original message of the conversation. */

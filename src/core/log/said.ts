@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { parseJson } from '../text/text.ts'
-import { actionsOf } from './actions.ts'
-import type { Action } from './actions.ts'
+import { type Action, actionsOf } from './actions.ts'
+import type { Carried } from './carried.ts'
 import { LATE_ANSWER_SOURCE } from './message.ts'
 import type { Node } from './node.ts'
 import { shortHash } from './refs.ts'
@@ -15,7 +15,9 @@ export interface Said {
   readonly speaker: 'user' | 'goal' | 'coordinator'
   readonly text: string
   /** The question that it answers, which is the model's wording and not the user's. */
-  readonly asked?: string
+  readonly asked?: string | undefined
+  /** Set for a rule that `continue` has taken over. It is no message of its own. */
+  readonly rule?: Carried['rules'][number]
 }
 
 type Unkeyed = Omit<Said, 'key'>
@@ -69,7 +71,14 @@ function saidInResult(node: Node): Unkeyed[] {
   })
 }
 
+/** The rules come first, so that a digest which quotes one again means that one. */
+function takenOver(node: Node, { rules, words }: Carried): Unkeyed[] {
+  const all = [...rules.map(rule => ({ text: rule.text, rule })), ...words]
+  return all.map(each => ({ ...each, node, speaker: 'user' }))
+}
+
 function spokenIn(node: Node): Unkeyed[] {
+  if (node.carried?.binds) return takenOver(node, node.carried)
   if (node.kind === 'result') return saidInResult(node)
   if (node.kind !== 'words') return []
   if (node.source === 'user') return [{ node, speaker: 'user', text: node.text }]

@@ -16,7 +16,7 @@ const SPEAKERS = [
   /a tool (?:call|result)|added context|(?:result of|error from|context from) \S+/,
   /你|目标|协调者|摘要|助手(?:的思考)?|工具(?:调用|结果)|附加的上下文/,
 ].map(pattern => pattern.source)
-const AFTER_SPEAKER = /(?: \(\S+\))?(?:, in a mentioned conversation|,来自被提及的对话)?(?:\s+\|[^]*)?$/.source
+const AFTER_SPEAKER = /(?: \(\S+\))?(?:, in the conversation .*|,来自对话.*)?(?:\s+\|[^]*)?$/.source
 /** What follows the ref in a search hit: its turn, its speaker, and maybe its text. */
 const REST_OF_HIT = new RegExp(String.raw`(?<=\])\s+(?:turn \d+, |第 \d+ 轮,)(?:${SPEAKERS.join('|')})${AFTER_SPEAKER}`)
 

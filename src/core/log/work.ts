@@ -47,6 +47,8 @@ export class Work {
   /** The calls that are neither of a file tool nor listed below. */
   readonly commands: Done[] = []
   readonly plans: Done[] = []
+  /** The messages by which `continue` has brought another conversation's work. */
+  readonly takenOver: Node[] = []
   todos: Done | undefined
   /** By `callKey`, the calls that the user would not allow, and has not allowed since. */
   readonly refusals = new Map<string, Done>()
@@ -62,6 +64,7 @@ export class Work {
       const node = log[this.taken]!
       for (const said of saidIn(node)) this.takeSaid(said)
       for (const action of actionsOf([node])) this.takeAction(action, logsJobs)
+      if (node.carried?.binds) this.takenOver.push(node)
       if (node.source === 'subagent-settled') this.running.delete(node.sender ?? '')
       if (node.source === 'tool-jobs') this.running.delete(noticedJob(node.text) ?? '')
     }

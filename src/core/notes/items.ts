@@ -1,19 +1,17 @@
 /** All that is known of the work, as items. A digest gives most of them, and the log the rest. */
-import { asArguments, describeAction, pick } from '../log/actions.ts'
-import type { Action } from '../log/actions.ts'
+import { type Action, asArguments, describeAction, pick } from '../log/actions.ts'
 import type { History } from '../log/history.ts'
 import type { Node } from '../log/node.ts'
 import { cite, resultRef, shortHash } from '../log/refs.ts'
+import { Refusal } from '../log/refusal.ts'
 import type { Said } from '../log/said.ts'
 import { citeCall, citeText } from '../log/transcript.ts'
 import { refusalReason } from '../log/wording.ts'
-import { actionOf } from '../log/work.ts'
-import type { Done, Work } from '../log/work.ts'
+import { actionOf, type Done, type Work } from '../log/work.ts'
 import { inline, quote } from '../text/text.ts'
 import { guessedLines } from './guessed.ts'
 import type { Ledger, Span } from './ledger.ts'
-import { LINE_KINDS, LINE_LISTS } from './notes.ts'
-import type { LineList, Words } from './notes.ts'
+import { LINE_KINDS, LINE_LISTS, type LineList, type Words } from './notes.ts'
 import { linesNamed } from './pins/corrections.ts'
 import type { Pin, Pins } from './pins/pins.ts'
 
@@ -34,7 +32,7 @@ export interface Item {
   /** One line that can pose as nothing. It may hold a credential that was not known when it was written. */
   readonly text: string
   /** The whole of a plan, an answer or a todo list. */
-  readonly body?: string
+  readonly body?: string | undefined
   /** The message that it comes from, or the last one of its digest's span. */
   readonly node: Node
   readonly turn: number
@@ -65,6 +63,28 @@ function textOfWords({ credentials }: History, said: Said, { from, to }: Words):
   return inline(said.speaker === 'user' ? text : credentials.redact(text), WORDS_CHARS)
 }
 
+function itemOfRule(history: History, said: Said, words: Words): Item {
+  const { node } = said
+  const place = { said, words, node, turn: node.turn, citation: citeText(node, 0) }
+  return { ...place, key: keyOfRule(words), kind: 'rule', text: textOfWords(history, said, words) }
+}
+
+/** What `continue` has taken over. A todo list of this conversation's own replaces the one that came. */
+function itemsTakenOver(history: History): Item[] {
+  const { said, todos, takenOver } = history.work
+  const rules = said
+    .filter(each => each.rule)
+    .map((each): Item => {
+      const item = itemOfRule(history, each, { said: each.key, from: 0, to: each.text.length })
+      return each.rule!.endedBy ? { ...item, closed: { turn: item.turn, outcome: each.rule!.endedBy } } : item
+    })
+  const others = takenOver.flatMap(node => {
+    const place = { node, turn: node.turn, citation: citeText(node, 0) }
+    return node.carried!.items.map((item, at) => ({ ...item, ...place, key: shortHash(`item ${node.id} ${at}`) }))
+  })
+  return [...rules, ...others.filter(item => item.kind !== 'todo' || !todos)]
+}
+
 function itemsOfSpan({ history, ledger }: Notebook, span: Span, saidByKey: ReadonlyMap<string, Said>): Item[] {
   const nodes = ledger.nodesOf(span)
   const lines = span.notes ?? guessedLines(nodes, history.credentials)
@@ -77,9 +97,7 @@ function itemsOfSpan({ history, ledger }: Notebook, span: Span, saidByKey: Reado
   })
   const rules = (span.notes?.rules ?? []).flatMap((words): Item[] => {
     const said = saidByKey.get(words.said)
-    if (!said) return []
-    const about = { span, said, words, node: said.node, turn: said.node.turn, citation: citeText(said.node, 0) }
-    return [{ ...about, key: keyOfRule(words), kind: 'rule', text: textOfWords(history, said, words) }]
+    return said && !said.rule ? [{ ...itemOfRule(history, said, words), span }] : []
   })
   const answers = nodes
     .filter(node => span.notes?.keep.includes(node.id))
@@ -156,7 +174,7 @@ function itemsOfLog(history: History): Item[] {
 /** By the notes that they were made from, or by the span where it has none. */
 const made = new WeakMap<object, { readonly work: Work; readonly items: Item[] }>()
 
-/** Every item of the conversation with its state: the digests' in order, and then the log's. */
+/** Every item of the conversation with its state: those taken over, the digests' in order, and the log's. */
 export function itemsOf(notebook: Notebook): Item[] {
   const { history, ledger, pins } = notebook
   const { work } = history
@@ -168,7 +186,7 @@ export function itemsOf(notebook: Notebook): Item[] {
     }
     return made.get(span.notes ?? span)!.items
   }
-  const items = [...ledger.spans.flatMap(ofSpan), ...itemsOfLog(history)]
+  const items = [...itemsTakenOver(history), ...ledger.spans.flatMap(ofSpan), ...itemsOfLog(history)]
 
   const states = new Map<string, Pick<Item, 'closed' | 'correctedBy'>>()
   for (const span of ledger.spans) {
@@ -190,4 +208,17 @@ export function stateOf({ kind, closed, correctedBy }: Item): string {
   if (!closed) return ''
   if (kind === 'rule') return ` (ended or changed in turn ${closed.turn}, by these words: "${closed.outcome}")`
   return ` (closed in turn ${closed.turn}${closed.outcome && `: ${closed.outcome}`})`
+}
+
+/** An item's id, as in `n12`, or its key, as the tab gives it. */
+const ITEM_NAME = /^\[?(?:n(\d{1,9})|#([\da-f]{12}))\]?$/i
+
+export const isItemName = (text: string): boolean => ITEM_NAME.test(text)
+
+/** @throws a `Refusal` if there is none of that name. */
+export function itemNamed(notebook: Notebook, name: string): Item {
+  const [, id, key] = ITEM_NAME.exec(name) ?? []
+  const item = itemsOf(notebook).find(each => each.key === key || notebook.ledger.ids.get(each.key) === Number(id))
+  if (!item) throw new Refusal({ kind: 'no-such-item' })
+  return item
 }

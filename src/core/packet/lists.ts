@@ -4,8 +4,8 @@ import type { Node } from '../log/node.ts'
 import { citeNode, citeText } from '../log/transcript.ts'
 import { invokedSkill } from '../log/wording.ts'
 import { defang, inline } from '../text/text.ts'
-import { listOffer } from './material.ts'
-import type { Material, Offer } from './material.ts'
+import { bindingLines, nameOfCarried, SEARCH_REACHES_IT } from './carried-text.ts'
+import { listOffer, type Material, type Offer } from './material.ts'
 import { textsOffer } from './passages.ts'
 
 /** A browser tool can take hundreds of screenshots, and few but the latest are ever looked at again. */
@@ -22,6 +22,23 @@ export function carriedSummaries({ history, kept }: Material): Offer {
       turn: node.turn,
       body: () => history.credentials.redact(node.text),
     })),
+  )
+}
+
+/** The conversations that were mentioned or continued, latest first. What binds stands among the user's words. */
+export function otherConversations({ gone }: Material): Offer {
+  const latest = new Map(gone.flatMap(node => (node.carried ? [[node.carried.id, node]] : [])))
+  return textsOffer(
+    [...latest.values()].reverse().map(node => {
+      const carried = node.carried!
+      const how = carried.binds ? 'This conversation continues' : `In turn ${node.turn} the user mentioned`
+      const title = { text: `${how} ${nameOfCarried(carried)} ${citeNode(node)}` }
+      return {
+        title,
+        turn: node.turn,
+        body: () => (carried.binds ? SEARCH_REACHES_IT : bindingLines(carried).join('\n')),
+      }
+    }),
   )
 }
 

@@ -1,4 +1,5 @@
 import type { Config } from '../config/config.ts'
+import type { Carried } from '../log/carried.ts'
 import type { Node } from '../log/node.ts'
 import { cite, turnRef } from '../log/refs.ts'
 import type { Item, Notebook } from '../notes/items.ts'
@@ -30,6 +31,8 @@ export interface Line {
   readonly text: string
   readonly key?: string
   readonly clipped?: boolean
+  /** For a message, what it shows of that. */
+  readonly words?: Carried['words'][number]
 }
 
 /** What one part of the packet has to say. Sizes are in estimated tokens. */

@@ -1,9 +1,8 @@
 import { byTurn } from './by-turn.ts'
 import { fileText, neededResults } from './file-text.ts'
 import { changedFiles, readFiles, recentCommands } from './files.ts'
-import { carriedSummaries, imagesOutOfView, loadedSkills, uploadedFiles } from './lists.ts'
-import { essential } from './material.ts'
-import type { Material, Offer } from './material.ts'
+import { carriedSummaries, imagesOutOfView, loadedSkills, otherConversations, uploadedFiles } from './lists.ts'
+import { essential, type Material, type Offer } from './material.ts'
 import { listOfKind, rulesOffer, textsOfKind } from './open-items.ts'
 import { schedulesSet } from './schedules.ts'
 import { sources } from './sources.ts'
@@ -40,6 +39,7 @@ export function partsOf(material: Material): readonly (readonly [Section, weight
     ['open_items', WEIGHT.facts, listOfKind(material, 'next', 'Left to do, latest first:')],
     ['open_items', WEIGHT.aids, listOfKind(material, 'risk', 'Risks, latest first:')],
     ['open_items', WEIGHT.facts, textsOfKind(material, 'answer')],
+    ['checkpoint', WEIGHT.facts, essential(otherConversations(material))],
     ['checkpoint', WEIGHT.facts, carriedSummaries(material)],
     [
       'checkpoint',

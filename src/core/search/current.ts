@@ -29,7 +29,7 @@ function holds(wanted: readonly string[], among: ReadonlySet<string>): boolean {
 }
 
 function changedLater({ work }: History, { node, kind }: Passage): string[] {
-  const action = kind === 'text' ? actionsOf([node]).at(-1) : undefined
+  const action = kind === 'text' && !node.elsewhere ? actionsOf([node]).at(-1) : undefined
   const change = action?.effect === 'read' && work.files.get(resolvePath(action.cwd, action.path!))?.change
   return change && change.node.index > node.index
     ? [`Later: that file was changed, last in turn ${change.node.turn}.`]

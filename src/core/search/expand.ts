@@ -1,12 +1,12 @@
-import type { History } from '../log/history.ts'
 import { nodesNamed, unknownRef } from '../log/lookup.ts'
 import type { Image } from '../log/message.ts'
-import type { Node } from '../log/node.ts'
+import type { Messages, Node } from '../log/node.ts'
 import type { Ref } from '../log/refs.ts'
 import { Refusal } from '../log/refusal.ts'
 import { asWritten, imageOffsets, render } from '../log/transcript.ts'
 import { readRef } from '../log/typed-ref.ts'
-import type { Ledger } from '../notes/ledger.ts'
+import type { Notebook } from '../notes/items.ts'
+import type { Span } from '../notes/ledger.ts'
 import { sum } from '../text/lists.ts'
 import { boundary } from '../text/text.ts'
 import { talkOf } from './talk.ts'
@@ -33,6 +33,15 @@ interface Original {
   readonly images: readonly Image[]
   /** The stretches that the user has hidden from the model. */
   readonly hidden: readonly { readonly from: number; readonly to: number }[]
+}
+
+/** What refs are looked up in. */
+export interface Originals extends Pick<Messages, 'log' | 'summaries'> {
+  readonly spans: readonly Span[]
+}
+
+export function originalsOf({ history: { log, summaries }, ledger: { spans } }: Notebook): Originals {
+  return { log, summaries, spans }
 }
 
 export interface Page {
@@ -64,15 +73,15 @@ function transcriptOf(nodes: readonly Node[]): Original {
 }
 
 /** @param talkPage - the size of a page, if only the talk is wanted. */
-function originalOf(history: History, ledger: Ledger, ref: Ref, talkPage: number | undefined): Original {
+function originalOf(originals: Originals, ref: Ref, talkPage: number | undefined): Original {
   if (ref.kind !== 'result') {
-    const part = ref.kind === 'part' && ledger.spans.find(span => span.ref === ref.text)
-    const nodes = part ? ledger.nodesOf(part) : nodesNamed(history, ref)
+    const part = ref.kind === 'part' && originals.spans.find(span => span.ref === ref.text)
+    const nodes = part ? originals.log.slice(part.from, part.to) : nodesNamed(originals, ref)
     return talkPage && nodes.length > 0
       ? { segments: talkOf(nodes, talkPage), images: [], hidden: [] }
       : transcriptOf(nodes)
   }
-  const [node] = nodesNamed(history, ref)
+  const [node] = nodesNamed(originals, ref)
   const text = node && asWritten(node).text
   const hidden = node?.original ? [{ from: 0, to: text!.length }] : []
   return { segments: text === undefined ? [] : [text], images: node?.images ?? [], hidden }
@@ -89,8 +98,7 @@ function slice(segments: readonly string[], from: number, to: number): string {
 }
 
 function pageOf(
-  history: History,
-  ledger: Ledger,
+  originals: Originals,
   request: ExpandRequest,
   cap: number,
   maxImages: number,
@@ -99,9 +107,9 @@ function pageOf(
   const parsed = readRef(request.ref)
   const onlyTalk = request.only === 'talk' && parsed?.ref.kind !== 'result'
   const { segments, images, hidden } = parsed
-    ? originalOf(history, ledger, parsed.ref, onlyTalk ? cap : undefined)
+    ? originalOf(originals, parsed.ref, onlyTalk ? cap : undefined)
     : transcriptOf([])
-  if (segments.length === 0) throw unknownRef(history, request.ref)
+  if (segments.length === 0) throw unknownRef(originals, request.ref)
   const length = sum(segments, segment => segment.length)
   // An offset that was copied with the ref counts the whole text.
   const offset = request.offset ?? (onlyTalk ? undefined : parsed?.offset) ?? 0
@@ -128,8 +136,8 @@ export function withTrailer({ text, to, length }: Page): string {
  * @param cap - the most characters in a page, with room for a trailer.
  * @throws a `Refusal` if the ref is unknown or the offset is past the end.
  */
-export function expand(history: History, ledger: Ledger, request: ExpandRequest, cap: number): Page {
-  return pageOf(history, ledger, request, cap, Infinity, 'person')
+export function expand(originals: Originals, request: ExpandRequest, cap: number): Page {
+  return pageOf(originals, request, cap, Infinity, 'person')
 }
 
 /**
@@ -138,16 +146,15 @@ export function expand(history: History, ledger: Ledger, request: ExpandRequest,
  * @param takesImages - asked only if the page names an image.
  */
 export async function expandWithImages(
-  history: History,
-  ledger: Ledger,
+  originals: Originals,
   request: ExpandRequest,
   cap: number,
   takesImages: () => Promise<boolean>,
 ): Promise<Pick<Page, 'text' | 'images'>> {
-  const page = pageOf(history, ledger, request, cap, MAX_PAGE_IMAGES, 'model')
+  const page = pageOf(originals, request, cap, MAX_PAGE_IMAGES, 'model')
   if (page.images.length === 0 || (await takesImages())) return { text: withTrailer(page), images: page.images }
   // The note takes its room from the text, but a very small cap must still leave a page that moves on.
   const room = Math.max(cap - NO_VISION.length, Math.min(cap, 2 * TRAILER_CHARS))
-  const shorter = pageOf(history, ledger, request, room, Infinity, 'model')
+  const shorter = pageOf(originals, request, room, Infinity, 'model')
   return { text: (shorter.images.length > 0 ? NO_VISION : '') + withTrailer(shorter), images: [] }
 }

@@ -1,11 +1,12 @@
 /**
  * A digest's line may name a thing in other words than the log does, or in another language. It leads to its passages.
  */
+import type { Node } from '../log/node.ts'
 import type { Item } from '../notes/items.ts'
 import { sum } from '../text/lists.ts'
 import { termsOf } from '../text/terms.ts'
 import type { Ranked, Ranking, Scope } from './rank.ts'
-import type { Searchable, SearchIndex, Shelf } from './shelves.ts'
+import type { SearchIndex } from './shelves.ts'
 
 /** Only so many of the best lines are followed, and only those with this share of the best score of all. */
 const MAX_LINES = 2
@@ -31,12 +32,12 @@ function outputBehind({ log }: SearchIndex, { span, text }: Item, worth: Scope['
 }
 
 /** `ranking`, with the passages behind its best lines that the query's own terms do not reach. */
-export function withLeads(ranking: Ranking, ownerOf: (shelf: Shelf) => Searchable, worth: Scope['worth']): Ranking {
+export function withLeads(ranking: Ranking, indexOf: (node: Node) => SearchIndex, worth: Scope['worth']): Ranking {
   const { finalists } = ranking
   const isStrong = ({ score }: Ranked): boolean => score >= MIN_SCORE_SHARE * finalists[0]!.score
   const lines = finalists.filter(each => each.passage.item && isStrong(each)).slice(0, MAX_LINES)
   const leads = lines.flatMap((line): Ranked[] => {
-    const { index } = ownerOf(line.shelf)
+    const index = indexOf(line.passage.node)
     const { span } = line.passage.item!
     const isOutputOfSpan = ({ passage: { node, item } }: Ranked): boolean => {
       return !item && node.kind === 'result' && node.index >= span!.from && node.index < span!.to

@@ -35,3 +35,10 @@ export function readable({ kind, text, from, to }: Passage): string {
   if (kind !== 'call') return own.includes('\x1b') ? stripVTControlCharacters(own) : own
   return own.replace(/\\(?:([nrt])|(["\\]))/g, (_, space?: string, char?: string) => (space ? '\n' : char!))
 }
+
+/** A shorter remark between calls only announces them: "Now let me look at the tests." */
+const MIN_REMARK_CHARS = 200
+
+export function isFiller({ calls, text }: Node): boolean {
+  return calls.length > 0 && text.length < MIN_REMARK_CHARS && !/\d/.test(text)
+}

@@ -1,17 +1,13 @@
 import type { Node } from '../log/node.ts'
-import { inConversation } from '../log/refs.ts'
 import { Refusal } from '../log/refusal.ts'
-import { type Item, itemsOf } from '../notes/items.ts'
 import { sum } from '../text/lists.ts'
-import { laterThan } from './current.ts'
 import { type Filters, splitFilters, testOf } from './filters.ts'
-import { citationOf, firstMatch, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
+import { citationOf, firstMatch, FROM_ELSEWHERE, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
 import { latestFirst, RIVAL_SHARE } from './latest.ts'
-import { withLeads } from './leads.ts'
 import type { Passage } from './passages.ts'
 import { parseQuery } from './query.ts'
 import { rank, type Ranked, type Ranking, type Scope } from './rank.ts'
-import type { Searchable, Shelf } from './shelves.ts'
+import type { Reach } from './reach.ts'
 
 const MAX_QUERY_CHARS = 500
 const MAX_HITS = 20
@@ -25,12 +21,6 @@ const LOOSE_SHARE = 0.35
 
 const SHORT_WORD = /^[a-z]{1,5}$/
 
-/** A conversation to search. */
-export interface Searched extends Searchable {
-  /** What its refs end in, if it is not the one that is searched from. */
-  readonly tag?: string | undefined
-}
-
 export interface SearchRequest extends Filters {
   readonly query: string
   readonly limit?: number | undefined
@@ -43,8 +33,6 @@ export interface Hit {
   readonly snippet: string
   /** What has since become of what it says. */
   readonly later: readonly string[]
-  /** Whether it is from a conversation that the one searched from has mentioned. */
-  readonly mentioned: boolean
 }
 
 export interface Hits {
@@ -102,10 +90,10 @@ function choose(ranking: Ranking, limit: number, inView: ReadonlySet<Node>): [Ra
 }
 
 /**
- * The passages that best answer a question or match keywords. It reads whatever the indexes still lack.
+ * The passages that best answer a question or match keywords.
  * @throws a `Refusal` if the query is empty or too long, or a filter makes no sense.
  */
-export function findHits(conversations: readonly Searched[], { query, limit, ...given }: SearchRequest): Hits {
+export function findHits(reach: Reach, { query, limit, ...given }: SearchRequest): Hits {
   if (query.length > MAX_QUERY_CHARS) {
     throw new Refusal({ kind: 'long-query', chars: query.length, limit: MAX_QUERY_CHARS })
   }
@@ -115,45 +103,28 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
   const passes = testOf({ turn, speaker, file })
   const exactAt = exactFinder(text)
 
-  const owners = new Map<Shelf, Searched & { readonly items: readonly Item[] }>()
-  for (const each of conversations) {
-    each.index.log.grow(Infinity)
-    const { history, ledger, pins, index, tag } = each
-    const owner = { history, ledger, pins, index, tag, items: itemsOf(each) }
-    index.digests.catchUp(owner.items)
-    owners.set(index.log, owner).set(index.digests, owner)
-  }
-  const { history } = conversations[0]!
+  const { history } = reach.own
   const inView = inViewOf(history)
   const isEcho = (node: Node): boolean => history.turnOpen && node.turn === history.turn && node.kind !== 'result'
   const worthOf = (node: Node): number => {
     if (!inView.has(node)) return 1
     return isEcho(node) ? WORTH.echo : WORTH.inView
   }
-  const scope = {
-    shelves: [...owners.keys()],
-    worth: (passage: Passage) => (passes(passage) ? worthOf(passage.node) : 0),
-  }
-  const ranking = withLeads(
-    rankAnyWay(text, scope, passage => exactAt(passage) >= 0),
-    shelf => owners.get(shelf)!,
-    scope.worth,
+  const ranking = reach.rank(
+    scope => rankAnyWay(text, scope, passage => exactAt(passage) >= 0),
+    passage => (passes(passage) ? worthOf(passage.node) : 0),
   )
   const [shown, covered] = choose(ranking, Math.min(limit ?? DEFAULT_HITS, MAX_HITS), inView)
 
   const hits = shown.map((ranked): Hit => {
-    const owner = owners.get(ranked.shelf)!
-    const { tag } = owner
     const exact = exactAt(ranked.passage)
     const isOutput = ranked.passage.node.kind === 'result'
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
-    const citation = inConversation(citationOf(passage), tag)
     return {
       passage,
-      citation,
+      citation: citationOf(passage),
       snippet: snippetOf(passage),
-      later: laterThan(owner.history, owner.items, passage, text),
-      mentioned: Boolean(tag),
+      later: reach.laterThan(passage, text),
     }
   })
   const fullest = ranking.finalists[0]?.heldWeight || NaN
@@ -162,19 +133,13 @@ export function findHits(conversations: readonly Searched[], { query, limit, ...
 }
 
 /** The hits as the model gets them. */
-export function search(conversations: readonly Searched[], request: SearchRequest): string {
-  const { hits, more, loose } = findHits(conversations, request)
-  if (hits.length === 0) {
-    return `No match in this conversation${conversations.length > 1 ? ' or those it mentions' : ''}.`
-  }
-  const lines = hits.map(({ citation, passage, mentioned, snippet, later }) => {
-    return [
-      `${citation} ${originOf(passage)}${mentioned ? ', in a mentioned conversation' : ''}`,
-      `| ${snippet}`,
-      ...later,
-    ].join('\n')
+export function describeForModel({ hits, more, loose }: Hits): string {
+  if (hits.length === 0) return 'No match.'
+  const lines = hits.map(({ citation, passage, snippet, later }) => {
+    return [`${citation} ${originOf(passage)}`, `| ${snippet}`, ...later].join('\n')
   })
   if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
+  if (hits.some(hit => hit.passage.node.elsewhere)) lines.unshift(FROM_ELSEWHERE)
   if (more) lines.push('There are more. Add words, or narrow by turn:N-M, speaker: or file:.')
   return lines.join('\n')
 }

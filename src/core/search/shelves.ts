@@ -1,9 +1,7 @@
-import type { History } from '../log/history.ts'
 import { isOwnNote, TOOL_PREFIX } from '../log/message.ts'
 import type { Node } from '../log/node.ts'
 import type { Item, Notebook } from '../notes/items.ts'
-import { endOfPassage, isTalk, readable } from './passages.ts'
-import type { Passage } from './passages.ts'
+import { endOfPassage, isTalk, type Passage, readable } from './passages.ts'
 import { Integers, TermTable } from './table.ts'
 
 /** Passages that can be ranked. Each is known by its number in `table`. */
@@ -39,7 +37,7 @@ export class LogShelf implements Shelf {
   private readonly starts = new Integers()
   private next = 0
 
-  constructor({ log }: History) {
+  constructor(log: readonly Node[]) {
     this.log = log
   }
 
@@ -127,8 +125,8 @@ export class SearchIndex {
   readonly log: LogShelf
   readonly digests = new DigestShelf()
 
-  constructor({ history }: Notebook) {
-    this.log = new LogShelf(history)
+  constructor(log: readonly Node[]) {
+    this.log = new LogShelf(log)
   }
 }
 

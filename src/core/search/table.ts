@@ -3,7 +3,7 @@ import { termsOfWord, wordsOf } from '../text/terms.ts'
 /** A growing list of integers, at four bytes each. */
 export class Integers {
   length = 0
-  values = new Int32Array(1024)
+  values = new Int32Array(64)
 
   push(value: number): void {
     if (this.length === this.values.length) {
@@ -24,6 +24,8 @@ const SIEVE_SHIFT = 16
 /** Longer strings would keep the whole text that they were cut from alive. */
 const MAX_REMEMBERED_CHARS = 12
 const MAX_REMEMBERED_WORDS = 20_000
+/** One for all tables, since a search may look through hundreds. It is all zero between two look-ups. */
+const sieve = new Uint8Array(2 ** (32 - SIEVE_SHIFT))
 const remembered = new Map<string, number[]>()
 
 /** FNV-1a. Two terms in a billion share one, which costs a stray hit. */
@@ -89,14 +91,14 @@ export class TermTable {
   /** Looks only at the texts from `from` up to `to`. */
   find(terms: readonly string[], from: number = 0, to: number = this.size): Postings[] {
     const hashes = Int32Array.from(terms, hashOf)
-    const sieve = new Uint8Array(2 ** (32 - SIEVE_SHIFT))
     for (const hash of hashes) sieve[hash >>> SIEVE_SHIFT] = 1
     const found = terms.map((): Postings => ({ counts: new Uint8Array(this.size), texts: 0 }))
-    if (terms.length > 0) this.scan(hashes, sieve, found, from, to)
+    if (terms.length > 0) this.scan(hashes, found, from, to)
+    for (const hash of hashes) sieve[hash >>> SIEVE_SHIFT] = 0
     return found
   }
 
-  private scan(hashes: Int32Array, sieve: Uint8Array, found: readonly Postings[], from: number, to: number): void {
+  private scan(hashes: Int32Array, found: readonly Postings[], from: number, to: number): void {
     const { values } = this.entries
     const ends = this.ends.values
     for (let text = from, at = ends[from - 1] ?? 0; text < to; text++) {

@@ -38,7 +38,7 @@ export class ConversationState implements Notebook {
 
   /** It is made when it is first asked for, and holds nothing until it is told to grow. */
   get index(): SearchIndex {
-    return (this.searchIndex ??= new SearchIndex(this))
+    return (this.searchIndex ??= new SearchIndex(this.history.log))
   }
 
   add(fact: Fact): void {
@@ -46,6 +46,7 @@ export class ConversationState implements Notebook {
     if (fact.type === 'replace') this.replace(fact)
     else history.add(fact)
     if (fact.type === 'append' && fact.message.kind === 'result') this.refetches.arrived(history.log.at(-1)!, profile)
+    if (fact.type === 'append' && fact.message.carried?.binds) this.pins.takeOver(history.log.at(-1)!)
     // Pins and hiding are stored nowhere but in the host's record of the commands that succeeded.
     const command = commandDone(figures, fact)
     if (command?.verb === 'hide' || command?.verb === 'unhide') this.setHidden(command)

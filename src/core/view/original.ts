@@ -1,11 +1,8 @@
 import { describeCall } from '../log/actions.ts'
-import type { History } from '../log/history.ts'
 import { nodesNamed, unknownRef } from '../log/lookup.ts'
 import { asWritten } from '../log/transcript.ts'
-import { readRef, refOf } from '../log/typed-ref.ts'
-import type { TypedCitation } from '../log/typed-ref.ts'
-import type { Ledger } from '../notes/ledger.ts'
-import { expand } from '../search/expand.ts'
+import { readRef, refOf, type TypedCitation } from '../log/typed-ref.ts'
+import { expand, type Originals } from '../search/expand.ts'
 import { PASSAGE_CHARS } from '../search/passages.ts'
 
 /** One page of an original, for a person. */
@@ -28,9 +25,9 @@ export interface OriginalView {
 }
 
 /** A person reads on past the end of a part, and can pin only by a turn's ref. So a part is a place in its turn. */
-function inItsTurn({ log }: History, ledger: Ledger, citation: TypedCitation): TypedCitation {
+function inItsTurn({ log, spans }: Originals, citation: TypedCitation): TypedCitation {
   const { ref, offset = 0 } = citation
-  const span = ref.kind === 'part' && ledger.spans.find(each => each.ref === ref.text)
+  const span = ref.kind === 'part' && spans.find(each => each.ref === ref.text)
   if (!span) return citation
   const { start } = log[span.from]!
   return { ...citation, ref: { kind: 'turns', first: span.turn, last: span.turn }, offset: start + offset }
@@ -41,16 +38,16 @@ const LEAD_SHARE = 1 / 2
 /** The page before overlaps this one by about this share, since a page is a little shorter than its limit. */
 const OVERLAP_SHARE = 1 / 20
 
-function originOf(history: History, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call' | 'hidden'> {
+function originOf(originals: Originals, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call' | 'hidden'> {
   if (ref.kind === 'turns') {
-    const own = nodesNamed(history, ref).filter(node => node.scopes.length === 0)
+    const own = nodesNamed(originals, ref).filter(node => node.scopes.length === 0)
     return {
-      turns: [ref.first, Math.min(ref.last, history.turn)],
+      turns: [ref.first, Math.min(ref.last, originals.log.at(-1)!.turn)],
       call: null,
       hidden: own.every(node => node.original),
     }
   }
-  const node = nodesNamed(history, ref)[0]!
+  const node = nodesNamed(originals, ref)[0]!
   const { turn, call } = asWritten(node)
   return { turns: [turn, turn], call: call ? describeCall(call) : null, hidden: node.original !== undefined }
 }
@@ -59,20 +56,14 @@ function originOf(history: History, { ref }: TypedCitation): Pick<OriginalView, 
  * @param around - whether the page starts before the cited place, and not at it.
  * @throws a `Refusal` if `typed` names nothing.
  */
-export function originalView(
-  history: History,
-  ledger: Ledger,
-  typed: string,
-  pageChars: number,
-  around: boolean,
-): OriginalView {
+export function originalView(originals: Originals, typed: string, pageChars: number, around: boolean): OriginalView {
   const given = readRef(typed)
-  if (!given) throw unknownRef(history, typed)
-  const citation = inItsTurn(history, ledger, given)
+  if (!given) throw unknownRef(originals, typed)
+  const citation = inItsTurn(originals, given)
   const { offset: start = 0, length: citedChars = PASSAGE_CHARS } = citation
   const ref = refOf(citation)
   const offset = around ? Math.max(0, start - Math.floor(LEAD_SHARE * pageChars)) : start
-  const { text, from, to, length } = expand(history, ledger, { ref, offset }, pageChars)
+  const { text, from, to, length } = expand(originals, { ref, offset }, pageChars)
   const previous = Math.max(0, from - Math.floor((1 - OVERLAP_SHARE) * pageChars))
-  return { ref, ...originOf(history, citation), text, from, to, length, cited: [start, start + citedChars], previous }
+  return { ref, ...originOf(originals, citation), text, from, to, length, cited: [start, start + citedChars], previous }
 }

@@ -51,14 +51,16 @@ function visibilityTest(notebook: Notebook): (said: Said) => Visibility {
 /** In the order in which they were said. */
 export function messagesView(notebook: Notebook): MessageView[] {
   const visibilityOf = visibilityTest(notebook)
-  return notebook.history.work.said.map(said => ({
-    turn: said.node.turn,
-    speaker: said.speaker,
-    preview: preview(said.text, PREVIEW_CHARS),
-    chars: said.node.text.length,
-    visibility: visibilityOf(said),
-    citation: citeText(said.node, 0),
-  }))
+  return notebook.history.work.said
+    .filter(said => !said.rule)
+    .map(said => ({
+      turn: said.node.turn,
+      speaker: said.speaker,
+      preview: preview(said.text, PREVIEW_CHARS),
+      chars: said.node.text.length,
+      visibility: visibilityOf(said),
+      citation: citeText(said.node, 0),
+    }))
 }
 
 export function rulesView(notebook: Notebook): RuleView[] {

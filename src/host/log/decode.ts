@@ -1,19 +1,37 @@
+import { Carried } from '../../core/log/carried.ts'
 import { COMMAND } from '../../core/log/command.ts'
 import {
   AGENT_SOURCE,
+  type Call,
+  type Fact,
+  type Image,
+  type Kind,
   LATE_ANSWER_SOURCE,
+  type Message,
   PIN_NOTE_PREFIX,
   PIN_SOURCE,
   RECALL_SOURCE,
   SYSTEM_SOURCE,
   TOOL_PREFIX,
+  type Upload,
+  type Usage,
 } from '../../core/log/message.ts'
-import type { Call, Fact, Image, Kind, Message, Upload, Usage } from '../../core/log/message.ts'
 import { shortHash } from '../../core/log/refs.ts'
 import { estimate } from '../../core/text/estimate.ts'
 import { sum } from '../../core/text/lists.ts'
-import { MENTION_KIND, PLUGIN, RECORD_SECTION } from '../dsh.ts'
-import type { Block, HostMessage, HostUsage, RequestHeader, SessionEvent, Source } from '../dsh.ts'
+import { parseJson } from '../../core/text/text.ts'
+import {
+  type Block,
+  CARRIED_SECTION,
+  type HostMessage,
+  type HostUsage,
+  MENTION_KIND,
+  PLUGIN,
+  RECORD_SECTION,
+  type RequestHeader,
+  type SessionEvent,
+  type Source,
+} from '../dsh.ts'
 import { isOlderPacket } from '../older-plugins.ts'
 
 const NONE: readonly never[] = []
@@ -24,9 +42,6 @@ const RENAMED = new Map([
   ['@deepseek-ai/dsh-system-prompt', 'runtime-context'],
   ['compact-checkpoint', 'compact'],
 ])
-
-/** Swedish dates are ISO dates. They are in the host's time zone, which is the person's as a rule. */
-const DAY = new Intl.DateTimeFormat('sv-SE')
 
 const MESSAGE_TOKENS = 4
 const ATTACHMENT_TOKENS = 1000
@@ -52,10 +67,8 @@ function sourceOf(type: string, { source }: HostMessage, text: string): string {
   return producer === RECALL_SOURCE && text.startsWith(PIN_NOTE_PREFIX) ? PIN_SOURCE : producer
 }
 
-function recordOf(source: Source): string | undefined {
-  return producerOf(source) === PLUGIN
-    ? source.sections?.find(section => section.name === RECORD_SECTION)?.text
-    : undefined
+function sectionOf(source: Source, name: string): string | undefined {
+  return producerOf(source) === PLUGIN ? source.sections?.find(section => section.name === name)?.text : undefined
 }
 
 function kindOf(type: string, message: HostMessage, replaces: boolean, parent: string | undefined): Kind {
@@ -66,13 +79,15 @@ function kindOf(type: string, message: HostMessage, replaces: boolean, parent: s
   // Agents' messages go both ways, and only a parent instructs a child.
   const isFromParent = source.kind === AGENT_SOURCE && parent !== undefined && source.senderSessionId === parent
   if ((SPEAKERS.has(source.kind) || isFromParent) && !replaces) return 'words'
-  if (recordOf(source) !== undefined) return 'packet'
+  if (sectionOf(source, RECORD_SECTION) !== undefined) return 'packet'
+  if (sectionOf(source, CARRIED_SECTION) !== undefined) return 'context'
   if (producerOf(source) !== PLUGIN) return replaces ? 'summary' : 'context'
   return isOlderPacket(message) ? 'summary' : 'marker'
 }
 
 function scopesOf(source: Source): readonly string[] {
   const producer = producerOf(source)
+  if (producer === PLUGIN) return NONE
   // Such as the time. Once DSH has no runtime context left, its message has no form.
   if (source.form === 'snapshot' || producer === 'runtime-context' || producer === 'skill-catalog') return [producer]
   if (producer !== 'agent-instructions') return NONE
@@ -139,6 +154,8 @@ export function decodeMessage(
   const calls = blocks
     .filter(block => block.type === 'tool-call')
     .map((block): Call => ({ id: block.id ?? '', tool: block.name ?? '', arguments: block.arguments ?? '' }))
+  const record = sectionOf(host.source, CARRIED_SECTION)
+  const carried = record === undefined ? undefined : Carried.safeParse(parseJson(record)).data
   const attachments = kind === 'fixed' ? 0 : blocks.filter(isAttachment).length
   return {
     handle,
@@ -155,7 +172,8 @@ export function decodeMessage(
     uploads: attachments > 0 ? uploadsOf(blocks, around) : NONE,
     sender: host.source.senderSessionId,
     scopes: kind === 'context' ? scopesOf(host.source) : NONE,
-    mentions: mentionsOf(host.source),
+    mentions: carried ? [carried.id] : mentionsOf(host.source),
+    carried,
     chars: text.length + reasoning.length + sum(calls, call => call.arguments.length),
     tokens:
       MESSAGE_TOKENS +
@@ -199,7 +217,7 @@ function decodeSurface(event: SessionEvent, op: NonNullable<SessionEvent['surfac
     message,
     start: op.startSeq ?? op.start ?? -1,
     end: op.endSeq ?? op.end ?? -1,
-    record: recordOf(host.source),
+    record: sectionOf(host.source, RECORD_SECTION),
   }
 }
 
@@ -223,7 +241,9 @@ export function decode(event: SessionEvent, around: Surroundings = {}): Fact | u
   if (surfaceOp !== undefined) return decodeSurface(event, surfaceOp, around)
   switch (type) {
     case 'turn/start':
-      return { type: 'turn-start', turn: data.turn, day: event.time === undefined ? undefined : DAY.format(event.time) }
+      return { type: 'turn-start', turn: data.turn }
+    case 'session/title':
+      return { type: 'title', title: String(data.title ?? '') }
     case 'turn/end':
       if (data.reason?.kind === 'error') return { type: 'turn-end', unfinished: 'failed', failure: data.reason.error }
       return { type: 'turn-end', unfinished: data.reason?.kind === 'completed' ? undefined : 'was stopped' }

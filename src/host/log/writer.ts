@@ -1,16 +1,23 @@
 import { randomUUID } from 'node:crypto'
+import type { Carried } from '../../core/log/carried.ts'
 import type { History } from '../../core/log/history.ts'
 import type { Node } from '../../core/log/node.ts'
+import { textOfCarried } from '../../core/packet/carried-text.ts'
 import { anchoredNodes } from '../../core/policy/fold/anchors.ts'
-import { MARKER } from '../../core/policy/fold/build.ts'
-import type { Fold } from '../../core/policy/fold/build.ts'
+import { type Fold, MARKER } from '../../core/policy/fold/build.ts'
 import type { Replacement } from '../../core/policy/replacements.ts'
 import type { Stub } from '../../core/policy/stub/choose.ts'
 import { sum } from '../../core/text/lists.ts'
-import { RECORD_SECTION } from '../dsh.ts'
-import type { Entry, HostMessage, Session, Source, TokenMeter } from '../dsh.ts'
-import { appendAll, eventsFrom } from './dialect.ts'
-import type { Dialect } from './dialect.ts'
+import {
+  CARRIED_SECTION,
+  type Entry,
+  type HostMessage,
+  RECORD_SECTION,
+  type Session,
+  type Source,
+  type TokenMeter,
+} from '../dsh.ts'
+import { appendAll, type Dialect, eventsFrom } from './dialect.ts'
 
 export interface Target {
   readonly session: Session
@@ -149,4 +156,9 @@ export function writeReplacements(target: Target, replacements: readonly Replace
 export function appendNote({ session, history }: Target, note: HostMessage): void {
   check(history.turnOpen && !history.locked, 'no step is open')
   session.append('user/message', note, { surfaceOp: 'append' })
+}
+
+export function carryingMessage({ source }: Dialect, carried: Carried): HostMessage {
+  const sections = [{ name: CARRIED_SECTION, text: JSON.stringify(carried) }]
+  return userMessage(textOfCarried(carried), { ...source, form: 'snapshot', sections })
 }

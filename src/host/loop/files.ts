@@ -9,7 +9,7 @@ const MAX_BYTES = 1_000_000
 const MAX_FILES = 20
 
 /** The service that this conversation's file tools use. An agent's preset may mount one of its own. */
-export function fileServiceOf(ctx: Context, session: Session): FileService | undefined {
+export function fileServiceOf(ctx: Context, session: Pick<Session, 'id'>): FileService | undefined {
   try {
     const agent = ctx.get('agents')?.get(session.id)
     const own = agent && ctx.get('agentPresets')?.serviceFor(agent, 'fs')

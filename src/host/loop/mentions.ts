@@ -4,14 +4,13 @@
  */
 import { z } from 'zod'
 import type { Route } from '../../core/log/message.ts'
-import { conversationTag } from '../../core/log/refs.ts'
-import { isFolded, selectMention } from '../../core/state/mention.ts'
-import type { MentionLine } from '../../core/state/mention.ts'
+import { isFolded, type MentionLine, selectMention } from '../../core/state/mention.ts'
 import { parseJson, quote } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
-import { MENTION_KIND } from '../dsh.ts'
-import type { Events, HostMessage } from '../dsh.ts'
+import { type Events, type HostMessage, MENTION_KIND } from '../dsh.ts'
+import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
+import { carryingMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
 import { rescueIfStopped } from './stop.ts'
@@ -62,12 +61,7 @@ function rebuild(snapshot: Snapshot, mentioned: Conversation, limit: number): { 
   // Each line is counted with a comma, and the last has none.
   const bytes = limit - bytesOf({ ...snapshot, conversation: [] }) + 1
   const sizeOf = ({ role, text }: MentionLine): number => bytesOf({ role, text }) + 1
-  const { history, ledger, pins, config, header } = mentioned
-  const mention = selectMention(
-    { history, ledger, pins, config, tag: conversationTag(header.id) },
-    snapshot.capturedThroughSeq,
-    { bytes, sizeOf },
-  )
+  const mention = selectMention(mentioned.history, snapshot.capturedThroughSeq, { bytes, sizeOf })
   const { lines, compacted, omittedMessages, omittedBytes } = mention
   const rebuilt = { ...snapshot, conversation: [...lines] }
   if (bytesOf(rebuilt) > limit) throw new Error(`it does not fit the host's limit of ${limit} bytes`)
@@ -82,16 +76,21 @@ function rebuild(snapshot: Snapshot, mentioned: Conversation, limit: number): { 
   return { snapshot: rebuilt, stats }
 }
 
-async function findFolded(plugin: Plugin, id: string): Promise<Conversation | undefined> {
+async function findWhole(plugin: Plugin, id: string): Promise<Conversation> {
   const conversation = await plugin.conversations.find(id)
   if (!conversation || conversation.broken) throw new Error(`the log of ${quote(id, 100)} could not be read`)
-  return isFolded(conversation.history) ? conversation : undefined
+  return conversation
 }
 
 /** The host's `message` with the snapshot of each folded conversation rebuilt. If there is none, `message` itself. */
-async function unfold(plugin: Plugin, message: HostMessage, route: Route): Promise<HostMessage> {
+async function unfold(
+  plugin: Plugin,
+  message: HostMessage,
+  mentioned: Conversation[],
+  route: Route,
+): Promise<HostMessage> {
   const references = References.parse(message.source.references)
-  const folded = await Promise.all(references.map(({ sessionId }) => findFolded(plugin, sessionId)))
+  const folded = mentioned.map(each => (isFolded(each.history) ? each : undefined))
   if (!folded.some(Boolean)) return message
 
   const limit = await limitOf(plugin, route)
@@ -115,6 +114,15 @@ async function unfold(plugin: Plugin, message: HostMessage, route: Route): Promi
   }
 }
 
+/** The host's message, whole, and then one of ours for each conversation: its title, pins, rules and items. */
+async function completed(plugin: Plugin, from: Conversation, message: HostMessage): Promise<HostMessage[]> {
+  const references = References.parse(message.source.references)
+  const mentioned = await Promise.all(references.map(({ sessionId }) => findWhole(plugin, sessionId)))
+  const dialect = dialectOf(from.header.version)!
+  const notes = haltOf(plugin, from) ? [] : mentioned.map(each => carryingMessage(dialect, each.carried(false)))
+  return [await unfold(plugin, message, mentioned, from.outlook.route), ...notes]
+}
+
 export function installMentions(plugin: Plugin): void {
   // Registered after the resolver's own listener, and prepended as that is, ours wraps it and sees its message.
   plugin.ctx.inject(['sessionReferenceResolver'], scope => {
@@ -126,20 +134,20 @@ export function installMentions(plugin: Plugin): void {
       if (!messages.some(mentions) || !dialectOf(session.header.version) || plugin.check.blocker) return decision
 
       const conversation = plugin.conversations.of(session)
-      const unfoldOrKeep = async (message: HostMessage): Promise<HostMessage> => {
+      const unfoldOrKeep = async (message: HostMessage): Promise<HostMessage[]> => {
         try {
-          const unfolded = await waitFor(unfold(plugin, message, conversation.outlook.route), READ_MS, { signal })
+          const unfolded = await waitFor(completed(plugin, conversation, message), READ_MS, { signal })
           if (!unfolded && !signal.aborted) throw new Error('reading it took too long')
-          return unfolded ?? message
+          return unfolded ?? [message]
         } catch (error) {
           conversation.report(error, 'mention: a conversation may lack its folded history: ')
-          return message
+          return [message]
         }
       }
       const unfolding = messages.map(async message => (mentions(message) ? unfoldOrKeep(message) : message))
       const unfolded = await Promise.all(unfolding)
       rescueIfStopped(agent, claimed, signal)
-      return { ...decision, messages: unfolded }
+      return { ...decision, messages: unfolded.flat() }
     }
     plugin.onFirst('agent/pre-step', afterResolver, scope)
   })

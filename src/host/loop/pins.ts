@@ -1,5 +1,5 @@
 import type { History } from '../../core/log/history.ts'
-import { pinNote } from '../../core/notes/pins/note.ts'
+import { isFromParent, parentNote, pinNote } from '../../core/notes/pins/note.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Events, HostMessage, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
@@ -14,9 +14,37 @@ function awaitsAnswer(history: History): boolean {
   return last?.kind === 'result' && last.turn === history.turn
 }
 
+/** By subagent, its parent's pins and rules as they were when its turn began. */
+const inherited = new WeakMap<Conversation, { readonly turn: number; readonly text: string | undefined }>()
+
+/** A subagent that was forked holds its parent's history, and with it the pins and rules. */
+const startsAfresh = ({ header, history }: Conversation): boolean =>
+  header.origin === 'subagent' && history.inheritedSteps === 0
+
+/** The nearest conversation above that holds the user's words, if it is open. */
+function rootOf(plugin: Plugin, conversation: Conversation): Conversation | undefined {
+  if (!startsAfresh(conversation)) return conversation
+  const parent = plugin.ctx.get('sessions')?.get(conversation.header.parentSession ?? '')
+  return parent && rootOf(plugin, plugin.conversations.of(parent))
+}
+
+/** The note for a subagent that does not see its parent's pins and rules, or sees outdated ones. */
+function fromParent(plugin: Plugin, conversation: Conversation): string | undefined {
+  const { log, surface, turn } = conversation.history
+  if (inherited.get(conversation)?.turn !== turn) {
+    const [root, last] = [rootOf(plugin, conversation), log.findLast(isFromParent)]
+    const text = root?.config.enabled ? parentNote(root, last !== undefined) : last?.text
+    inherited.set(conversation, { turn, text })
+  }
+  const { text } = inherited.get(conversation)!
+  return text === surface.findLast(isFromParent)?.text ? undefined : text
+}
+
 function noteFor(plugin: Plugin, conversation: Conversation): HostMessage | undefined {
   const { pins, header } = conversation
-  const text = pins.made > 0 && !haltOf(plugin, conversation) && pinNote(conversation)
+  const isChild = startsAfresh(conversation)
+  if ((pins.made === 0 && !isChild) || haltOf(plugin, conversation)) return undefined
+  const text = pinNote(conversation) ?? (isChild ? fromParent(plugin, conversation) : undefined)
   return text ? noteMessage(dialectOf(header.version)!, text, plugin.language.phrases.pins.noteSummary) : undefined
 }
 

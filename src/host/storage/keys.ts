@@ -1,3 +1,4 @@
+import { shortHash } from '../../core/log/refs.ts'
 import type { SessionHeader } from '../dsh.ts'
 
 /** The key of the id of the conversation that last began a turn. */
@@ -24,3 +25,6 @@ export function ownerOf(key: string, row: unknown): Owner | undefined {
   const [, id, createdAt] = /^(.+)@(\d+)$/s.exec(key) ?? []
   return id === undefined ? undefined : { id, createdAt: Number(createdAt) }
 }
+
+/** The key of a workspace's switch for recall across its conversations. */
+export const switchKeyOf = (folder: string): string => `#memory ${shortHash(folder)}`

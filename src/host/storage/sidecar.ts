@@ -3,7 +3,7 @@ import { SidecarRow } from '../../core/notes/stored.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context, SessionHeader } from '../dsh.ts'
 import { waitFor } from '../loop/deadline.ts'
-import { keyOf, LATEST, TOTALS } from './keys.ts'
+import { keyOf, LATEST, switchKeyOf, TOTALS } from './keys.ts'
 import { SharedTable } from './shared-table.ts'
 import { Sweeper } from './sweeper.ts'
 
@@ -70,6 +70,21 @@ export class Sidecar {
 
   set totals(row: unknown) {
     this.table?.write(TOTALS, row, async () => {})
+  }
+
+  switchOf(folder: string): boolean | undefined {
+    return z.boolean().safeParse(this.table?.rows?.get(switchKeyOf(folder))).data
+  }
+
+  /** @returns whether it is stored. */
+  async setSwitch(folder: string, isOn: boolean): Promise<boolean> {
+    await this.table?.update(switchKeyOf(folder), () => isOn)
+    return this.switchOf(folder) === isOn
+  }
+
+  /** Takes in what other processes have written. */
+  async readAgain(): Promise<void> {
+    if (this.table) await waitFor(this.table.read(), DISK_MS)
   }
 
   /** Reads a conversation's row afresh. It settles when that has ended, or has taken too long. */

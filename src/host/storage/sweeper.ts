@@ -1,19 +1,14 @@
-import { z } from 'zod'
 import { TotalsRow } from '../../core/view/tally.ts'
 import type { Listeners } from '../check/listeners.ts'
 import type { Context } from '../dsh.ts'
-import { ownerOf, TOTALS } from './keys.ts'
-import type { Owner } from './keys.ts'
+import { type Owner, ownerOf, TOTALS } from './keys.ts'
 import type { SharedTable } from './shared-table.ts'
+import { listStored } from './stored-logs.ts'
 
 /** Milliseconds from a conversation's close to a sweep. A plugin that deletes one closes it first. */
 const AFTER_CLOSE_MS = 2000
 /** Milliseconds between the sweeps that turns start. A listing reads the head of every stored log. */
 const INTERVAL_MS = 10 * 60_000
-
-const Header = z.object({ id: z.string(), createdAt: z.number() })
-/** Newer hosts wrap each header. A listing of any other shape counts as failed. */
-const Listing = z.array(z.union([Header, z.object({ header: Header }).transform(({ header }) => header)]))
 
 type Scope = Context<'sessions' | 'sessionPersistence'>
 
@@ -71,8 +66,8 @@ export class Sweeper {
     const tallied = Object.keys(TotalsRow.safeParse(this.table.rows?.get(TOTALS)).data?.entries ?? {})
     if (suspects.length + tallied.length === 0) return
 
-    const listing = Listing.parse(await this.scope.sessionPersistence.list())
-    const createdAt = new Map(listing.map(header => [header.id, header.createdAt]))
+    const listing = await listStored(this.scope)
+    const createdAt = new Map(listing.map(({ header }) => [header.id, header.createdAt]))
     const deleted = new Set(tallied.filter(id => !createdAt.has(id)))
     if (deleted.size > 0) await this.table.update(TOTALS, row => withoutTallies(row, deleted))
     for (const { key, owner } of suspects) {

@@ -18,6 +18,8 @@ import { haltOf } from '../health.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { statsOf } from '../web/stats.ts'
+import { takeOver } from '../workspace/continue.ts'
+import { describeMemory, forget, memoryView, remember, turnMemory } from '../workspace/memory.ts'
 import { doctor } from './doctor.ts'
 import { hide } from './hide.ts'
 import { shrinkNow } from './now.ts'
@@ -71,6 +73,15 @@ async function run(
       return done(describeHits(t, await searchFor(plugin, conversation, { query: command.text }, t)))
     case 'expand':
       return done(describeOriginal(t, await originalFor(plugin, conversation, command.text, false)))
+    case 'remember':
+      return done(await remember(plugin, t, conversation, command.text, invocation.signal))
+    case 'forget':
+      return done(await forget(plugin, t, conversation, command.text, invocation.signal))
+    case 'memory':
+      if (command.isOn !== undefined) return done(await turnMemory(plugin, t, conversation, command.isOn))
+      return done(describeMemory(t, await memoryView(plugin, t, conversation)))
+    case 'continue':
+      return done(await takeOver(plugin, t, invocation, command.text))
     case 'doctor':
       return done(doctor(plugin, conversation, session, t))
     case 'args':

@@ -1,5 +1,6 @@
 import type { HideCommand } from '../../core/log/command.ts'
 import { formatRef } from '../../core/log/refs.ts'
+import { Refusal } from '../../core/log/refusal.ts'
 import type { Halt } from '../../core/state/problems.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describeProblem } from '../../report/problems.ts'
@@ -22,7 +23,7 @@ export function hide(
   const { verb, citation } = command
   const { ref } = citation
   if (verb === 'hide' && halt && halt.kind !== 'off') {
-    return { kind: 'error', text: t.hide.cannot(describeProblem(t, halt)) }
+    throw new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
   }
   history.hidden.check(verb, citation, history.turnOpen ? history.turn : undefined)
   const what = ref.kind === 'turns' ? t.common.turns(ref.first, Math.min(ref.last, history.turn)) : t.hide.aResult

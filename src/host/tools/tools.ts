@@ -8,7 +8,7 @@ import { describeRefusal } from '../../report/problems.ts'
 import type { Conversation } from '../conversation.ts'
 import type { Agent, Block } from '../dsh.ts'
 import type { Plugin } from '../plugin.ts'
-import { ownerOf, searchFrom } from './reach.ts'
+import { originalsFor, searchFrom } from './reach.ts'
 import { statusOf } from './status.ts'
 import { takesImages } from './vision.ts'
 
@@ -110,17 +110,17 @@ export function installTools(plugin: Plugin): void {
       only: word.transform(given => given?.trim().toLowerCase()).pipe(z.literal('talk').optional()),
     }),
     async run(conversation, input) {
-      const { history, ledger } = await ownerOf(plugin, conversation, input.ref)
+      const originals = await originalsFor(plugin, conversation, input.ref, 'model')
       const hasVision = (): Promise<boolean> => takesImages(plugin.ctx.llm, conversation.history.route)
-      const page = await expandWithImages(history, ledger, input, plugin.config.toolExpandMaxChars, hasVision)
-      return { ...page, text: withUploads(history.log, page.text) }
+      const page = await expandWithImages(originals, input, plugin.config.toolExpandMaxChars, hasVision)
+      return { ...page, text: withUploads(originals.log, page.text) }
     },
   })
   offerTool(plugin, {
     name: 'search',
     title: 'searched',
     description:
-      'Search this conversation, even text out of view, and any it mentions, by question or keywords. ' +
+      'Search this conversation, even text out of view, and others in its reach, by question or keywords. ' +
       'Filters: turn ("3-9"), speaker (user|assistant|tool), file.',
     required: { query: 'string' },
     optional: { limit: 'integer', turn: 'string', speaker: 'string', file: 'string' },

@@ -1,11 +1,11 @@
 import { setImmediate as tick } from 'node:timers/promises'
-import { z } from 'zod'
 import { shortHash } from '../../core/log/refs.ts'
 import { sum } from '../../core/text/lists.ts'
 import { TotalsRow } from '../../core/view/tally.ts'
 import type { Totals } from '../../report/shapes.ts'
 import { waitFor } from '../loop/deadline.ts'
 import type { Plugin } from '../plugin.ts'
+import { listStored } from '../storage/stored-logs.ts'
 import { FIGURES_VERSION } from './projection.ts'
 import { installRoute } from './routes.ts'
 
@@ -13,8 +13,6 @@ import { installRoute } from './routes.ts'
 const LISTING_MS = 5 * 60_000
 /** An answer waits this long for the count, and otherwise gives what there is so far. */
 const PATIENCE_MS = 1000
-
-const Listing = z.array(z.object({ header: z.object({ id: z.string() }), revision: z.unknown().optional() }))
 
 /** An entry with this stamp is counted again at the next listing. */
 const UNSTAMPED = ''
@@ -30,10 +28,10 @@ class Counter {
   constructor(plugin: Plugin) {
     this.plugin = plugin
     const { ctx, check, conversations } = plugin
-    conversations.onClose = ({ header, tally }) => {
+    conversations.onClose.push(({ header, tally }) => {
       // The next listing would find it. This is for the answers until then.
       if (this.counting || this.listingIsFresh) this.entries.set(header.id, { stamp: UNSTAMPED, tally })
-    }
+    })
     // A route must not write, so what it has counted is stored as the next turn ends.
     check.listeners.on(ctx, 'session/event', (_session, { type }) => {
       if (type !== 'turn/end' || !this.unsaved) return
@@ -87,8 +85,7 @@ class Counter {
   private async count(): Promise<void> {
     const { ctx, conversations } = this.plugin
     await conversations.sidecar.ready
-    const persistence = ctx.get('sessionPersistence')
-    const listing = Listing.parse((await (persistence?.listSnapshots?.() ?? persistence?.list())) ?? [])
+    const listing = await listStored(ctx)
     this.keepOnly(listing.map(({ header }) => header.id))
     for (const { header, revision } of listing) {
       const stamp = this.stampOf(revision)
@@ -96,7 +93,7 @@ class Counter {
       // Reading a log holds the process, so others get a turn between two.
       await tick()
       if (conversations.disposed) return
-      const conversation = await conversations.find(header.id)
+      const conversation = await conversations.find(header.id, 'as last read')
       const tally = conversation && !conversation.broken ? conversation.tally : null
       this.entries.set(header.id, { stamp: tally ? stamp : UNSTAMPED, tally })
       this.unsaved = true

@@ -12,6 +12,7 @@ import type { Conversation } from '../conversation.ts'
 import { haltOf } from '../health.ts'
 import type { Plugin } from '../plugin.ts'
 import { originalFor, searchFor } from '../tools/reach.ts'
+import { memoryView } from '../workspace/memory.ts'
 import { conversationAsked } from './endpoint.ts'
 import { type Asked, installRoute, NotFound } from './routes.ts'
 
@@ -30,6 +31,7 @@ const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
   words: conversation => ({ messages: messagesView(conversation), rules: rulesView(conversation) }),
   work: conversation => ({ items: itemsView(conversation) }),
   pins: conversation => pinsView(conversation.situation()),
+  memory: (conversation, { t }, plugin) => memoryView(plugin, t, conversation),
   search: (conversation, { query, t }, plugin) =>
     searchFor(plugin, conversation, { query: query.get('query') ?? '', limit: Infinity }, t),
   original: (conversation, { query }, plugin) =>

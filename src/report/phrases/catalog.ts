@@ -5,6 +5,7 @@ import { common } from './common.ts'
 import { doctor } from './doctor.ts'
 import { footer } from './footer.ts'
 import { hide } from './hide.ts'
+import { memory } from './memory.ts'
 import { money } from './money.ts'
 import { panel } from './panel.ts'
 import { pins } from './pins.ts'
@@ -23,6 +24,7 @@ const CATALOG = {
   doctor,
   footer,
   hide,
+  memory,
   money,
   panel,
   pins,

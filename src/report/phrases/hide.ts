@@ -27,10 +27,6 @@ export const hide = {
     (refs: string) => `Hidden from the model: ${refs}.`,
     refs => `已对模型隐藏：${refs}。`,
   ),
-  cannot: both(
-    (problem: string) => `Nothing is hidden.\nThat is because ${problem}.`,
-    problem => `未隐藏任何内容。\n原因：${problem}。`,
-  ),
   button: text('Hide from the model', '对模型隐藏'),
   undoButton: text('Stop hiding', '取消隐藏'),
 }

@@ -1,6 +1,6 @@
 import { both, cases, some, text, whole } from './both.ts'
 
-/** The model gets `unread` too, in English, so a change to it changes what it reads. */
+/** The model gets the remarks on other conversations too, in English, so a change to one changes what it reads. */
 export const recall = {
   howToFind: text(
     'Find text with "/context-diet search <words>", or read a turn with "/context-diet expand 2".',
@@ -19,6 +19,16 @@ export const recall = {
     (amount: number) => `${some(amount, 'mentioned conversation')} could not be read.`,
     amount => `有 ${amount} 个被提及的对话无法读取。`,
   ),
+  stillReading: both(
+    (read: number, all: number) =>
+      `So far ${read} of this workspace's ${all} conversations have been read. Try again soon.`,
+    (read, all) => `此工作区有 ${all} 个对话，目前已读取 ${read} 个。请稍后再试。`,
+  ),
+  onlyNewest: both(
+    (most: number, all: number) =>
+      `Of this workspace's ${all} conversations, the ${most} that began last were searched.`,
+    (most, all) => `此工作区有 ${all} 个对话，只搜索了最近创建的 ${most} 个。`,
+  ),
   speakers: cases({
     user: ['you', '你'],
     goal: ['a goal', '目标'],
@@ -32,9 +42,12 @@ export const recall = {
   }),
   /** `typed-ref.ts` knows a pasted hit by this and by the speakers above. */
   origin: both(
-    (turn: number, speaker: string, mentioned: boolean) =>
-      `turn ${turn}, ${speaker}${mentioned ? ', in a mentioned conversation' : ''}`,
-    (turn, speaker, mentioned) => `第 ${turn} 轮，${speaker}${mentioned ? '，来自被提及的对话' : ''}`,
+    (turn: number, speaker: string) => `turn ${turn}, ${speaker}`,
+    (turn, speaker) => `第 ${turn} 轮，${speaker}`,
+  ),
+  elsewhere: both(
+    (title: string, day: string) => `, in the conversation "${title}" on ${day}`,
+    (title, day) => `，来自对话“${title}”（${day}）`,
   ),
   howToRead: both(
     (citation: string) => `To read a hit, give its ref: /context-diet expand ${citation}`,
@@ -55,7 +68,8 @@ export const recall = {
 
   /** What Chat shows beside our note. */
   noteSummary: both(
-    (passages: number) => `Recalled ${some(passages, 'passage')} from folded history`,
-    passages => `从已折叠的历史中找回了 ${passages} 段内容`,
+    (passages: number, others: number) =>
+      `Recalled ${some(passages, 'earlier passage')}${others ? `, from ${some(others, 'other conversation')}` : ''}`,
+    (passages, others) => `找回了 ${passages} 段早先的内容${others ? `，涉及 ${others} 个其他对话` : ''}`,
   ),
 }

@@ -42,8 +42,8 @@ export const refusals = {
     zh: ({ offset, last }) => `offset ${offset} 超出了末尾，可用范围是 0 到 ${last}。`,
   },
   'not-mentioned': text(
-    'expand: that ref belongs to a conversation that was not mentioned here.',
-    '这个引用属于另一个对话，而此对话没有提及过它。',
+    'expand: that ref belongs to a conversation that is deleted or out of reach: it was not mentioned here.',
+    '这个引用属于另一个对话，而它已被删除，或此对话没有提及过它。',
   ),
   'mentioned-is-gone': text(
     'expand: the conversation that this ref belongs to can no longer be read.',
@@ -116,4 +116,53 @@ export const refusals = {
     'Nothing changed: that is not hidden.\n"/context-diet" lists what is.',
     '未作更改：该内容没有被隐藏。\n“/context-diet” 会列出已隐藏的内容。',
   ),
+  halted: {
+    en: ({ why }) => `Nothing changed.\nThat is because ${why}.`,
+    zh: ({ why }) => `未作更改。\n原因：${why}。`,
+  },
+  'no-such-item': text(
+    'Nothing changed: this conversation has no such rule or note.\nThe Context tab lists them, each with its buttons.',
+    '未作更改：此对话里没有这条规则或笔记。\n“上下文”标签页列出了全部内容，每条都有操作按钮。',
+  ),
+  'no-workspace': text(
+    'Nothing changed: this conversation has no folder, or DSH has no file service.\nOpen it in a workspace.',
+    '未作更改：此对话没有所属文件夹，或 DSH 没有文件服务。\n请在工作区中打开对话。',
+  ),
+  'nothing-to-continue': text(
+    'Nothing to continue: this workspace has no other conversation.\nA workspace is one folder.',
+    '没有可以接手的对话：此工作区里没有其他对话。\n一个工作区就是一个文件夹。',
+  ),
+  'not-new': text(
+    'Nothing changed: only a new conversation can continue another, and only one.\nHere, mention the other with @.',
+    '未作更改：只有新对话才能接手另一个对话，且只能接手一个。\n在这里请用 @ 提及那个对话。',
+  ),
+  'which-conversation': {
+    en: ({ lines }) => ['Which conversation? Give its number after "continue":', ...lines].join('\n'),
+    zh: ({ lines }) => ['要接手哪个对话？请在 continue 后面写上编号：', ...lines].join('\n'),
+  },
+  'remembered-already': {
+    en: ({ number }) => `Nothing changed: that is remembered already.\nIt is number ${number} in the list.`,
+    zh: ({ number }) => `未作更改：这句话已经记住了。\n它是列表中的第 ${number} 条。`,
+  },
+  'not-remembered': text(
+    'Nothing changed: the list has no such entry.\n"/context-diet memory" gives the list.',
+    '未作更改：列表里没有这一条。\n“/context-diet memory” 可以列出全部。',
+  ),
+  'memory-credential': text(
+    'Nothing was remembered: that seems to hold a credential, and git may see the file.\nSay where it is kept instead.',
+    '未记住：其中似乎含有密钥或密码，而该文件可能被 git 提交。\n请改为写明它存放在哪里。',
+  ),
+  'memory-sandboxed': text(
+    "AGENTS.local.md is unchanged: this conversation's sandbox does not allow writing it.\n" +
+      'Let the conversation write to its workspace, or edit the file yourself.',
+    'AGENTS.local.md 未改动：此对话的沙箱不允许写入它。\n请允许此对话写入工作区，或自己编辑该文件。',
+  ),
+  'memory-not-utf8': text(
+    'AGENTS.local.md is unchanged: it is not UTF-8 text.\nSave it as UTF-8, and try again.',
+    'AGENTS.local.md 未改动：它不是 UTF-8 文本。\n请另存为 UTF-8 后重试。',
+  ),
+  'memory-failed': {
+    en: ({ message }) => `AGENTS.local.md is unchanged, as DSH could not read or write it:\n${message}`,
+    zh: ({ message }) => `AGENTS.local.md 未改动，DSH 无法读写它：\n${message}`,
+  },
 } satisfies ByKind<Reason>

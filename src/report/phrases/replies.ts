@@ -14,6 +14,10 @@ Steer
   hide <turn or ref>, unhide <turn or ref>: keep a text from the model, and allow it again
   now: shrink the next request
   off, on: stop shrinking this conversation, and start again
+Across the conversations of this workspace
+  remember <text>, forget <number>, memory: keep your words for all of them, drop one, and list them
+  continue [title or number]: in a new conversation, take over from the latest, or the one named
+  memory on, memory off: let the model search and recall the other conversations, or not
 Tune stubs, which shorten old tool results
   keep <1-500>: a result gets no stub until this many assistant messages follow it
   ttl <minutes|auto>: how long the provider's cache lives
@@ -38,6 +42,10 @@ const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态�
   hide <轮次或引用>、unhide <轮次或引用>：对模型隐藏一段内容、取消隐藏
   now：精简下一次请求
   off、on：在此对话中暂停、恢复精简
+跨对话（同一工作区）
+  remember <文字>、forget <编号>、memory：让所有对话记住一句话、删除一条、列出全部
+  continue [标题或编号]：在新对话中接手最近的或指定的对话
+  memory on、memory off：允许或禁止模型搜索、找回其他对话的内容
 设置缩略（把旧的工具结果换成几行提示）
   keep <1-500>：一条结果之后再有这么多条助手消息，才会缩略它
   ttl <分钟|auto>：服务商的缓存能保留多久
@@ -97,6 +105,9 @@ export const replies = {
     unhide: ['a turn or a ref', '轮次或引用'],
     pin: ['a note, a turn or a ref', '一条备注、轮次或引用'],
     note: ['the text to pin', '要固定的文字'],
+    remember: ['the words to keep', '要记住的话'],
+    forget: ['a number from the list that "memory" gives', ' memory 所列的编号'],
+    memory: ['on, off or nothing', ' on、off，或留空'],
     unpin: ['the number of a pin', '固定内容的编号'],
     correct: [
       'the wrong words, then =>, then what is true (or a longer ==>, if they hold an arrow)',
@@ -114,6 +125,9 @@ export const replies = {
     unhide: ['unhide 4', 'unhide 4'],
     pin: ['pin Never change the public API', 'pin 不要改动公开接口'],
     note: ['note Never change the public API', 'note 不要改动公开接口'],
+    remember: ['remember Never use uv in this repo', 'remember 这个仓库不要用 uv'],
+    forget: ['forget 1', 'forget 1'],
+    memory: ['memory on', 'memory on'],
     unpin: ['unpin 1', 'unpin 1'],
     correct: ['correct the port is 80 => The port is 8443', 'correct 端口是 80 => 端口是 8443'],
   }),

@@ -108,8 +108,7 @@ function abridged(text: string): string {
 
 function quoted({ credentials }: History, node: Node, chars: number, form: TranscriptForm): string[] {
   // The digest model may be another provider's, which has never been sent the conversation's credentials.
-  const calls = node.calls.map(call => credentials.redactNode({ ...node, text: '', call }).call!)
-  const [speaker = '', ...body] = render({ ...credentials.redactNode(node), calls })
+  const [speaker = '', ...body] = render(credentials.redactAll(node))
   const id = node.callId === undefined ? '' : `(id ${quote(node.callId, LANDMARK_CHARS)})\n`
   const whole = credentials.redact(body.join('').trimEnd())
   const text = defang(form.abridges(node) ? abridged(whole) : whole).replace(/\r\n|[\n\r\u0085\u2028\u2029]/g, '\n| ')

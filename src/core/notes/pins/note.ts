@@ -1,9 +1,12 @@
 /** Between two folds, a change of pins reaches the model in a note. It is appended, so the cache holds. */
 import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
-import type { Notebook } from '../items.ts'
+import { quote } from '../../text/text.ts'
+import { isOpen, itemsOf, type Notebook } from '../items.ts'
 import type { Pin } from './pins.ts'
 import { pinLines, PINS_TITLE } from './text.ts'
+
+const START_CHARS = 100
 
 export interface PinChanges {
   /** Pins that the model cannot see. */
@@ -26,7 +29,11 @@ export function pinChanges({ history: { surface }, pins }: Notebook): PinChanges
   const inForceAt = (kind: Node['kind']): number[] => {
     return surface.flatMap(node => (node.kind === kind ? pins.inForceAt(node) : [])).map(pin => pin.number)
   }
-  const shown = new Set([...inForceAt('packet'), ...notes.flatMap(note => listedIn(note, 'added'))])
+  const shown = new Set([
+    ...inForceAt('packet'),
+    ...inForceAt('context'),
+    ...notes.flatMap(note => listedIn(note, 'added')),
+  ])
   const believed = new Set([...shown, ...inForceAt('summary')])
   const settled = new Set([...pins.all.map(pin => pin.number), ...notes.flatMap(note => listedIn(note, 'removed'))])
   return {
@@ -43,11 +50,37 @@ export function pinNote(notebook: Notebook): string | undefined {
     ...(removed.length > 0 ? [`removed ${removed.join(', ')}`] : []),
   ]
   if (changes.length === 0) return undefined
+  // The message that brought a pin from another conversation gave it no number.
+  const brought = notebook.history.work.takenOver.flatMap(node => notebook.pins.inForceAt(node))
+  const startOf = (number: number): string => {
+    const note = brought.find(pin => pin.number === number)?.note
+    return note === undefined ? '' : `, ${quote(note, START_CHARS)}`
+  }
   const lines = [
     `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
-    ...removed.map(number => `The user has removed pin ${number}, so it no longer holds as a pin.`),
+    ...removed.map(number => `The user has removed pin ${number}${startOf(number)}, so it no longer holds as a pin.`),
     ...(added.length > 0 ? [PINS_TITLE] : []),
     ...added.flatMap(pin => pinLines(notebook, pin)),
   ]
   return lines.join('\n').toWellFormed()
+}
+
+const PARENT_HEADING =
+  `${PIN_NOTE_PREFIX} these are the user's own words, from the conversation that started you. They hold for ` +
+  'your work too, and replace any earlier such list. This is no new request.]'
+
+export const isFromParent = (node: Node): boolean => node.source === PIN_SOURCE && node.text.startsWith(PARENT_HEADING)
+
+/** The pins and rules in force of `parent`, for its subagent. That may run on another provider. */
+export function parentNote(parent: Notebook, hadOne: boolean): string | undefined {
+  const { history, pins } = parent
+  const rules = itemsOf(parent).filter(item => item.said?.speaker === 'user' && isOpen(item))
+  const lines = [
+    ...pins.all.flatMap(pin => pinLines(parent, pin)),
+    ...rules.map(rule => `The user's rule: ${rule.text}`),
+  ]
+  if (lines.length === 0 && !hadOne) return undefined
+  // A subagent cannot expand its parent's refs.
+  const text = lines.join('\n').replace(/ \[ref: [^\]]*\]$/gm, '')
+  return `${PARENT_HEADING}\n${history.credentials.redact(text) || 'There are none now.'}`.toWellFormed()
 }

@@ -23,6 +23,8 @@ export interface Pin {
   readonly note: string | undefined
   readonly passages: readonly Pinned[]
   readonly corrects: Correction | undefined
+  /** For one that `continue` has taken over: the message that brought it, and whether its note is the user's words. */
+  readonly brought?: { readonly by: Node; readonly isUsers: boolean }
 }
 
 function foldedTo({ log, surface }: History): number {
@@ -45,7 +47,7 @@ export class Pins {
 
   /** Those in force, oldest first. A pin of hidden text rests for as long as that is hidden. */
   get all(): readonly Pin[] {
-    return this.pinned.filter(pin => !pin.passages.some(({ node }) => node.original))
+    return this.pinned.filter(pin => !pin.brought?.by.original && !pin.passages.some(({ node }) => node.original))
   }
 
   /**
@@ -74,6 +76,15 @@ export class Pins {
   /** Notes that a packet or a summary has been written. */
   wroteInto({ id }: Message): void {
     this.snapshots.set(id, this.all)
+  }
+
+  /** Takes in the pins of the message `by`, which shows them. */
+  takeOver(by: Node): void {
+    const pins = by.carried!.pins.map(({ text: note, isUsers }): Pin => {
+      return { number: ++this.made, turn: by.turn, note, passages: [], corrects: undefined, brought: { by, isUsers } }
+    })
+    this.pinned = [...this.pinned, ...pins]
+    this.snapshots.set(by.id, pins)
   }
 
   /** Takes in a command that has succeeded. */

@@ -1,10 +1,10 @@
 /** What the user, a goal or a coordinator said in the history that goes: verbatim, in order, and whole if it fits. */
 import type { History } from '../../log/history.ts'
+import { dayOf } from '../../log/node.ts'
 import type { Said } from '../../log/said.ts'
 import { estimate } from '../../text/estimate.ts'
 import { sum } from '../../text/lists.ts'
-import { costOfLine, CUT_TOKENS, cutLine } from '../material.ts'
-import type { Line, Material, Offer } from '../material.ts'
+import { costOfLine, CUT_TOKENS, cutLine, type Line, type Material, type Offer } from '../material.ts'
 import { LikelyRules } from './likely-rules.ts'
 import { quoteSaid } from './quote.ts'
 
@@ -63,14 +63,19 @@ function charsFor({ text }: Said, tokens: number): number {
   return Math.floor((text.length * tokens) / Math.max(1, estimate(text)))
 }
 
+/** The first request, after any greeting before it. */
+export function openingOf(all: readonly Said[]): Said[] {
+  const [first] = all.slice(0, OPENING_MESSAGES).sort((a, b) => b.text.length - a.text.length)
+  return all.slice(0, all.indexOf(first!) + 1)
+}
+
 /** What is cut last: the first request, a goal, the current task, and unjudged messages that sound like a rule. */
 function chooseEssentials(selection: Selection, all: readonly Said[], likelyRules: LikelyRules): void {
-  const [first] = all.slice(0, OPENING_MESSAGES).sort((a, b) => b.text.length - a.text.length)
+  const first = openingOf(all).at(-1)
   if (!first) return
-  selection.grantUsual([
-    ...all.slice(0, all.indexOf(first) + 1),
-    all.findLast(said => said.speaker === 'goal') ?? first,
-  ])
+  // A conversation that continues another has a first request of its own too.
+  selection.grantUsual([...openingOf(all), ...openingOf(all.filter(said => !said.node.carried))])
+  selection.grantUsual([all.findLast(said => said.speaker === 'goal') ?? first])
   selection.grantUsual(all.slice(-TASK_MESSAGES).reverse())
   selection.grantAllThatFits(first)
   for (const said of likelyRules.messages) if (!selection.grant(said, CHARS.least)) break
@@ -86,10 +91,10 @@ function chooseOthers(selection: Selection, all: readonly Said[]): void {
 }
 
 /** The lines of `messages`, with the date before each day's first, and a remark after a turn that did not finish. */
-function dated({ days, unfinished }: History, messages: readonly (readonly [Said, Line])[]): (Line | string)[] {
+function dated({ unfinished }: History, messages: readonly (readonly [Said, Line])[]): (Line | string)[] {
   return messages.flatMap(([{ node }, line], at) => {
-    const day = days.get(node.turn)
-    const isNewDay = day !== undefined && day !== days.get(messages[at - 1]?.[0].node.turn ?? -1)
+    const day = dayOf(node)
+    const isNewDay = day !== (at > 0 ? dayOf(messages[at - 1]![0].node) : '')
     const ending = messages[at + 1]?.[0].node.turn === node.turn ? undefined : unfinished.get(node.turn)
     return [
       ...(isNewDay ? [`(${day})`] : []),
@@ -99,13 +104,13 @@ function dated({ days, unfinished }: History, messages: readonly (readonly [Said
   })
 }
 
-export function wordsOffer({ history, ledger, gone }: Material): Offer {
+export function wordsOffer({ history, ledger, gone }: Pick<Material, 'history' | 'ledger' | 'gone'>): Offer {
   const isGone = new Set(gone)
-  const all = history.work.said.filter(said => isGone.has(said.node))
+  const all = history.work.said.filter(said => isGone.has(said.node) && !said.rule)
   const likelyRules = new LikelyRules(all.filter(said => !ledger.spanOf(said.node)?.notes?.judged))
   const write = (said: Said, chars: number): Line =>
     quoteSaid(history, said, chars, () => likelyRules.sentencesOf(said))
-  const remarks = DAY_TOKENS * (new Set(history.days.values()).size + history.unfinished.size)
+  const remarks = DAY_TOKENS * (new Set(all.map(said => dayOf(said.node))).size + history.unfinished.size)
   const withEssentials = (budget: number): Selection => {
     const selection = new Selection(budget - Math.min(remarks, MESSAGE_SHARE * budget) - CUT_TOKENS, write)
     chooseEssentials(selection, all, likelyRules)

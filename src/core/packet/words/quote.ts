@@ -45,8 +45,10 @@ export function quoteSaid(history: History, said: Said, chars: number, staying: 
   const safe = speaker === 'user' ? verbatim : defang
   const sentences = text.length > chars ? staying() : []
   const isWhole = text.length <= chars + sum(sentences, sentence => sentence.length) + MIN_CLIPPED_CHARS
-  const asked = said.asked ?? questionBefore(history, said)
+  const asked = node.carried ? said.asked : (said.asked ?? questionBefore(history, said))
   const question = asked ? ` answering=${quote(history.credentials.redact(asked), QUESTION_CHARS)}` : ''
   const body = isWhole ? safe(text) : clipped(node, text, chars, sentences, safe)
-  return { key, clipped: !isWhole, text: `<${speaker} turn=${node.turn}${question}>${body}</${speaker}>` }
+  const origin = node.carried ? ' from="the earlier conversation"' : ''
+  const line = `<${speaker} turn=${node.turn}${origin}${question}>${body}</${speaker}>`
+  return { key, clipped: !isWhole, text: line, words: { text: isWhole ? text : body, asked } }
 }

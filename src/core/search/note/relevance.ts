@@ -58,3 +58,6 @@ export function isAbout(prompt: string, { weights, absent, rarest }: Ranking, ra
   const enoughTerms = ranked.terms.length >= (isOurs ? bar.terms : MIN_FOREIGN_TERMS)
   return enoughTerms && weight >= bar.share * sum(weights.values(), each => each) && weight >= bar.rarity * rarest
 }
+
+/** Only a question is worth the words of other conversations. An order shares words with any like it before. */
+export const seeksAnswer = (prompt: string): boolean => barFor(prompt) !== BARS.order

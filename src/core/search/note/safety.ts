@@ -3,20 +3,20 @@ import { stripVTControlCharacters } from 'node:util'
 import type { Credentials } from '../../log/credentials.ts'
 import { HIDDEN } from '../../text/credentials/finding.ts'
 import { looksLikePassword } from '../../text/credentials/values.ts'
-import { readable } from '../passages.ts'
-import type { Passage } from '../passages.ts'
+import { isFiller, type Passage, readable } from '../passages.ts'
 
 /** A longer message would take too long to check for credentials. */
 const MAX_SOURCE_CHARS = 300_000
 
-/** A shorter remark between calls only announces them: "Now let me look at the tests." */
-const MIN_REMARK_CHARS = 200
-
 /** Thinking is guesswork, and an old copy of the instructions or the runtime context has been superseded. */
-export function isQuotable({ kind, node, text }: Passage): boolean {
+export function isQuotable({ kind, node }: Passage): boolean {
   if (kind === 'digest') return true
-  const isFiller = kind === 'text' && node.calls.length > 0 && text.length < MIN_REMARK_CHARS && !/\d/.test(text)
-  return kind !== 'reasoning' && !isFiller && node.scopes.length === 0 && node.chars <= MAX_SOURCE_CHARS
+  return (
+    kind !== 'reasoning' &&
+    !(kind === 'text' && isFiller(node)) &&
+    node.scopes.length === 0 &&
+    node.chars <= MAX_SOURCE_CHARS
+  )
 }
 
 const NAMES_SECRET = /pass(?:word|phrase|code|wd)|secret|token|credential|\bkey\b|\blogin\b|密码|密钥|口令|令牌/i

@@ -1,0 +1,42 @@
+import type { Node } from '../log/node.ts'
+import { type Item, itemsOf } from '../notes/items.ts'
+import { laterThan } from './current.ts'
+import { withLeads } from './leads.ts'
+import { copyTest, type Other } from './other.ts'
+import type { Passage } from './passages.ts'
+import type { Ranking, Scope } from './rank.ts'
+import type { Searchable } from './shelves.ts'
+
+/** All that one search or one note looks through: a conversation, and the others that it may reach. */
+export class Reach {
+  readonly own: Searchable
+  readonly items: readonly Item[]
+  readonly others: ReadonlyMap<string, Other>
+  private readonly isCopy: (node: Node) => boolean
+
+  /** It reads whatever the indexes still lack. */
+  constructor(own: Searchable, others: readonly Other[]) {
+    this.own = own
+    this.items = itemsOf(own)
+    this.others = new Map(others.map(other => [other.id, other]))
+    this.isCopy = copyTest(own.history, others)
+    own.index.digests.catchUp(this.items)
+    for (const { index } of [own, ...others]) index.log.grow(Infinity)
+  }
+
+  otherOf({ elsewhere }: Node): Other | undefined {
+    return elsewhere && this.others.get(elsewhere.id)
+  }
+
+  /** @param given - how much a passage counts, or 0 to leave it out. */
+  rank(rankIn: (scope: Scope) => Ranking, given: Scope['worth']): Ranking {
+    const shelves = [this.own, ...this.others.values()].flatMap(({ index }) => [index.log, index.digests])
+    const worth = (passage: Passage): number => (this.isCopy(passage.node) ? 0 : given(passage))
+    return withLeads(rankIn({ shelves, worth }), node => (this.otherOf(node) ?? this.own).index, worth)
+  }
+
+  /** What has since become of what `passage` says, in its own conversation. */
+  laterThan(passage: Passage, question: string): string[] {
+    return laterThan(this.own.history, (this.otherOf(passage.node) ?? this).items, passage, question)
+  }
+}

@@ -1,0 +1,71 @@
+import { dayOf } from '../../core/log/node.ts'
+import { Refusal } from '../../core/log/refusal.ts'
+import type { Other } from '../../core/search/other.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import { describeProblem } from '../../report/problems.ts'
+import { CARRIED_SECTION, type Invocation } from '../dsh.ts'
+import { haltOf } from '../health.ts'
+import { dialectOf } from '../log/dialect.ts'
+import { carryingMessage } from '../log/writer.ts'
+import type { Plugin } from '../plugin.ts'
+
+/** The command `continue`. What it takes over waits in the inbox, which the host logs, for the first message. */
+
+const LISTED = 10
+
+const plain = (text: string): string =>
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/["'“”‘’「」]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+
+/** @param others - the last active first, which is how they are numbered. */
+function chosen(others: readonly Other[], name: string): Other {
+  if (others.length === 0) throw new Refusal({ kind: 'nothing-to-continue' })
+  const wanted = plain(name) || '1'
+  const byNumber = /^#?\d+$/.test(wanted) && others[Number(wanted.replace('#', '')) - 1]
+  const same = others.find(other => plain(other.title) === wanted)
+  const alike = others.filter(other => plain(other.title).includes(wanted))
+  const found = byNumber || same || (alike.length === 1 && alike[0])
+  if (found) return found
+  const choices = (alike.length > 0 ? alike : others).slice(0, LISTED)
+  const lines = choices.map(other => `${others.indexOf(other) + 1}. ${other.title} (${dayOf(other)})`)
+  throw new Refusal({ kind: 'which-conversation', lines })
+}
+
+/** @param name - a title or a part of one, a number, or the id that the tab gives. Empty means the latest. */
+export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation, name: string): Promise<string> {
+  const conversation = plugin.conversations.of(agent.session)
+  const workspace = plugin.workspaces.of(conversation)
+  const { header, history } = conversation
+  const halt = haltOf(plugin, conversation)
+  if (halt) throw new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
+  if (!workspace) throw new Refusal({ kind: 'no-workspace' })
+
+  await workspace.list('afresh')
+  const isId = name !== header.id && workspace.ids.includes(name)
+  if (!isId) await workspace.catchUp()
+  const id = isId
+    ? name
+    : (
+        await workspace.current(
+          header.id,
+          others => chosen(others, name),
+          other => [other],
+        )
+      ).id
+  const earlier = await plugin.conversations.find(id)
+  if (!earlier || earlier.broken) throw new Refusal({ kind: 'mentioned-is-gone' })
+
+  const hasOne = agent.inbox.nextStep.some(({ source }) => source.sections?.[0]?.name === CARRIED_SECTION)
+  if (history.steps > 0 || history.work.takenOver.length > 0 || hasOne) throw new Refusal({ kind: 'not-new' })
+  const carried = earlier.carried(true)
+  agent.inject(carryingMessage(dialectOf(header.version)!, carried))
+  const rules = carried.rules.filter(rule => !rule.endedBy).length
+  return [
+    t.memory.continues(carried.title, carried.day),
+    t.memory.takenOver(carried.words.length, carried.pins.length, rules, carried.items.length),
+  ].join('\n')
+}

@@ -1,0 +1,137 @@
+import { setImmediate as tick } from 'node:timers/promises'
+import { resolvePath } from '../../core/log/actions.ts'
+import type { Elsewhere } from '../../core/log/carried.ts'
+import { type Other, otherOf } from '../../core/search/other.ts'
+import type { Conversation } from '../conversation.ts'
+import type { Conversations } from '../conversations.ts'
+import type { Context } from '../dsh.ts'
+import { type Listed, listStored } from '../storage/stored-logs.ts'
+
+/** Only the newest conversations are read, which bounds the memory and the time of a search. */
+export const MAX_CONVERSATIONS = 1000
+/** The stored logs are listed at most this often. What this process does in the meantime is known without that. */
+const LISTING_MS = 30_000
+
+interface Entry {
+  /** The revision of the stored log that it was made from, or the stamp of the open conversation. */
+  readonly stamp: unknown
+  readonly other: Other | undefined
+}
+
+/** What was said and found in the conversations of one folder. They are read in the background, one at a time. */
+export class Workspace {
+  private listed: readonly Listed[] = []
+  private listedAt = -Infinity
+  private listing: Promise<void> | undefined
+  private reading: Promise<void> | undefined
+  private readonly entries = new Map<string, Entry>()
+  /** Whether all of it has been read once. */
+  isRead = false
+  isClosed = false
+  private readonly folder: string
+  private readonly ctx: Context
+  private readonly conversations: Conversations
+
+  constructor(folder: string, ctx: Context, conversations: Conversations) {
+    this.folder = folder
+    this.ctx = ctx
+    this.conversations = conversations
+  }
+
+  /** The ids of the person's own conversations, open or stored, newest first. Subagents' are not among them. */
+  get ids(): string[] {
+    const headers = [...this.listed, ...this.conversations.open].map(({ header }) => header)
+    const own = headers.filter(header => header.origin === undefined && folderOf(header) === this.folder)
+    return [...new Set(own.sort((a, b) => b.createdAt - a.createdAt).map(header => header.id))]
+  }
+
+  /** Those that have been read and hold anything, the last active first. */
+  others(exceptId: string): Other[] {
+    const read = [...this.entries.values()].flatMap(({ other }) =>
+      other?.log[0] && other.id !== exceptId ? [other] : [],
+    )
+    return read.sort((a, b) => b.time - a.time)
+  }
+
+  list(how: 'afresh' | 'if outdated' = 'if outdated'): Promise<void> {
+    if (how !== 'afresh' && Date.now() - this.listedAt < LISTING_MS) return Promise.resolve()
+    this.listing ??= Promise.all([listStored(this.ctx), this.conversations.sidecar.readAgain()])
+      .then(([all]) => {
+        this.listed = all.filter(({ header }) => folderOf(header) === this.folder)
+        this.listedAt = Date.now()
+      })
+      .finally(() => (this.listing = undefined))
+    return this.listing
+  }
+
+  /** A conversation that has just closed is in no listing yet, or in an outdated one. */
+  closed({ header }: Conversation): void {
+    this.listed = [...this.listed.filter(each => each.header.id !== header.id), { header, revision: Symbol('closed') }]
+  }
+
+  /** Reads what is new or has changed. Calls that overlap share the work. */
+  catchUp(): Promise<void> {
+    return (this.reading ??= this.readChanged().finally(() => (this.reading = undefined)))
+  }
+
+  /**
+   * What `find` makes of the others. A conversation may have been deleted, or its text hidden, since it was read. So
+   * those that the result `quotes` are checked, and if one has changed the result is made again.
+   */
+  async current<Found>(
+    exceptId: string,
+    find: (others: Other[]) => Found,
+    quotes: (found: Found) => readonly Elsewhere[],
+  ): Promise<Found> {
+    const checked = new Set<string>()
+    for (;;) {
+      const found = find(this.others(exceptId))
+      const unchecked = quotes(found)
+        .map(({ id }) => id)
+        .filter(id => this.entries.has(id) && !checked.has(id) && checked.add(id))
+      if (!(await this.recheck(unchecked))) return found
+    }
+  }
+
+  /** Reads again those of `ids` that have changed or gone since they were read, and says whether there were any. */
+  private async recheck(ids: readonly string[]): Promise<boolean> {
+    const checks = ids.map(async id => {
+      const stamp = await this.conversations.stampOf(id)
+      if (stamp !== undefined && stamp === this.entries.get(id)?.stamp) return false
+      await this.read(id, stamp)
+      return true
+    })
+    return (await Promise.all(checks)).includes(true)
+  }
+
+  private async readChanged(): Promise<void> {
+    // What is known already comes first, so that nobody waits for a listing to learn of it.
+    for (const listsFirst of [false, true]) {
+      if (listsFirst) await this.list()
+      const wanted = new Set(this.ids.slice(0, MAX_CONVERSATIONS))
+      const revisions = new Map(this.listed.map(({ header, revision }) => [header.id, revision]))
+      for (const id of this.entries.keys()) if (!wanted.has(id)) this.entries.delete(id)
+      for (const id of wanted) {
+        const isOpen = this.ctx.get('sessions')?.get(id) !== undefined
+        if (this.isClosed || this.conversations.disposed) return
+        if (isOpen || !this.entries.has(id) || this.entries.get(id)!.stamp !== revisions.get(id)) {
+          await this.recheck([id])
+        }
+      }
+    }
+    this.isRead = true
+  }
+
+  private async read(id: string, stamp: unknown): Promise<void> {
+    const conversation = await this.conversations.find(id, 'as last read')
+    const other = conversation && !conversation.broken ? otherOf(conversation, id, 'talk') : undefined
+    other?.index.log.grow(Infinity)
+    this.entries.set(id, { stamp, other })
+    // Reading a log holds the process, so others get a turn between two.
+    await tick()
+  }
+}
+
+export function folderOf({ cwd }: { readonly cwd?: string | undefined }): string | undefined {
+  return cwd === undefined ? undefined : resolvePath(cwd, '.')
+}
