@@ -14,6 +14,7 @@ import { installProjection } from './src/host/web/projection.ts'
 import { installScripts } from './src/host/web/scripts.ts'
 import { installTotals } from './src/host/web/totals.ts'
 import { installViews } from './src/host/web/views.ts'
+import { installContinue } from './src/host/workspace/continue.ts'
 
 export { LoaderConfig as Config } from './src/host/settings.ts'
 
@@ -25,6 +26,7 @@ export function apply(ctx: Context, config: Config): void {
   installSettings(plugin)
   installHooks(plugin)
   installMentions(plugin)
+  installContinue(plugin)
   installRecall(plugin)
   installPins(plugin)
   installTools(plugin)

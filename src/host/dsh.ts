@@ -138,7 +138,6 @@ export interface Agent {
 }
 
 export interface Inbox {
-  readonly inbox: { readonly nextStep: readonly HostMessage[] }
   /** Queues a message for the next step, without starting one. */
   inject(message: HostMessage): void
 }

@@ -78,12 +78,11 @@ test('search and expand reach a conversation that was mentioned, after a restart
   const { host, chat: earlier } = await folded(t, { before: mountMentions })
   const [chat, stranger, third] = [await host.chat(), await host.chat(), await host.chat()]
   assert.match(await chat.tool('search', { query: 'pool timeout' }), /^No match/)
-  const { snapshots } = await mention(chat, earlier.id)
+  await mention(chat, earlier.id)
   const [ref] = /\[ref: dshcs:result:\w+@\w+ offset: 0\]/.exec(await chat.tool('search', { query: 'pool timeout' }))
 
-  const packetRefs = snapshots[0].conversation[0].text.match(/\[ref: [^\]]*\]/g)
-  assert.ok(packetRefs.length > 1 && packetRefs.every(each => each.includes('@')))
-  assert.match(await chat.tool('expand', { ref: packetRefs[0] }), /Look at the settings/)
+  const [tag] = /@\w+/.exec(ref)
+  assert.match(await chat.tool('expand', { ref: `dshcs:digest:1${tag}` }), /Look at the settings/)
   assert.match(await chat.tool('expand', { ref: 'dshcs:digest:1' }), /Go on from/)
 
   // Naming it in other ways is no mention, and neither is a mention of one that mentions it.
@@ -96,5 +95,5 @@ test('search and expand reach a conversation that was mentioned, after a restart
 
   const resumed = await reopen(t, chat)
   assert.equal(await resumed.tool('expand', { ref }), 'pool:\n  timeout: 4711')
-  assert.match((await resumed.command('/context-diet search 4711')).text, /in a mentioned conversation\n\| pool/)
+  assert.match((await resumed.command('/context-diet search 4711')).text, /in the conversation "Look at.*\n\| pool/)
 })

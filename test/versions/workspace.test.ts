@@ -41,7 +41,7 @@ test('with the switch off the person finds other conversations, and the model do
   await assert.rejects(chat.tool('expand', { ref }), /out of reach/)
 })
 
-test('with it on, a hit names its conversation and date, the later comes first, and its ref leads to the output', async t => {
+test('a hit names its conversation and date, the later comes first, and its ref leads to the output', async t => {
   const { host, chat } = await open(t, { config: ON })
   await store(await earlier(host, 5433))
   await earlier(host, 6544)

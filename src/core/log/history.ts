@@ -1,16 +1,28 @@
 import { sum } from '../text/lists.ts'
 import { callsOf } from './actions.ts'
+import type { Carried } from './carried.ts'
 import { Credentials } from './credentials.ts'
 import { Hidden } from './hidden.ts'
-import { isOwnReplacement, sameRoute, SYSTEM_SOURCE, tokensOf, WITHOUT_IMAGES_PREFIX } from './message.ts'
-import type { Call, Fact, InnerCall, Message, Route, TurnFailure, Unfinished } from './message.ts'
+import {
+  type Call,
+  type Fact,
+  type InnerCall,
+  isOwnReplacement,
+  type Message,
+  type Route,
+  sameRoute,
+  SYSTEM_SOURCE,
+  tokensOf,
+  type TurnFailure,
+  type Unfinished,
+  WITHOUT_IMAGES_PREFIX,
+} from './message.ts'
 import type { Messages, Node } from './node.ts'
 import type { Citation } from './refs.ts'
 import { SignedThinking } from './signed-thinking.ts'
 import { Traffic } from './traffic.ts'
 import { asWritten, render } from './transcript.ts'
-import { actionOf, Work } from './work.ts'
-import type { Done } from './work.ts'
+import { actionOf, type Done, Work } from './work.ts'
 
 /** Reported usage this far from the estimate says nothing about the text, and is cut off. */
 const MIN_SCALE = 0.4
@@ -29,6 +41,8 @@ export class History implements Messages {
   readonly unfinished = new Map<number, Unfinished>()
   /** Why the latest turn failed, until the model next answers. */
   failure: TurnFailure | undefined
+  /** What `continue` has taken over, until a message has brought it. */
+  queued: Carried | undefined
   title = ''
   turn = 0
   turnOpen = false
@@ -137,6 +151,9 @@ export class History implements Messages {
         this.turnOpen = true
         this.turnStep = this.steps
         break
+      case 'queued':
+        this.queued = fact.carried
+        break
       case 'title':
         this.title = fact.title
         break
@@ -206,6 +223,7 @@ export class History implements Messages {
       this.inner.clear()
     }
     if (message.kind === 'summary') this.summaries.push(node)
+    if (message.carried?.binds) this.queued = undefined
     for (const id of message.mentions) this.mentioned.add(id)
     if (original) this.log.push(node)
     this.surface.push(node)

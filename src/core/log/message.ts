@@ -100,6 +100,8 @@ export interface TurnFailure {
 
 export type Fact =
   | { readonly type: 'turn-start'; readonly turn: number }
+  /** `continue` has put what it takes over into the inbox. */
+  | { readonly type: 'queued'; readonly carried: Carried }
   | { readonly type: 'title'; readonly title: string }
   | {
       readonly type: 'turn-end'

@@ -46,7 +46,16 @@ export function withLeads(ranking: Ranking, indexOf: (node: Node) => SearchIndex
     const at = outputBehind(index, line.passage.item!, worth)
     return at === undefined
       ? []
-      : [{ ...line, shelf: index.log, at, passage: index.log.passage(at), score: LEAD_SHARE * line.score }]
+      : [
+          {
+            ...line,
+            shelf: index.log,
+            at,
+            passage: index.log.passage(at),
+            score: LEAD_SHARE * line.score,
+            isLead: true,
+          },
+        ]
   })
   const isLed = (each: Ranked): boolean => leads.some(lead => lead.shelf === each.shelf && lead.at === each.at)
   return {

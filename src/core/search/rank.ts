@@ -35,6 +35,8 @@ export interface Ranked {
   readonly terms: readonly string[]
   /** Their weight, or Infinity if it holds the query's exact text. */
   readonly heldWeight: number
+  /** Whether a digest's line has led to it. Its terms and score are then that line's. */
+  readonly isLead?: boolean
 }
 
 export interface Ranking {

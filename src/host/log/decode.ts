@@ -71,6 +71,11 @@ function sectionOf(source: Source, name: string): string | undefined {
   return producerOf(source) === PLUGIN ? source.sections?.find(section => section.name === name)?.text : undefined
 }
 
+export function carriedBy({ source }: HostMessage): Carried | undefined {
+  const record = sectionOf(source, CARRIED_SECTION)
+  return record === undefined ? undefined : Carried.safeParse(parseJson(record)).data
+}
+
 function kindOf(type: string, message: HostMessage, replaces: boolean, parent: string | undefined): Kind {
   const { source } = message
   if (type === 'assistant/message') return 'assistant'
@@ -154,8 +159,7 @@ export function decodeMessage(
   const calls = blocks
     .filter(block => block.type === 'tool-call')
     .map((block): Call => ({ id: block.id ?? '', tool: block.name ?? '', arguments: block.arguments ?? '' }))
-  const record = sectionOf(host.source, CARRIED_SECTION)
-  const carried = record === undefined ? undefined : Carried.safeParse(parseJson(record)).data
+  const carried = carriedBy(host)
   const attachments = kind === 'fixed' ? 0 : blocks.filter(isAttachment).length
   return {
     handle,
@@ -242,6 +246,10 @@ export function decode(event: SessionEvent, around: Surroundings = {}): Fact | u
   switch (type) {
     case 'turn/start':
       return { type: 'turn-start', turn: data.turn }
+    case 'agent/inbox/spliced': {
+      const carried = (data.inserted as readonly HostMessage[] | undefined)?.map(carriedBy).find(Boolean)
+      return carried && { type: 'queued', carried }
+    }
     case 'session/title':
       return { type: 'title', title: String(data.title ?? '') }
     case 'turn/end':

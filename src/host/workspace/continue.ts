@@ -3,8 +3,9 @@ import { Refusal } from '../../core/log/refusal.ts'
 import type { Other } from '../../core/search/other.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describeProblem } from '../../report/problems.ts'
-import { CARRIED_SECTION, type Invocation } from '../dsh.ts'
+import type { Events, HostMessage, Invocation } from '../dsh.ts'
 import { haltOf } from '../health.ts'
+import { carriedBy } from '../log/decode.ts'
 import { dialectOf } from '../log/dialect.ts'
 import { carryingMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
@@ -59,8 +60,7 @@ export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation
   const earlier = await plugin.conversations.find(id)
   if (!earlier || earlier.broken) throw new Refusal({ kind: 'mentioned-is-gone' })
 
-  const hasOne = agent.inbox.nextStep.some(({ source }) => source.sections?.[0]?.name === CARRIED_SECTION)
-  if (history.steps > 0 || history.work.takenOver.length > 0 || hasOne) throw new Refusal({ kind: 'not-new' })
+  if (history.log.length > 0 || history.queued) throw new Refusal({ kind: 'not-new' })
   const carried = earlier.carried(true)
   agent.inject(carryingMessage(dialectOf(header.version)!, carried))
   const rules = carried.rules.filter(rule => !rule.endedBy).length
@@ -68,4 +68,16 @@ export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation
     t.memory.continues(carried.title, carried.day),
     t.memory.takenOver(carried.words.length, carried.pins.length, rules, carried.items.length),
   ].join('\n')
+}
+
+/** The host empties the inbox as a conversation closes. Its log still says what was in it. */
+export function installContinue(plugin: Plugin): void {
+  const withQueued: Events['agent/pre-step'] = async ({ agent: { session } }, next) => {
+    const decision = await next()
+    const { queued } = plugin.conversations.of(session).history
+    const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
+    if (!queued || messages.length === 0 || messages.some(message => carriedBy(message)?.binds)) return decision
+    return { ...decision, messages: [carryingMessage(dialectOf(session.header.version)!, queued), ...messages] }
+  }
+  plugin.onFirst('agent/pre-step', withQueued)
 }

@@ -27,6 +27,8 @@ const TRIED = 16
 const TELLING = 3
 /** Where the best folded passage has less than this share of the best score, the answer is in view. */
 const RIVAL_SHARE = 0.6
+/** A passage with this share of another's score answers as well. */
+const AS_GOOD_SHARE = 0.9
 /** A passage with less than this share of the best folded one's score is left out. */
 const WEAKEST_SHARE = 0.45
 /** The best passage comes with all of its answer if that takes no more than this share of the note. */
@@ -107,6 +109,14 @@ function isOthersOrder(reach: Reach, { about }: Query, { node, kind }: Passage):
   )
 }
 
+/** Whether `seen` answers as well as `folded`, and is no older. Beside it the other is noise, or out of date. */
+function overtakes(seen: Ranked, folded: Ranked): boolean {
+  if (isOfLaterTurn(folded.passage, seen.passage) || (folded.isLead && seen.passage.item)) return false
+  const hasSameTerms = folded.terms.length > 0 && folded.terms.every(term => seen.terms.includes(term))
+  const isLaterWord = hasSameTerms && !seen.passage.item && isOfLaterTurn(seen.passage, folded.passage)
+  return isLaterWord || seen.score >= AS_GOOD_SHARE * folded.score
+}
+
 /** The passages for `prompt` that the model cannot see, best first, or none if it is not about any. */
 function passagesFor(reach: Reach, prompt: string): Ranked[] {
   const query = parseQuery(prompt)
@@ -125,7 +135,6 @@ function passagesFor(reach: Reach, prompt: string): Ranked[] {
   )
   const isTelling = (passages: readonly Ranked[]): boolean =>
     passages.slice(0, TELLING).some(each => isAbout(prompt, ranking, each))
-  const ofLog = ranking.finalists.filter(each => !each.passage.item)
   const folded = ranking.finalists.filter(each => each.passage.item || !inView.has(each.passage.node))
   const [best] = folded
   if (!best || best.score < RIVAL_SHARE * ranking.finalists[0]!.score || !isTelling(folded)) return []
@@ -134,15 +143,11 @@ function passagesFor(reach: Reach, prompt: string): Ranked[] {
   const isSeen = seenTest(reach)
   const inOrder = latestFirst({ ...ranking, finalists: folded }, () => true)
   const strong = inOrder.filter(each => each.score >= WEAKEST_SHARE * best.score).slice(0, TRIED)
-  // What the model sees of a later time on the very same terms is the current answer, beside which this would mislead.
-  const isOvertaken = ({ passage, terms }: Ranked): boolean => {
-    const isOnIt = (later: Ranked): boolean =>
-      terms.every(term => later.terms.includes(term)) && !asks(readable(later.passage))
-    return (
-      terms.length > 0 &&
-      ofLog.some(later => isOfLaterTurn(later.passage, passage) && isOnIt(later) && isSeen(later.passage))
-    )
-  }
+  // The user's own message is as a rule the question, unless the prompt asks what they said.
+  const mayAnswer = ({ passage: { node, item } }: Ranked): boolean =>
+    Boolean(item) || node.kind !== 'words' || query.about === 'words'
+  const isOvertaken = (each: Ranked): boolean =>
+    ranking.finalists.some(seen => overtakes(seen, each) && mayAnswer(seen) && isSeen(seen.passage))
   const unseen = strong.filter(each => !isSeen(each.passage) && !isOvertaken(each))
   return isTelling(unseen) ? unseen : []
 }
@@ -160,7 +165,10 @@ export function recallNote(reach: Reach, prompt: string, budget: number): Recall
   for (const candidate of passagesFor(reach, prompt)) {
     const titleOf = (passage: Passage): string => `${citationOf(passage)} ${originOf(passage)}`
     // A passage never comes without what has replaced it.
-    const later = reach.laterThan(candidate.passage, prompt).map(line => history.credentials.redact(line))
+    const lines = reach.laterThan(candidate.passage, prompt).map(line => history.credentials.redact(line))
+    const later = lines.filter(
+      line => !line.startsWith('Later: "') || !entries.some(entry => entry.text.includes(line)),
+    )
     const room = left - sum([titleOf(candidate.passage), ...later], lineCost) - 1
     if (room < MIN_PASSAGE_TOKENS) break
     const passage = extentOf(candidate, room, entries.length === 0)
