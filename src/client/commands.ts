@@ -8,8 +8,8 @@ export function installCommands(ctx: Context): void {
 }
 
 export async function execute(sessionId: string, input: string): Promise<CommandReply> {
-  const answer = await remote?.commands.execute(sessionId, `/context-diet ${input}`, [])
+  const answer = await remote?.commands.execute(sessionId, `/context-steady ${input}`, [])
   if (answer && !answer.ok) throw new Error(answer.error.message)
-  if (!answer?.value) throw new Error('/context-diet')
+  if (!answer?.value) throw new Error('/context-steady')
   return answer.value.result
 }

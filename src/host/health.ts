@@ -1,4 +1,5 @@
-import { TOOL_PREFIX } from '../core/log/message.ts'
+import { routeKey, TOOL_PREFIX } from '../core/log/message.ts'
+import { digestRoute } from '../core/policy/cost/prices.ts'
 import { refusalOf } from '../core/state/filtered.ts'
 import type { Halt, Problem } from '../core/state/problems.ts'
 import type { Conversation } from './conversation.ts'
@@ -32,4 +33,9 @@ export function problemsOf(plugin: Plugin, { error, unreadableRecords, history }
   if (plugin.olderPlugins.diet) problems.push({ kind: 'diet-loaded' })
   for (const [name, { why }] of plugin.refused) problems.push({ kind: 'not-offered', name, why })
   return problems
+}
+
+export function digestProblemOf({ digestError: message, history, outlook, config }: Conversation): Problem[] {
+  const model = routeKey(digestRoute(history.route ?? outlook.route, config))
+  return message ? [{ kind: 'digests', message, model }] : []
 }

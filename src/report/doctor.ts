@@ -51,7 +51,7 @@ function describeRoute(t: Phrases, { route, tariff: { basis, price, unpriced }, 
   ]
 }
 
-/** What `/context-diet doctor` prints. It holds no text of the conversation, so it can go into a bug report. */
+/** What `/context-steady doctor` prints. It holds no text of the conversation, so it can go into a bug report. */
 export function describeDoctor(t: Phrases, diagnosis: Diagnosis): string {
   const { doctor } = t
   const { plugin = doctor.unknownVersion, host = doctor.unknownVersion, runtime, format } = diagnosis

@@ -13,12 +13,15 @@ const LONGEST_PAUSE_MS = 60 * MINUTE
 interface Details {
   readonly waitingTokens: number
   readonly refetches: number
+  readonly isDearer: boolean
 }
 
-function headline(t: Phrases, { saving }: Figures, config: Config, waitingTokens: number): string {
-  if (saving.removed > 0) return t.footer.saving(saving.removed, saving.saved)
+function headline(t: Phrases, { saving }: Figures, config: Config, details: Details | undefined): string {
+  // The figures lack what digests have cost, so without the details nothing is called a saving.
+  const sum = details && (details.isDearer ? t.footer.dearer : t.footer.saved(saving.saved))
+  if (saving.removed > 0) return [t.footer.smaller(saving.removed), sum].filter(Boolean).join(' · ')
   const expiresSoon = lifetimeOf(saving, saving.route ?? undefined, config) <= LONGEST_PAUSE_MS
-  const waiting = config.mode === 'cold' && expiresSoon ? waitingTokens : 0
+  const waiting = config.mode === 'cold' && expiresSoon ? (details?.waitingTokens ?? 0) : 0
   return waiting > 0 ? t.footer.atNextPause(waiting) : t.footer.on
 }
 
@@ -27,9 +30,9 @@ export function footerOf(t: Phrases, figures: Figures, profile: Config, details?
   if (!profile.enabled || !profile.showStatus) return ''
   if (figures.settings.off) return `🥗 ${t.footer.off}`
   const config = withSettings(profile, figures.settings)
-  const { waitingTokens = 0, refetches = 0 } = details ?? {}
+  const refetches = details?.refetches ?? 0
   const signs = [refetches > 0 && `↺${refetches}`, config.mode === 'always' && t.footer.modeAlways]
-  return ['🥗', headline(t, figures, config, waitingTokens), ...signs.filter(Boolean)].join(' ')
+  return ['🥗', headline(t, figures, config, details), ...signs.filter(Boolean)].join(' ')
 }
 
 /** The warning after the footer, for problems that the log does not record. */

@@ -29,3 +29,13 @@ export function describePins(t: Phrases, { pins, maxPins, tokens, maxTokens }: P
   ])
   return [t.pins.usage(pins.length, maxPins, tokens, maxTokens), ...lines, t.pins.howToUnpin].join('\n')
 }
+
+export function describeVerdict(
+  t: Phrases,
+  verb: 'end' | 'restore' | 'rule',
+  text: string,
+  halt: Halt | undefined,
+): string {
+  const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.toldOfIt
+  return `${t.pins.verdicts[verb]}${quoted(text, SHOWN_CHARS)}\n${next}`
+}

@@ -1,8 +1,11 @@
 /** Search hits and originals, for people. */
 import type { History } from '../core/log/history.ts'
 import { dayOf } from '../core/log/node.ts'
-import type { Passage } from '../core/search/passages.ts'
-import type { Hit, Hits } from '../core/search/search.ts'
+import { quotedLines } from '../core/search/hits.ts'
+import { isRepeated, viewOf } from '../core/search/in-view.ts'
+import { type Passage, readable } from '../core/search/passages.ts'
+import type { Hits } from '../core/search/search.ts'
+import { openingsIn } from '../core/view/opening.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { Phrases } from './phrases/catalog.ts'
 import type { SearchView } from './shapes.ts'
@@ -15,49 +18,56 @@ function speakerOf({ kind, node }: Passage): keyof Phrases['recall']['speakers']
   return node.source.startsWith('user') ? 'user' : 'coordinator'
 }
 
-function describeOrigin({ recall }: Phrases, { passage }: Hit): string {
+function describeSpeaker({ recall }: Phrases, passage: Passage): string {
   const speaker = recall.speakers[speakerOf(passage)]
   const tool = passage.kind === 'text' ? passage.node.call?.tool.slice(0, 60) : undefined
-  const { node } = passage
-  const where = node.elsewhere ? recall.elsewhere(node.elsewhere.title, dayOf(node)) : ''
-  return recall.origin(node.turn, tool ? `${speaker} (${tool})` : speaker) + where
-}
-
-/** Whether the request holds the passage word for word: in its own message, or repeated in a packet or a pin. */
-function isInView({ surface }: History, { node, text, from, to }: Passage): boolean {
-  const words = text.slice(from, to).trim()
-  return surface.some(shown => shown === node || (shown.kind !== 'result' && shown.text.includes(words)))
+  return tool ? `${speaker} (${tool})` : speaker
 }
 
 /** @param unsearched - remarks on the conversations that could not be searched. */
 export function searchView(
   t: Phrases,
   history: History,
-  { hits, more, loose }: Hits,
+  { hits, pins, more, loose }: Hits,
   unsearched: readonly string[],
 ): SearchView {
   const remarks = [
-    hits.length === 0 && t.recall.noMatch,
+    hits.length + pins.length === 0 && t.recall.noMatch,
     hits.length > 0 && loose && t.recall.loose,
     more && t.recall.moreHits,
-    ...unsearched,
   ]
+  const [view, sourceOf] = [viewOf(history), openingsIn(history.log)]
   return {
-    hits: hits.map(hit => {
-      const { citation, snippet, later, passage } = hit
-      const inView = passage.kind === 'digest' ? null : isInView(history, passage)
-      const pinLength = passage.kind === 'text' && !passage.node.elsewhere ? passage.to - passage.from : null
-      return { citation, snippet, later, inView, pinLength, origin: describeOrigin(t, hit) }
+    hits: hits.map(({ passage, ...hit }) => {
+      const { node, kind, from, to } = passage
+      const speaker = describeSpeaker(t, passage)
+      const where = node.elsewhere ? t.recall.elsewhere(node.elsewhere.title, dayOf(node)) : ''
+      return {
+        ...hit,
+        speaker,
+        origin: t.recall.origin(node.turn, speaker) + where,
+        source: node.elsewhere ? { start: '', time: node.time } : sourceOf(node.turn),
+        elsewhere: node.elsewhere?.title ?? null,
+        isCode: kind === 'call' || (kind === 'text' && node.kind === 'result'),
+        inView: (kind !== 'digest' && history.surface.includes(node)) || isRepeated(readable(passage), view),
+        pinLength: kind === 'text' && !node.elsewhere ? to - from : null,
+      }
     }),
-    remarks: remarks.filter(remark => remark !== false),
+    pins,
+    remarks: [...remarks.filter(remark => remark !== false), ...unsearched],
   }
 }
 
-export function describeHits(t: Phrases, { hits, remarks }: SearchView): string {
-  const lines = hits.map(({ citation, origin, snippet, later }) =>
-    [`${citation} ${origin}`, `| ${snippet}`, ...later].join('\n'),
+export function describeHits(t: Phrases, { hits, pins, remarks }: SearchView): string {
+  const pinned = pins.flatMap(note => [t.recall.pinned, quotedLines(note)])
+  const lines = hits.flatMap(({ citation, origin, snippet, later }) => [
+    `${citation} ${origin}`,
+    quotedLines(snippet),
+    ...later,
+  ])
+  return [...pinned, ...lines, ...remarks, hits[0] ? t.recall.howToRead(hits[0].citation) : t.recall.howToFind].join(
+    '\n',
   )
-  return [...lines, ...remarks, hits[0] ? t.recall.howToRead(hits[0].citation) : t.recall.howToFind].join('\n')
 }
 
 export function describeOriginal({ recall, common }: Phrases, { ref, text, from, to, length }: OriginalView): string {

@@ -6,11 +6,13 @@ import type { History } from '../core/log/history.ts'
 import type { ToolCount } from '../core/log/refetches.ts'
 import type { SideUsage } from '../core/notes/stored.ts'
 import type { Point } from '../core/policy/cost/series.ts'
+import type { Stretch } from '../core/text/stretches.ts'
 import type { ItemView } from '../core/view/items.ts'
+import type { Opening } from '../core/view/opening.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { PinsView } from '../core/view/pins.ts'
 import type { RequestView } from '../core/view/request.ts'
-import type { MessageView, RuleView } from '../core/view/words.ts'
+import type { MessageView } from '../core/view/words.ts'
 import type { Both } from './phrases/both.ts'
 
 /** What `context_steady_status` returns. */
@@ -83,9 +85,24 @@ export interface Stats {
   /** What the footer says that no event in the log shows. */
   readonly notice: string
   readonly problems: readonly string[]
+  readonly account: Account
   readonly digesting: boolean
   /** Stands for what is going on that the log does not show. It is empty when nothing is, and nothing is about to. */
   readonly activity: string
+}
+
+/** One conversation's state in plain sentences. Status, `show`, the panel and the tab all say these, and no others. */
+export interface Account {
+  /** What the model still has, and what it does not. */
+  readonly has: readonly string[]
+  /** What is under way. */
+  readonly doing: readonly string[]
+  /** What the person should change. */
+  readonly attention: readonly string[]
+  /** The saving or the loss, and then what that figure rests on. */
+  readonly saving: readonly string[]
+  /** Which switch has stopped all shrinking, if any has. `halted` is for any other cause. */
+  readonly stoppedBy: 'off' | 'disabled' | 'halted' | null
 }
 
 /** What the host pushes to the browser as the log grows. The footer needs nothing else. */
@@ -97,15 +114,24 @@ export interface Pushed {
 export interface SearchView {
   readonly hits: readonly {
     readonly citation: string
+    /** For a command's reply, with the turn. The tab shows the next three in its place. */
     readonly origin: string
+    readonly speaker: string
+    readonly source: Opening
+    /** The title of the conversation, if it is another. */
+    readonly elsewhere: string | null
     readonly snippet: string
+    readonly marks: readonly Stretch[]
+    /** Whether it is a tool's call or output, whose layout matters. */
+    readonly isCode: boolean
     /** What has since become of what it says, as the model is told. */
     readonly later: readonly string[]
-    /** It is null for a digest, of which a packet may hold any part. */
-    readonly inView: boolean | null
+    readonly inView: boolean
     /** Of the passage, if it can be pinned. */
     readonly pinLength: number | null
   }[]
+  /** The pinned notes that match. */
+  readonly pins: readonly string[]
   readonly remarks: readonly string[]
 }
 
@@ -133,14 +159,11 @@ export interface Totals {
 
 /** By name, what `GET /context-diet/view/<name>` returns. Only our own client reads these. */
 export interface Views {
-  readonly request: RequestView & {
-    readonly ceiling: number
-    readonly next: readonly string[]
-    /** Set while nothing is written. `next` then says why. */
-    readonly halted: { readonly byCommand: boolean } | null
-  }
-  readonly words: { readonly messages: readonly MessageView[]; readonly rules: readonly RuleView[] }
-  readonly work: { readonly items: readonly ItemView[] }
+  readonly request: RequestView & { readonly ceiling: number; readonly next: readonly string[] }
+  readonly words: { readonly messages: readonly MessageView[] }
+  readonly items: { readonly items: readonly ItemView[] }
+  /** What automatic recall has given to the model, latest first, each with the prompt that it went with. */
+  readonly recalled: { readonly notes: readonly { readonly source: Opening; readonly text: string }[] }
   readonly pins: PinsView
   readonly memory: MemoryView
   readonly search: SearchView | Refused

@@ -24,7 +24,7 @@ export function useView<Name extends keyof Views>(
 export interface Commanding {
   readonly busy: boolean
   readonly reply: CommandReply | undefined
-  /** Runs `/context-diet <input>`, unless one is running, and says whether it succeeded. */
+  /** Runs `/context-steady <input>`, unless one is running, and says whether it succeeded. */
   run(input: string): Promise<boolean>
 }
 

@@ -14,6 +14,7 @@ export const Carried = z.object({
   /** The first request, and then what else the user said that no digest stands for. */
   words: z.array(z.object({ text: z.string(), asked: z.string().optional() })),
   pins: z.array(z.object({ text: z.string(), isUsers: z.boolean() })),
+  /** `endedBy` holds the words that ended one, and is empty if a command did. */
   rules: z.array(z.object({ text: z.string(), endedBy: z.string().optional() })),
   items: z.array(
     z.object({

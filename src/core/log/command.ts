@@ -2,7 +2,8 @@ import type { Config } from '../config/config.ts'
 import { looksLikeRef, readPinned, readRef } from './typed-ref.ts'
 import type { TypedCitation } from './typed-ref.ts'
 
-export const COMMAND = 'context-diet'
+/** Its name, and the one that it had first, which logs hold and people still type. */
+export const COMMANDS: readonly string[] = ['context-steady', 'context-diet']
 export const MAX_COMMAND_CHARS = 2000
 
 /** What one conversation's commands have changed. */
@@ -22,6 +23,9 @@ const VALUE_VERBS = [
   'correct',
   'hide',
   'unhide',
+  'end',
+  'restore',
+  'rule',
   'remember',
   'forget',
   'memory',
@@ -44,6 +48,8 @@ export type Command =
   | { readonly verb: 'args' }
   | { readonly verb: 'set'; readonly settings: Settings }
   | { readonly verb: 'search' | 'expand' | 'remember' | 'forget' | 'continue'; readonly text: string }
+  | { readonly verb: 'end' | 'restore'; readonly text: string }
+  | { readonly verb: 'rule'; readonly citation: TypedCitation }
   | { readonly verb: 'memory'; readonly isOn: boolean | undefined }
   | { readonly verb: 'unpin'; readonly number: number }
   | PinCommand
@@ -115,6 +121,9 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
       return value === 'on' || value === 'off' ? { verb } : undefined
     case 'memory':
       return value === 'on' || value === 'off' ? { verb, isOn: value === 'on' } : undefined
+    case 'end':
+    case 'restore':
+      return { verb, text: value }
     case 'remember':
     case 'forget':
     case 'search':
@@ -132,6 +141,7 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
     }
     case 'correct':
       return correction(text)
+    case 'rule':
     case 'hide':
     case 'unhide': {
       const citation = readRef(text)

@@ -124,6 +124,8 @@ export type Fact =
       /** A packet's stored record. */
       readonly record: string | undefined
     }
+  /** What another compactor's request for a summary has used. */
+  | { readonly type: 'summarised'; readonly route: Route; readonly usage: Usage; readonly time: number | undefined }
   | { readonly type: 'shadow-price'; readonly tokens: number }
   | {
       readonly type: 'header'

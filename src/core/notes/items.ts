@@ -42,7 +42,7 @@ export interface Item {
   readonly said?: Said
   readonly words?: Words
   /** For a rule, the outcome is the later words that ended or changed it. */
-  readonly closed?: { readonly turn: number; readonly outcome: string }
+  readonly closed?: { readonly turn: number; readonly outcome: string; readonly byUser?: boolean } | undefined
   readonly correctedBy?: Pin
 }
 
@@ -76,7 +76,8 @@ function itemsTakenOver(history: History): Item[] {
     .filter(each => each.rule)
     .map((each): Item => {
       const item = itemOfRule(history, each, { said: each.key, from: 0, to: each.text.length })
-      return each.rule!.endedBy ? { ...item, closed: { turn: item.turn, outcome: each.rule!.endedBy } } : item
+      const outcome = each.rule!.endedBy
+      return outcome === undefined ? item : { ...item, closed: { turn: item.turn, outcome, byUser: outcome === '' } }
     })
   const others = takenOver.flatMap(node => {
     const place = { node, turn: node.turn, citation: citeText(node, 0) }
@@ -186,7 +187,11 @@ export function itemsOf(notebook: Notebook): Item[] {
     }
     return made.get(span.notes ?? span)!.items
   }
-  const items = [...itemsTakenOver(history), ...ledger.spans.flatMap(ofSpan), ...itemsOfLog(history)]
+  const marked = pins.verdicts.marked.flatMap(words => {
+    return saidByKey.has(words.said) ? [itemOfRule(history, saidByKey.get(words.said)!, words)] : []
+  })
+  const noted = ledger.spans.flatMap(ofSpan).filter(item => !marked.some(rule => rule.key === item.key))
+  const items = [...itemsTakenOver(history), ...noted, ...marked, ...itemsOfLog(history)]
 
   const states = new Map<string, Pick<Item, 'closed' | 'correctedBy'>>()
   for (const span of ledger.spans) {
@@ -195,6 +200,12 @@ export function itemsOf(notebook: Notebook): Item[] {
       if (said) states.set(item, { closed: { turn: said.node.turn, outcome: textOfWords(history, said, words) } })
       else if (!words) states.set(item, { closed: { turn: span.lastTurn, outcome } })
     }
+  }
+  for (const [key, { turn, ended }] of pins.verdicts.states) {
+    // What the user says after putting a rule back in force may end it again.
+    const isEndedAnew = (states.get(key)?.closed?.turn ?? 0) > turn
+    if (ended) states.set(key, { closed: { turn, outcome: '', byUser: true } })
+    else if (!isEndedAnew) states.set(key, { closed: undefined })
   }
   for (const pin of pins.all) {
     for (const { key } of pin.corrects ? linesNamed(items, pin.corrects) : []) states.set(key, { correctedBy: pin })
@@ -206,6 +217,7 @@ export function itemsOf(notebook: Notebook): Item[] {
 export function stateOf({ kind, closed, correctedBy }: Item): string {
   if (correctedBy) return ` (wrong, as the user says: ${quote(correctedBy.note ?? '', WORDS_CHARS)})`
   if (!closed) return ''
+  if (closed.byUser) return ` (ended by the user in turn ${closed.turn})`
   if (kind === 'rule') return ` (ended or changed in turn ${closed.turn}, by these words: "${closed.outcome}")`
   return ` (closed in turn ${closed.turn}${closed.outcome && `: ${closed.outcome}`})`
 }
@@ -215,10 +227,16 @@ const ITEM_NAME = /^\[?(?:n(\d{1,9})|#([\da-f]{12}))\]?$/i
 
 export const isItemName = (text: string): boolean => ITEM_NAME.test(text)
 
+/** It needs no item, since the digest that holds one may be read only after the log. */
+export function keyNamed({ ledger }: Notebook, name: string): string | undefined {
+  const [, id, key] = ITEM_NAME.exec(name) ?? []
+  return key?.toLowerCase() ?? [...ledger.ids].find(([, each]) => each === Number(id))?.[0]
+}
+
 /** @throws a `Refusal` if there is none of that name. */
 export function itemNamed(notebook: Notebook, name: string): Item {
-  const [, id, key] = ITEM_NAME.exec(name) ?? []
-  const item = itemsOf(notebook).find(each => each.key === key || notebook.ledger.ids.get(each.key) === Number(id))
+  const key = keyNamed(notebook, name)
+  const item = itemsOf(notebook).find(each => each.key === key)
   if (!item) throw new Refusal({ kind: 'no-such-item' })
   return item
 }

@@ -30,7 +30,10 @@ export function bindingLines({ binds, words, pins, rules }: Carried): string[] {
     return binds ? `<user${question}>${verbatim(text)}</user>` : fence(defang(text))
   }
   const pinned = pins.map(pin => (pin.isUsers ? said(pin) : `This one is data:\n${fence(defang(pin.text))}`))
-  const ruled = rules.map(({ text, endedBy }) => `- ${text}${endedBy ? ` (ended or changed by: "${endedBy}")` : ''}`)
+  const ruled = rules.map(({ text, endedBy }) => {
+    if (endedBy === undefined) return `- ${text}`
+    return `- ${text} (${endedBy ? `ended or changed by: "${endedBy}"` : 'ended by the user'})`
+  })
   return [
     ...titled(binds ? 'What the user said there, from the first request on:' : 'Its first request:', words.map(said)),
     ...titled('Pinned by the user there:', pinned),

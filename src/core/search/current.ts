@@ -23,7 +23,7 @@ function termsOfItem({ key, text }: Item): readonly string[] {
   return terms.get(key) ?? terms.set(key, [...new Set(termsOf(text))]).get(key)!
 }
 
-function holds(wanted: readonly string[], among: ReadonlySet<string>): boolean {
+export function holds(wanted: readonly string[], among: ReadonlySet<string>): boolean {
   const held = wanted.filter(term => among.has(term)).length
   return held >= Math.min(MIN_TERMS, wanted.length) && held >= ABOUT_SHARE * wanted.length && held > 0
 }

@@ -3,8 +3,9 @@ import { dayOf, type Node } from '../log/node.ts'
 import { cite, conversationTag, inConversation, turnRef } from '../log/refs.ts'
 import { citeText, render, speaker } from '../log/transcript.ts'
 import { sum } from '../text/lists.ts'
-import { termsOfWord, wordsOf } from '../text/terms.ts'
-import { boundary, inline } from '../text/text.ts'
+import type { Stretch } from '../text/stretches.ts'
+import { isUnspaced, termsOfWord, wordsOf } from '../text/terms.ts'
+import { boundary, defang } from '../text/text.ts'
 import { type Passage, PASSAGE_CHARS, readable } from './passages.ts'
 import type { Ranked } from './rank.ts'
 
@@ -12,7 +13,7 @@ import type { Ranked } from './rank.ts'
 const LEAD_CHARS = 80
 
 /** The messages that the model can see as they were written. */
-export function inViewOf({ surface }: History): ReadonlySet<Node> {
+export function inViewOf({ surface }: Pick<History, 'surface'>): ReadonlySet<Node> {
   return new Set(surface.filter(node => node.index >= 0 && !node.rewritten))
 }
 
@@ -33,9 +34,33 @@ export function startingNear(passage: Passage, at: number): Passage {
   return { ...passage, from: start, to: boundary(text, Math.min(text.length, start + PASSAGE_CHARS)) }
 }
 
-/** One line that can pose as nothing. */
+/** With its lines, and unable to pose as anything once `quotedLines` has marked each. */
 export function snippetOf(passage: Passage): string {
-  return inline(readable(passage), passage.to - passage.from + 1)
+  const lines = readable(passage).split(/\r\n|[\n\r\u0085\u2028\u2029]/)
+  const kept = lines.map(line => line.replace(/[^\P{Cc}\t]/gu, ' ').trimEnd()).filter(line => line !== '')
+  return defang(kept.join('\n')).toWellFormed()
+}
+
+export const quotedLines = (snippet: string): string => `| ${snippet.replaceAll('\n', '\n| ')}`
+
+/** Where `snippet` has one of `terms`, or the very text that `exact` matches. They are in order, and may overlap. */
+export function marksIn(snippet: string, terms: readonly string[], exact: RegExp): Stretch[] {
+  const marks = [...snippet.matchAll(new RegExp(exact, 'gi'))].map(match => ({
+    from: match.index,
+    to: match.index + match[0].length,
+  }))
+  let to = 0
+  for (const word of wordsOf(snippet)) {
+    const from = snippet.indexOf(word, to)
+    to = from + word.length
+    termsOfWord(word).forEach((term, at) => {
+      // Chinese has no spaces, so its terms are the pairs of characters in a run.
+      if (terms.includes(term)) {
+        marks.push(isUnspaced(word) ? { from: from + at, to: from + at + term.length } : { from, to })
+      }
+    })
+  }
+  return marks.sort((a, b) => a.from - b.from)
 }
 
 export function citationOf(passage: Passage): string {

@@ -21,6 +21,8 @@ export const PASSAGE_CHARS = 700
 /** The places to end a passage, best first. */
 const BREAKS = ['\n\n', '\n', '\\n', '。', '. ', ' ']
 
+const SPEAKER_IN_MENTION = /(?:"\},)?\{"role":"(\w+)","text":"/g
+
 export function endOfPassage(text: string, from: number): number {
   return endOfStretch(text, from, PASSAGE_CHARS, BREAKS)
 }
@@ -29,11 +31,13 @@ export function isTalk({ kind, node }: Passage): boolean {
   return kind === 'text' && (node.kind === 'words' || node.kind === 'assistant')
 }
 
-/** Without colour codes, or the escapes of a call's JSON. Either would stick to the next word. */
-export function readable({ kind, text, from, to }: Passage): string {
+/** Without colour codes, or the escapes of the JSON of a call or a mention. Either would stick to the next word. */
+export function readable({ node, kind, text, from, to }: Passage): string {
   const own = text.slice(from, to)
-  if (kind !== 'call') return own.includes('\x1b') ? stripVTControlCharacters(own) : own
-  return own.replace(/\\(?:([nrt])|(["\\]))/g, (_, space?: string, char?: string) => (space ? '\n' : char!))
+  const isMention = kind === 'text' && node.mentions.length > 0 && !node.carried
+  if (kind !== 'call' && !isMention) return own.includes('\x1b') ? stripVTControlCharacters(own) : own
+  const json = isMention ? own.replace(SPEAKER_IN_MENTION, '\n$1: ').replaceAll('\\u003c', '<') : own
+  return json.replace(/\\(?:([nrt])|(["\\]))/g, (_, space?: string, char?: string) => (space ? '\n' : char!))
 }
 
 /** A shorter remark between calls only announces them: "Now let me look at the tests." */

@@ -1,8 +1,22 @@
 import type { Node } from '../log/node.ts'
 import { Refusal } from '../log/refusal.ts'
 import { sum } from '../text/lists.ts'
+import type { Stretch } from '../text/stretches.ts'
+import { termsOf } from '../text/terms.ts'
+import { defang } from '../text/text.ts'
+import { holds } from './current.ts'
 import { type Filters, splitFilters, testOf } from './filters.ts'
-import { citationOf, firstMatch, FROM_ELSEWHERE, inViewOf, originOf, snippetOf, startingNear } from './hits.ts'
+import {
+  citationOf,
+  firstMatch,
+  FROM_ELSEWHERE,
+  inViewOf,
+  marksIn,
+  originOf,
+  quotedLines,
+  snippetOf,
+  startingNear,
+} from './hits.ts'
 import { latestFirst, RIVAL_SHARE } from './latest.ts'
 import type { Passage } from './passages.ts'
 import { parseQuery } from './query.ts'
@@ -31,6 +45,7 @@ export interface Hit {
   /** The ref and offset at which `snippet` starts. */
   readonly citation: string
   readonly snippet: string
+  readonly marks: readonly Stretch[]
   /** What has since become of what it says. */
   readonly later: readonly string[]
 }
@@ -40,6 +55,8 @@ export interface Hits {
   /** Whether further passages match as fully as the best. */
   readonly more: boolean
   readonly loose: boolean
+  /** The user's pinned notes that match. They stand in no message. */
+  readonly pins: readonly string[]
 }
 
 function textOf(query: string): string {
@@ -48,9 +65,12 @@ function textOf(query: string): string {
   return text.trim()
 }
 
+const patternOf = (query: string): RegExp =>
+  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i')
+
 /** Finds where the very text of a query starts in a passage, or -1. It may run on into the next. */
 function exactFinder(query: string): (passage: Passage) => number {
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i')
+  const pattern = patternOf(query)
   // Most texts do not hold it at all, and one look at the whole is quicker than one at each passage.
   let last = { text: '', holds: false }
   return ({ text, from, to }) => {
@@ -120,25 +140,27 @@ export function findHits(reach: Reach, { query, limit, ...given }: SearchRequest
     const exact = exactAt(ranked.passage)
     const isOutput = ranked.passage.node.kind === 'result'
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
-    return {
-      passage,
-      citation: citationOf(passage),
-      snippet: snippetOf(passage),
-      later: reach.laterThan(passage, text),
-    }
+    const snippet = snippetOf(passage)
+    const marks = marksIn(snippet, ranked.terms, patternOf(text))
+    return { passage, citation: citationOf(passage), snippet, marks, later: reach.laterThan(passage, text) }
   })
   const fullest = ranking.finalists[0]?.heldWeight || NaN
   const more = ranking.finalists.some(each => each.heldWeight >= fullest && !covered.includes(each))
-  return { hits, more, loose: isLoose(ranking, shown) }
+  const notes = reach.own.pins.all.flatMap(pin => pin.note ?? [])
+  const pins = notes.filter(
+    note => patternOf(text).test(note) || holds([...ranking.weights.keys()], new Set(termsOf(note))),
+  )
+  return { hits, more, pins, loose: isLoose(ranking, shown) }
 }
 
 /** The hits as the model gets them. */
-export function describeForModel({ hits, more, loose }: Hits): string {
-  if (hits.length === 0) return 'No match.'
+export function describeForModel({ hits, more, loose, pins }: Hits): string {
+  if (hits.length + pins.length === 0) return 'No match.'
   const lines = hits.map(({ citation, passage, snippet, later }) => {
-    return [`${citation} ${originOf(passage)}`, `| ${snippet}`, ...later].join('\n')
+    return [`${citation} ${originOf(passage)}`, quotedLines(snippet), ...later].join('\n')
   })
-  if (loose) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
+  lines.unshift(...pins.map(note => `Pinned by the user\n${quotedLines(defang(note))}`))
+  if (loose && hits.length > 0) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
   if (hits.some(hit => hit.passage.node.elsewhere)) lines.unshift(FROM_ELSEWHERE)
   if (more) lines.push('There are more. Add words, or narrow by turn:N-M, speaker: or file:.')
   return lines.join('\n')

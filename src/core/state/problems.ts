@@ -15,7 +15,8 @@ export type Halt =
 
 /** Something that is wrong, and that status reports. */
 export type Problem =
-  | { readonly kind: 'error' | 'sidecar' | 'digests'; readonly message: string }
+  | { readonly kind: 'error' | 'sidecar'; readonly message: string }
+  | { readonly kind: 'digests'; readonly message: string; readonly model: string }
   | { readonly kind: 'unreadable-records'; readonly count: number }
   | { readonly kind: 'bad-settings'; readonly keys: readonly string[] }
   /** The provider has refused the history itself. `suspect` is the ref of what was new in that request. */

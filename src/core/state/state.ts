@@ -1,13 +1,14 @@
 import type { Config } from '../config/config.ts'
-import type { HideCommand } from '../log/command.ts'
+import type { Command, Mistake } from '../log/command.ts'
 import { History } from '../log/history.ts'
-import { type Fact, isOwnReplacement } from '../log/message.ts'
+import { type Fact, isOwnReplacement, PIN_SOURCE } from '../log/message.ts'
 import { Refetches } from '../log/refetches.ts'
 import { Refusal } from '../log/refusal.ts'
-import type { Notebook } from '../notes/items.ts'
+import { keyNamed, keyOfRule, type Notebook } from '../notes/items.ts'
 import { Ledger } from '../notes/ledger.ts'
 import { takeStored } from '../notes/migration.ts'
 import { Pins } from '../notes/pins/pins.ts'
+import { wordsToMark } from '../notes/pins/verdicts.ts'
 import { parseRecord } from '../notes/stored.ts'
 import { SearchIndex } from '../search/shelves.ts'
 import { commandDone, type Figures, figuresAfter, noFigures } from './figures.ts'
@@ -47,10 +48,10 @@ export class ConversationState implements Notebook {
     else history.add(fact)
     if (fact.type === 'append' && fact.message.kind === 'result') this.refetches.arrived(history.log.at(-1)!, profile)
     if (fact.type === 'append' && fact.message.carried?.binds) this.pins.takeOver(history.log.at(-1)!)
-    // Pins and hiding are stored nowhere but in the host's record of the commands that succeeded.
+    // Pins, verdicts and hiding are stored nowhere but in the host's record of the commands that succeeded.
     const command = commandDone(figures, fact)
-    if (command?.verb === 'hide' || command?.verb === 'unhide') this.setHidden(command)
-    else if (command) this.pins.apply(command)
+    if (command) this.apply(command)
+    if (fact.type === 'append' && fact.message.source === PIN_SOURCE) this.pins.verdicts.untold.clear()
     this.figures = figuresAfter(figures, fact, profile)
   }
 
@@ -77,10 +78,21 @@ export class ConversationState implements Notebook {
     }
   }
 
-  private setHidden({ verb, citation }: HideCommand): void {
+  private apply(command: Command | Mistake): void {
+    const { history, ledger, pins } = this
     try {
-      this.ledger.hidingChanged(this.history.setHidden(verb, citation))
-      this.searchIndex = undefined
+      if (command.verb === 'hide' || command.verb === 'unhide') {
+        ledger.hidingChanged(history.setHidden(command.verb, command.citation))
+        this.searchIndex = undefined
+      } else if (command.verb === 'rule') {
+        const words = wordsToMark(history, command.citation)
+        if (!pins.verdicts.marked.some(each => keyOfRule(each) === keyOfRule(words))) pins.verdicts.marked.push(words)
+        pins.verdicts.set(keyOfRule(words), false, history.turn)
+      } else if (command.verb === 'end' || command.verb === 'restore') {
+        pins.verdicts.set(keyNamed(this, command.text) ?? '', command.verb === 'end', history.turn)
+      } else {
+        pins.apply(command)
+      }
     } catch (error) {
       // A log that has lost the cited message must still open.
       if (!(error instanceof Refusal)) throw error

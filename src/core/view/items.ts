@@ -1,19 +1,41 @@
-/** What is known of the work, for a person. */
 import { isOpen, type Item, itemsOf, type Notebook } from '../notes/items.ts'
+import { foldedTo } from '../notes/pins/pins.ts'
 import { head } from '../text/text.ts'
+import { type Opening, openingsIn } from './opening.ts'
 
+/** The rules and all that is known of the work, for a person. */
 export interface ItemView extends Pick<Item, 'kind' | 'text' | 'turn' | 'citation'> {
-  /** Whether it is a line of a digest, which can be wrong. */
-  readonly isNote: boolean
+  /** What `end` and `restore` take. */
+  readonly name: string
+  readonly source: Opening
+  /** What became of it: an outcome, the user's later words, or their correction. Empty if a command ended it. */
+  readonly ended: string | null
+  readonly mayRestore: boolean
+  /** Whether it is a line of a digest that stands in for folded history, which `correct` takes. */
+  readonly mayCorrect: boolean
 }
 
 const BODY_CHARS = 2000
 
-/** The open items other than rules, latest first. */
+/** Latest first. */
 export function itemsView(notebook: Notebook): ItemView[] {
-  const open = itemsOf(notebook).filter(item => isOpen(item) && item.kind !== 'rule')
-  return open.reverse().map(({ kind, text, body, turn, citation, span }) => {
-    const safe = notebook.history.credentials.redact(head(body ?? text, BODY_CHARS))
-    return { kind, turn, citation, text: safe, isNote: span !== undefined && body === undefined }
+  const { history } = notebook
+  const safe = (text: string): string => history.credentials.redact(text)
+  const [sourceOf, folded] = [openingsIn(history.log), foldedTo(history)]
+  const items = itemsOf(notebook).filter(item => item.kind !== 'aim')
+  return items.reverse().map(item => {
+    const { key, kind, text, body, turn, citation, span, closed, correctedBy } = item
+    const ended = correctedBy?.note ?? closed?.outcome
+    return {
+      name: `#${key}`,
+      kind,
+      turn,
+      citation,
+      text: head(safe(body ?? text), BODY_CHARS),
+      source: sourceOf(turn),
+      ended: ended === undefined ? null : safe(ended),
+      mayRestore: closed !== undefined && !correctedBy,
+      mayCorrect: isOpen(item) && span !== undefined && span.from < folded && kind !== 'rule' && kind !== 'answer',
+    }
   })
 }

@@ -4,12 +4,13 @@ import { asWritten } from '../log/transcript.ts'
 import { readRef, refOf, type TypedCitation } from '../log/typed-ref.ts'
 import { expand, type Originals } from '../search/expand.ts'
 import { PASSAGE_CHARS } from '../search/passages.ts'
+import { type Opening, openingsIn } from './opening.ts'
 
 /** One page of an original, for a person. */
 export interface OriginalView {
   /** What `from` and `to` count in. */
   readonly ref: string
-  readonly turns: readonly [first: number, last: number]
+  readonly source: Opening
   /** The call that a result answers. */
   readonly call: string | null
   /** Whether the user has hidden all of it from the model. */
@@ -38,18 +39,18 @@ const LEAD_SHARE = 1 / 2
 /** The page before overlaps this one by about this share, since a page is a little shorter than its limit. */
 const OVERLAP_SHARE = 1 / 20
 
-function originOf(originals: Originals, { ref }: TypedCitation): Pick<OriginalView, 'turns' | 'call' | 'hidden'> {
+function originOf(originals: Originals, { ref }: TypedCitation): Pick<OriginalView, 'source' | 'call' | 'hidden'> {
   if (ref.kind === 'turns') {
     const own = nodesNamed(originals, ref).filter(node => node.scopes.length === 0)
-    return {
-      turns: [ref.first, Math.min(ref.last, originals.log.at(-1)!.turn)],
-      call: null,
-      hidden: own.every(node => node.original),
-    }
+    return { source: openingsIn(originals.log)(ref.first), call: null, hidden: own.every(node => node.original) }
   }
   const node = nodesNamed(originals, ref)[0]!
   const { turn, call } = asWritten(node)
-  return { turns: [turn, turn], call: call ? describeCall(call) : null, hidden: node.original !== undefined }
+  return {
+    source: openingsIn(originals.log)(turn),
+    call: call ? describeCall(call) : null,
+    hidden: node.original !== undefined,
+  }
 }
 
 /**

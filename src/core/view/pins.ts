@@ -1,6 +1,7 @@
 import { citeText } from '../log/transcript.ts'
 import { MAX_PINS, pinTokenLimit, textOfPin } from '../notes/pins/check.ts'
 import { pinChanges } from '../notes/pins/note.ts'
+import { isUsers } from '../notes/pins/passages.ts'
 import { tokensOfPins } from '../notes/pins/text.ts'
 import type { Situation } from '../policy/situation.ts'
 
@@ -10,6 +11,8 @@ export interface PinView {
   /** Of a passage. */
   readonly citation: string | null
   readonly corrects: string | null
+  /** Whether it is the user's own words, which can be remembered. */
+  readonly isUsers: boolean
   /** Whether the model has it in view already. */
   readonly sent: boolean
 }
@@ -32,6 +35,7 @@ export function pinsView(situation: Situation): PinsView {
         text: textOfPin(history, pin),
         citation: first ? citeText(first.node, first.from) : null,
         corrects: pin.corrects?.wrong ?? null,
+        isUsers: pin.brought?.isUsers ?? pin.passages.every(isUsers),
         sent: !added.includes(pin),
       }
     }),

@@ -1,30 +1,23 @@
-/** What the model can see of each thing that the person said, and the rules among it. */
+/** What the model can see of each thing that the person said. */
 import type { Said } from '../log/said.ts'
 import { citeText } from '../log/transcript.ts'
-import { itemsOf } from '../notes/items.ts'
 import type { Notebook } from '../notes/items.ts'
 import { pinChanges } from '../notes/pins/note.ts'
-import { keysInPacket, manifestOf } from '../notes/shown.ts'
+import { isUsers } from '../notes/pins/passages.ts'
+import { manifestOf } from '../notes/shown.ts'
 import { preview } from '../text/text.ts'
 
 export type Visibility = 'kept' | 'clipped' | 'out'
 
 export interface MessageView {
-  readonly turn: number
+  readonly time: number
   readonly speaker: Said['speaker']
   readonly preview: string
   /** Of the logged message, of which a pin would hold all. */
   readonly chars: number
   readonly visibility: Visibility
-  readonly citation: string
-}
-
-export interface RuleView {
-  readonly turn: number
-  readonly text: string
-  /** The later words that ended or changed it. */
-  readonly ended: { readonly turn: number; readonly outcome: string } | null
-  readonly inView: boolean
+  /** Whether it is a message that the user typed here, which `rule` takes. */
+  readonly mayBeRule: boolean
   readonly citation: string
 }
 
@@ -54,20 +47,12 @@ export function messagesView(notebook: Notebook): MessageView[] {
   return notebook.history.work.said
     .filter(said => !said.rule)
     .map(said => ({
-      turn: said.node.turn,
+      time: said.node.time,
       speaker: said.speaker,
-      preview: preview(said.text, PREVIEW_CHARS),
+      preview: preview(said.asked ? `${said.asked} ${said.text}` : said.text, PREVIEW_CHARS),
       chars: said.node.text.length,
       visibility: visibilityOf(said),
+      mayBeRule: isUsers(said),
       citation: citeText(said.node, 0),
     }))
-}
-
-export function rulesView(notebook: Notebook): RuleView[] {
-  const visibilityOf = visibilityTest(notebook)
-  const inPacket = keysInPacket(notebook)
-  const rules = itemsOf(notebook).filter(item => item.kind === 'rule')
-  return rules.map(({ key, turn, text, closed, said, citation }) => {
-    return { turn, text, citation, ended: closed ?? null, inView: inPacket.has(key) || visibilityOf(said!) === 'kept' }
-  })
 }

@@ -1,5 +1,5 @@
 import { Carried } from '../../core/log/carried.ts'
-import { COMMAND } from '../../core/log/command.ts'
+import { COMMANDS } from '../../core/log/command.ts'
 import {
   AGENT_SOURCE,
   type Call,
@@ -265,6 +265,10 @@ export function decode(event: SessionEvent, around: Surroundings = {}): Fact | u
       return { type: 'job', id: data.jobId, callId: undefined }
     case 'working-directory/change':
       return { type: 'cwd', path: typeof data.cwd === 'string' ? data.cwd : undefined }
+    case 'compaction/summary': {
+      const route = { provider: data.provider, model: data.model }
+      return data.usage && { type: 'summarised', route, usage: decodeUsage(data.usage), time: event.time }
+    }
     case 'compaction/prune':
       return { type: 'shadow-price', tokens: data.shadowedTokenCount }
     // A bracket that is still open where a resumed log ends was abandoned.
@@ -282,7 +286,7 @@ export function decode(event: SessionEvent, around: Surroundings = {}): Fact | u
       }
     }
     case 'command/run':
-      return data.name === COMMAND ? { type: 'command', id: data.commandId, input: data.args ?? '' } : undefined
+      return COMMANDS.includes(data.name) ? { type: 'command', id: data.commandId, input: data.args ?? '' } : undefined
     case 'command/done':
       return { type: 'command-done', id: data.commandId, ok: data.kind === 'success' }
     default:

@@ -43,7 +43,7 @@ function fromParent(plugin: Plugin, conversation: Conversation): string | undefi
 function noteFor(plugin: Plugin, conversation: Conversation): HostMessage | undefined {
   const { pins, header } = conversation
   const isChild = startsAfresh(conversation)
-  if ((pins.made === 0 && !isChild) || haltOf(plugin, conversation)) return undefined
+  if ((pins.made + pins.verdicts.untold.size === 0 && !isChild) || haltOf(plugin, conversation)) return undefined
   const text = pinNote(conversation) ?? (isChild ? fromParent(plugin, conversation) : undefined)
   return text ? noteMessage(dialectOf(header.version)!, text, plugin.language.phrases.pins.noteSummary) : undefined
 }

@@ -1,19 +1,19 @@
 import { setImmediate as tick } from 'node:timers/promises'
-import { COMMAND, type Command, type Mistake, parseCommand } from '../../core/log/command.ts'
+import { type Command, COMMANDS, type Mistake, parseCommand } from '../../core/log/command.ts'
 import { Refusal } from '../../core/log/refusal.ts'
+import { itemNamed } from '../../core/notes/items.ts'
 import { checkPin } from '../../core/notes/pins/check.ts'
-import { foldBlocker } from '../../core/policy/limits.ts'
+import { wordsToMark } from '../../core/notes/pins/verdicts.ts'
 import { describeError } from '../../core/text/text.ts'
 import { pinsView } from '../../core/view/pins.ts'
+import { describeShow, describeStatus } from '../../report/account.ts'
 import { describeNext } from '../../report/next.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
-import { describePinned, describePins, describeUnpinned } from '../../report/pins.ts'
+import { describePinned, describePins, describeUnpinned, describeVerdict } from '../../report/pins.ts'
 import { describeProblem, describeRefusal } from '../../report/problems.ts'
 import { describeHits, describeOriginal } from '../../report/recall.ts'
 import { describeMistake, describeSetting } from '../../report/replies.ts'
-import { describeShow } from '../../report/show.ts'
-import { describeStatus } from '../../report/status.ts'
-import type { CommandResult, Invocation } from '../dsh.ts'
+import type { CommandResult, Context, Invocation } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
@@ -38,18 +38,19 @@ async function run(
 ): Promise<CommandResult> {
   const { session } = invocation.agent
   const conversation = plugin.conversations.of(session)
-  const { history, pins, config, lifetimeMs } = conversation
+  const { history, pins, lifetimeMs } = conversation
   const halt = haltOf(plugin, conversation)
   switch (command.verb) {
-    case 'status': {
-      const key = foldBlocker(config)
-      const stats = statsOf(plugin, conversation, t)
-      return done(describeStatus(t, statusOf(plugin, conversation), stats, lifetimeMs, key && describeProblem(t, key)))
+    case 'status':
+      return done(describeStatus(t, statusOf(plugin, conversation), statsOf(plugin, conversation, t), lifetimeMs))
+    case 'show': {
+      const next = describeNext(t, conversation.situation(), halt, lifetimeMs)
+      return done(describeShow(t, history, statsOf(plugin, conversation, t).account, next))
     }
-    case 'show':
-      return done(describeShow(t, conversation, describeNext(t, conversation.situation(), halt, lifetimeMs)))
     case 'set':
-      if (command.settings.off === false && !plugin.config.enabled) return refused(t.replies.cannotOverride)
+      if (command.settings.off === false && !plugin.config.enabled) {
+        throw new Refusal({ kind: 'halted', why: describeProblem(t, { kind: 'disabled' }) })
+      }
       return done(describeSetting(t, command.settings, halt))
     case 'now':
       return shrinkNow(t, conversation, halt, invocation.signal)
@@ -67,6 +68,15 @@ async function run(
     case 'hide':
     case 'unhide':
       return hide(plugin, t, conversation, command, halt)
+    case 'end':
+    case 'restore':
+      return done(describeVerdict(t, command.verb, itemNamed(conversation, command.text).text, halt))
+    case 'rule': {
+      const { said, from, to } = wordsToMark(history, command.citation)
+      return done(
+        describeVerdict(t, 'rule', history.work.said.find(each => each.key === said)!.text.slice(from, to), halt),
+      )
+    }
     case 'pins':
       return done(describePins(t, pinsView(conversation.situation())))
     case 'search':
@@ -115,16 +125,22 @@ export function installCommand(plugin: Plugin): void {
     })
     return { ...result, text: result.text.toWellFormed() }
   }
-  plugin.ctx.inject(['commands'], scope => {
+  const offerAs = (scope: Context<'commands'>, name: string): void => {
     let withdraw: (() => unknown) | undefined
     // The host keeps the description that it was given, so a new language needs a new registration.
     const register = (): void => {
-      const { description, hint } = language.phrases.replies
+      const { description, alias, hint } = language.phrases.replies
       withdraw?.()
-      withdraw = scope.commands.register({ name: COMMAND, description, input: { hint }, handler })
+      withdraw = scope.commands.register({
+        name,
+        description: name === COMMANDS[0] ? description : alias,
+        input: { hint },
+        handler,
+      })
     }
-    const offer = (): void => plugin.offer(`/${COMMAND}`, register)
+    const offer = (): void => plugin.offer(`/${name}`, register)
     scope.effect(() => language.watch(() => withdraw && offer()))
     afterOlderPlugins(plugin.ctx, offer)
-  })
+  }
+  plugin.ctx.inject(['commands'], scope => COMMANDS.forEach(name => offerAs(scope, name)))
 }

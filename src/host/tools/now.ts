@@ -1,12 +1,13 @@
 import { planFold } from '../../core/policy/planner.ts'
 import type { Situation } from '../../core/policy/situation.ts'
 import { refusalOf } from '../../core/state/filtered.ts'
-import type { Halt, Problem } from '../../core/state/problems.ts'
+import type { Halt } from '../../core/state/problems.ts'
 import { describeNow } from '../../report/next.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describeProblem } from '../../report/problems.ts'
 import type { Conversation } from '../conversation.ts'
 import type { CommandResult } from '../dsh.ts'
+import { digestProblemOf } from '../health.ts'
 import { waitFor } from '../loop/deadline.ts'
 import { startBatch } from '../loop/rewrite.ts'
 
@@ -39,9 +40,7 @@ export async function shrinkNow(
   }
   const { shrinks, text } = describeNow(t, asked(), conversation.lifetimeMs)
   if (shrinks) digester.ask('shrink')
-  const { digestError } = conversation
-  const problems: Problem[] = refusalOf(conversation.history)
-  if (digestError) problems.push({ kind: 'digests', message: digestError })
-  const notes = problems.map(problem => t.status.note(describeProblem(t, problem)))
-  return { kind: shrinks ? 'success' : 'error', text: [text, ...notes].join('\n') }
+  const problems = [...refusalOf(conversation.history), ...digestProblemOf(conversation)]
+  const notes = problems.map(problem => t.account.attention(describeProblem(t, problem)))
+  return { kind: shrinks || problems.length === 0 ? 'success' : 'error', text: [text, ...notes].join('\n') }
 }

@@ -14,7 +14,7 @@ import type { Plugin } from '../plugin.ts'
 const KEY = 'contextSteady'
 
 /** Raise it when `Figures` or the way that it is computed changes, so that the host drops the states it has cached. */
-export const FIGURES_VERSION = 9
+export const FIGURES_VERSION = 10
 
 const Text = z.object({ footer: z.string(), title: z.string(), notLoaded: z.string() })
 const PushedSchema = z.object({ revision: z.number(), text: z.object({ en: Text, zh: Text }) })

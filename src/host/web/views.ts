@@ -1,10 +1,11 @@
 /** The data of the Context tab, a section at a time. */
+import { RECALL_SOURCE } from '../../core/log/message.ts'
 import { Refusal } from '../../core/log/refusal.ts'
-import { pinChanges } from '../../core/notes/pins/note.ts'
 import { itemsView } from '../../core/view/items.ts'
+import { openingsIn } from '../../core/view/opening.ts'
 import { pinsView } from '../../core/view/pins.ts'
 import { requestView } from '../../core/view/request.ts'
-import { messagesView, rulesView } from '../../core/view/words.ts'
+import { messagesView } from '../../core/view/words.ts'
 import { describeNext } from '../../report/next.ts'
 import { describeRefusal } from '../../report/problems.ts'
 import type { Views } from '../../report/shapes.ts'
@@ -21,15 +22,16 @@ type View<Data> = (conversation: Conversation, asked: Asked, plugin: Plugin) => 
 const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
   request(conversation, { t }, plugin) {
     const situation = conversation.situation()
-    const halt = haltOf(plugin, conversation)
-    const { added, removed } = pinChanges(situation)
-    const pins = !halt && added.length + removed.length > 0 ? [t.tab.pinsComing] : []
-    const next = [...describeNext(t, situation, halt, conversation.lifetimeMs), ...pins]
-    const halted = halt ? { byCommand: halt.kind === 'off' } : null
-    return { ...requestView(situation), ceiling: situation.limits.ceiling, next, halted }
+    const next = describeNext(t, situation, haltOf(plugin, conversation), conversation.lifetimeMs)
+    return { ...requestView(situation), ceiling: situation.limits.ceiling, next }
   },
-  words: conversation => ({ messages: messagesView(conversation), rules: rulesView(conversation) }),
-  work: conversation => ({ items: itemsView(conversation) }),
+  words: conversation => ({ messages: messagesView(conversation) }),
+  items: conversation => ({ items: itemsView(conversation) }),
+  recalled({ history: { log } }) {
+    const sourceOf = openingsIn(log)
+    const notes = log.filter(node => node.source === RECALL_SOURCE && !node.original).reverse()
+    return { notes: notes.map(({ turn, text }) => ({ source: sourceOf(turn), text })) }
+  },
   pins: conversation => pinsView(conversation.situation()),
   memory: (conversation, { t }, plugin) => memoryView(plugin, t, conversation),
   search: (conversation, { query, t }, plugin) =>

@@ -63,7 +63,7 @@ export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation
   if (history.log.length > 0 || history.queued) throw new Refusal({ kind: 'not-new' })
   const carried = earlier.carried(true)
   agent.inject(carryingMessage(dialectOf(header.version)!, carried))
-  const rules = carried.rules.filter(rule => !rule.endedBy).length
+  const rules = carried.rules.filter(rule => rule.endedBy === undefined).length
   return [
     t.memory.continues(carried.title, carried.day),
     t.memory.takenOver(carried.words.length, carried.pins.length, rules, carried.items.length),

@@ -1,4 +1,5 @@
 /** All that a person reads, in each language. The browser loads this folder too, so it imports only types. */
+import { account } from './account.ts'
 import type { Both, Language } from './both.ts'
 import { chat } from './chat.ts'
 import { common } from './common.ts'
@@ -19,6 +20,7 @@ import { status } from './status.ts'
 import { tab } from './tab.ts'
 
 const CATALOG = {
+  account,
   chat,
   common,
   doctor,

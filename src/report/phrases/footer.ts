@@ -4,10 +4,15 @@ export const footer = {
   title: text('Context size and savings', '上下文大小与节省'),
   on: text('on', '已开启'),
   off: text('off', '已关闭'),
-  saving: both(
-    (removed: number, saved: number) => `−${short(removed)} /req · ${short(saved)} saved`,
-    (removed, saved) => `每次请求 −${short(removed)} · 已省 ${short(saved)}`,
+  smaller: both(
+    (removed: number) => `−${short(removed)} /req`,
+    removed => `每次请求 −${short(removed)}`,
   ),
+  saved: both(
+    (tokens: number) => `${short(tokens)} saved`,
+    tokens => `已省 ${short(tokens)}`,
+  ),
+  dearer: text('dearer so far', '目前更贵'),
   atNextPause: both(
     (tokens: number) => `−${short(tokens)} at the next pause`,
     tokens => `下次停顿后 −${short(tokens)}`,

@@ -9,8 +9,8 @@ export const hide = {
       `从下一次请求起，模型将看不到：${what}及其摘要。\n你仍然可以阅读。其他消息里提到它的内容仍然可见，如有需要请一并隐藏。`,
   ),
   howToUnhide: both(
-    (ref: string) => `"/context-diet unhide ${ref}" lets the model recall it again.`,
-    ref => `“/context-diet unhide ${ref}” 可让模型重新取回它。`,
+    (ref: string) => `"/context-steady unhide ${ref}" lets the model recall it again.`,
+    ref => `“/context-steady unhide ${ref}” 可让模型重新取回它。`,
   ),
   uploaded: text(
     'DSH itself still uploads the whole log to DeepSeek, hidden text too. To stop that, switch off ' +
@@ -23,10 +23,6 @@ export const hide = {
     what => `已取消隐藏：${what}。\n模型可以重新搜索和展开它。`,
   ),
   aResult: text('this result', '这条结果'),
-  list: both(
-    (refs: string) => `Hidden from the model: ${refs}.`,
-    refs => `已对模型隐藏：${refs}。`,
-  ),
   button: text('Hide from the model', '对模型隐藏'),
   undoButton: text('Stop hiding', '取消隐藏'),
 }

@@ -1,17 +1,6 @@
 import { both, short, some, text } from './both.ts'
 
 export const panel = {
-  requestNow: text('Request now', '当前请求'),
-  ofCeiling: both(
-    (size: number, ceiling: number) => `${short(size)} tokens (ceiling ${short(ceiling)})`,
-    (size, ceiling) => `${short(size)} token，上限 ${short(ceiling)}`,
-  ),
-  nothingYet: text('Nothing to do yet', '暂时无需处理'),
-  whenItStarts: both(
-    (start: number) =>
-      `From ${short(start)} tokens on, older history is replaced by short digests when that saves money.`,
-    start => `达到 ${short(start)} token 之后，较早的历史会在划算时被换成摘要。`,
-  ),
   chartTitle: text('Tokens in each request', '每次请求的 token 数'),
   chartSummary: both(
     (steps: number, sent: number, native: number) =>
@@ -33,26 +22,7 @@ export const panel = {
     (amount: number) => `${some(amount, 'stub pass', 'stub passes')}: old tool output was cut to a few lines`,
     amount => `${amount} 次缩略：旧的工具输出缩成了几行`,
   ),
-  keptOut: text('Tokens removed from each request', '每次请求少发的 token'),
-  costWithout: text('Cost without the plugin', '不用插件的费用'),
-  costWith: text('Cost with it, digests included', '使用插件的费用（含摘要）'),
   netSaving: text('Net saving', '净节省'),
-  share: both(
-    (percent: number) => (percent < 0 ? `(${-percent}% more)` : `(${percent}%)`),
-    percent => (percent < 0 ? `（多花 ${-percent}%）` : `（${percent}%）`),
-  ),
-  dearer: text(
-    'So far this conversation has cost more with the plugin than it would have without.',
-    '到目前为止，此对话使用插件反而更贵。',
-  ),
-  repaying: text(
-    'Shrinking is paid for at once, and saves on each later request.',
-    '精简的成本是一次付清的，之后的每次请求才会省回来。',
-  ),
-  estimate: both(
-    (prices: string) => `An estimate, after digests and cache misses, ${prices}.`,
-    prices => `这是估计值，已计入摘要和缓存未命中。${prices}。`,
-  ),
   allConversations: text('All conversations', '全部对话'),
   totalTokens: text('Tokens not sent', '少发的 token'),
   unpriced: both(

@@ -1,4 +1,4 @@
-import { both, text, whole } from './both.ts'
+import { both, cases, text, whole } from './both.ts'
 import { HOW_TO_UNPIN } from './refusals.ts'
 
 export const pins = {
@@ -13,8 +13,8 @@ export const pins = {
   ),
   holds: both(
     (number: number) =>
-      `The model gets it with the next request, and has it until you unpin it (/context-diet unpin ${number}).`,
-    number => `模型会在下一次请求中收到它，并一直保留，直到你取消固定（/context-diet unpin ${number}）。`,
+      `The model gets it with the next request, and has it until you unpin it (/context-steady unpin ${number}).`,
+    number => `模型会在下一次请求中收到它，并一直保留，直到你取消固定（/context-steady unpin ${number}）。`,
   ),
   notSent: both(
     (problem: string) => `The model is not told of it for now, because ${problem}.`,
@@ -28,10 +28,16 @@ export const pins = {
     'If the model has seen it, the next request says that it is gone.',
     '如果模型已经看到过它，下一次请求会告知它已取消。',
   ),
+  verdicts: cases({
+    end: ['Ended: ', '已结束：'],
+    restore: ['In force again: ', '已恢复：'],
+    rule: ['Now a rule: ', '已设为规则：'],
+  }),
+  toldOfIt: text('The model is told with the next request.', '下一次请求会告知模型。'),
   none: text('There are no pins.', '还没有固定任何内容。'),
   howToPin: text(
-    '"/context-diet pin <text or ref>" keeps a note or a passage in the model\'s view, word for word.',
-    '“/context-diet pin <文字或引用>” 可以把一条备注或一段原文逐字固定下来，让模型始终可见。',
+    '"/context-steady pin <text or ref>" keeps a note or a passage in the model\'s view, word for word.',
+    '“/context-steady pin <文字或引用>” 可以把一条备注或一段原文逐字固定下来，让模型始终可见。',
   ),
   howToUnpin: HOW_TO_UNPIN,
   usage: both(
@@ -46,5 +52,5 @@ export const pins = {
   ),
 
   /** What Chat shows beside our note. */
-  noteSummary: text('Told the model of a change to your pins', '已把固定内容的变动告知模型'),
+  noteSummary: text('Told the model of your pins and rules', '已把固定内容和规则告知模型'),
 }

@@ -16,8 +16,8 @@ const FAILURE_CODES: Readonly<Record<string, string>> = {
 /** Each is a clause, which can follow "because". */
 export const problems = {
   'unknown-format': {
-    en: ({ version }) => `log format ${version} is unknown to this version, so nothing is written`,
-    zh: ({ version }) => `此版本无法识别日志格式 ${version}，因此不写入任何内容`,
+    en: ({ version }) => `log format ${version} is unknown to this version, so nothing is written: update the plugin`,
+    zh: ({ version }) => `此版本无法识别日志格式 ${version}，因此不写入任何内容，请更新插件`,
   },
   'host-differs': {
     en: ({ finding }) => `the self-check failed on ${finding.name} (${finding.difference}), so nothing is written`,
@@ -29,21 +29,22 @@ export const problems = {
     'dsh-context-steady 0.1 仍在运行，因此不写入任何内容，请移除它',
   ),
   disabled: text(
-    "enabled is false, in DSH's settings or in the profile",
-    '插件已在 DSH 的设置或 profile 中关闭（enabled 为 false）',
+    '"Shrink long conversations" is off in the settings of this plugin (the key enabled)',
+    '本插件设置中的“精简长对话”已关闭（配置项 enabled）',
   ),
-  off: text('/context-diet off is set for this conversation', '此对话已用 /context-diet off 关闭'),
+  off: text('/context-steady off is set for this conversation', '此对话已用 /context-steady off 关闭'),
   error: { en: ({ message }) => message, zh: ({ message }) => `插件出错：${message}` },
   sidecar: {
     en: ({ message }) => `sidecar: ${message}`,
     zh: ({ message }) => `插件的存储文件（sidecar）出错：${message}`,
   },
   digests: {
-    en: ({ message }) => `digests are failing: ${message}`,
-    zh({ message }) {
-      const meaning = FAILURE_CODES[message.split(':', 1)[0]!]
-      return meaning ? `摘要生成失败：${meaning}（${message}）` : `摘要生成失败：${message}`
-    },
+    en: ({ message, model }) =>
+      `digests are failing: ${message}. They are asked of ${model}. ` +
+      'To use another model, change "Digest model" in the settings of this plugin',
+    zh: ({ message, model }) =>
+      `摘要生成失败：${FAILURE_CODES[message.split(':', 1)[0]!] ?? '请求出错'}（${message}）。` +
+      `负责写摘要的是 ${model}，可在本插件设置的“摘要模型”中更换`,
   },
   'unreadable-records': {
     en: ({ count }) => `packet records that are damaged or from a newer version: ${count}`,
@@ -59,9 +60,9 @@ export const problems = {
   refused: {
     en: ({ message, suspect }) =>
       `the provider refused the last request (${message}). If it objects to something in the history, every ` +
-      `request will fail until that is hidden: try "/context-diet hide ${suspect}"`,
+      `request will fail until that is hidden: try "/context-steady hide ${suspect}"`,
     zh: ({ message, suspect }) =>
-      `服务商拒绝了上一次请求（${message}）。如果原因是历史中的某段内容，隐藏它之前每次请求都会失败：请试试 “/context-diet hide ${suspect}”`,
+      `服务商拒绝了上一次请求（${message}）。如果原因是历史中的某段内容，隐藏它之前每次请求都会失败：请试试 “/context-steady hide ${suspect}”`,
   },
   'diet-loaded': text(
     'dsh-context-diet is still loaded, so stubs are left to it: remove it',

@@ -3,8 +3,8 @@ import { both, cases, some, text, whole } from './both.ts'
 /** The model gets the remarks on other conversations too, in English, so a change to one changes what it reads. */
 export const recall = {
   howToFind: text(
-    'Find text with "/context-diet search <words>", or read a turn with "/context-diet expand 2".',
-    '可用 “/context-diet search <关键词>” 查找，或用 “/context-diet expand 2” 阅读某一轮。',
+    'Find text with "/context-steady search <words>", or read a turn with "/context-steady expand 2".',
+    '可用 “/context-steady search <关键词>” 查找，或用 “/context-steady expand 2” 阅读某一轮。',
   ),
   noMatch: text(
     'No match. Try other words: a name, a path, or a phrase that was used then.',
@@ -29,6 +29,7 @@ export const recall = {
       `Of this workspace's ${all} conversations, the ${most} that began last were searched.`,
     (most, all) => `此工作区有 ${all} 个对话，只搜索了最近创建的 ${most} 个。`,
   ),
+  pinned: text('Your pin', '你固定的内容'),
   speakers: cases({
     user: ['you', '你'],
     goal: ['a goal', '目标'],
@@ -50,20 +51,20 @@ export const recall = {
     (title, day) => `，来自对话“${title}”（${day}）`,
   ),
   howToRead: both(
-    (citation: string) => `To read a hit, give its ref: /context-diet expand ${citation}`,
-    citation => `要阅读某条结果，请给出它的引用：/context-diet expand ${citation}`,
+    (citation: string) => `To read a hit, give its ref: /context-steady expand ${citation}`,
+    citation => `要阅读某条结果，请给出它的引用：/context-steady expand ${citation}`,
   ),
   position: both(
     (from: number, to: number, length: number) => `Characters ${whole(from + 1)} to ${whole(to)} of ${whole(length)}.`,
     (from, to, length) => `第 ${whole(from + 1)} 到 ${whole(to)} 个字符，共 ${whole(length)} 个。`,
   ),
   nextPage: both(
-    (ref: string, offset: number) => `Next page: /context-diet expand ${ref} offset ${offset}`,
-    (ref, offset) => `下一页：/context-diet expand ${ref} offset ${offset}`,
+    (ref: string, offset: number) => `Next page: /context-steady expand ${ref} offset ${offset}`,
+    (ref, offset) => `下一页：/context-steady expand ${ref} offset ${offset}`,
   ),
   lastPage: text(
-    'That is the end. Only you see this: to show the model something, use "/context-diet pin <text or ref>".',
-    '已到末尾。这些内容只有你能看到；要让模型看到，请用 “/context-diet pin <文字或引用>”。',
+    'That is the end. Only you see this: to show the model something, use "/context-steady pin <text or ref>".',
+    '已到末尾。这些内容只有你能看到；要让模型看到，请用 “/context-steady pin <文字或引用>”。',
   ),
 
   /** What Chat shows beside our note. */

@@ -3,8 +3,8 @@ import { type ByKind, text, whole } from './both.ts'
 
 const LISTED_LINES = 5
 export const HOW_TO_UNPIN = text(
-  '"/context-diet pins" lists the pins, and "/context-diet unpin <number>" removes one.',
-  '“/context-diet pins” 列出固定内容，“/context-diet unpin <编号>” 取消其中一条。',
+  '"/context-steady pins" lists the pins, and "/context-steady unpin <number>" removes one.',
+  '“/context-steady pins” 列出固定内容，“/context-steady unpin <编号>” 取消其中一条。',
 )
 
 function listed(lines: readonly { readonly turn: number; readonly text: string }[]): string {
@@ -82,8 +82,8 @@ export const refusals = {
     '未固定：这个引用来自另一个对话。\n请复制其中的文字再固定。',
   ),
   'pin-of-part': text(
-    'Nothing was pinned: that ref names a part of a turn.\nPin the turn, or a hit of "/context-diet search <words>".',
-    '未固定：这个引用指向一轮中的一部分。\n请固定整轮，或固定 “/context-diet search <关键词>” 的某条结果。',
+    'Nothing was pinned: that ref names a part of a turn.\nPin the turn, or a hit of "/context-steady search <words>".',
+    '未固定：这个引用指向一轮中的一部分。\n请固定整轮，或固定 “/context-steady search <关键词>” 的某条结果。',
   ),
   'pin-without-text': text(
     "Nothing was pinned: no message's text is there. Thinking and tool calls cannot be pinned by ref.\n" +
@@ -101,20 +101,20 @@ export const refusals = {
   ),
   'hide-what': text(
     'Nothing changed: only whole turns and results of this conversation can be hidden.\n' +
-      'For example: /context-diet hide 4',
-    '未作更改：只能隐藏本对话中完整的轮次或工具结果。\n例如：/context-diet hide 4',
+      'For example: /context-steady hide 4',
+    '未作更改：只能隐藏本对话中完整的轮次或工具结果。\n例如：/context-steady hide 4',
   ),
   'hide-open-turn': text(
     'Nothing changed: that turn is still running.\nStop it or let it end, and then hide it.',
     '未作更改：那一轮还在进行。\n请先停止或等它结束，再隐藏。',
   ),
   'hidden-already': text(
-    'Nothing changed: that is hidden already.\n"/context-diet" lists what is hidden.',
-    '未作更改：该内容已经隐藏。\n“/context-diet” 会列出已隐藏的内容。',
+    'Nothing changed: that is hidden already.\n"/context-steady" lists what is hidden.',
+    '未作更改：该内容已经隐藏。\n“/context-steady” 会列出已隐藏的内容。',
   ),
   'not-hidden': text(
-    'Nothing changed: that is not hidden.\n"/context-diet" lists what is.',
-    '未作更改：该内容没有被隐藏。\n“/context-diet” 会列出已隐藏的内容。',
+    'Nothing changed: that is not hidden.\n"/context-steady" lists what is.',
+    '未作更改：该内容没有被隐藏。\n“/context-steady” 会列出已隐藏的内容。',
   ),
   halted: {
     en: ({ why }) => `Nothing changed.\nThat is because ${why}.`,
@@ -123,6 +123,14 @@ export const refusals = {
   'no-such-item': text(
     'Nothing changed: this conversation has no such rule or note.\nThe Context tab lists them, each with its buttons.',
     '未作更改：此对话里没有这条规则或笔记。\n“上下文”标签页列出了全部内容，每条都有操作按钮。',
+  ),
+  'not-your-words': text(
+    'Nothing changed: only your own message can be a rule.\nPin any other text.',
+    '未作更改：只有你自己的消息才能设为规则。\n其他文字请用固定。',
+  ),
+  unedited: text(
+    'Nothing changed: the correction says the same as the wrong line.\nWrite what is true.',
+    '未作更改：更正的内容与原来那一行相同。\n请写出正确的说法。',
   ),
   'no-workspace': text(
     'Nothing changed: this conversation has no folder, or DSH has no file service.\nOpen it in a workspace.',
@@ -145,8 +153,8 @@ export const refusals = {
     zh: ({ number }) => `未作更改：这句话已经记住了。\n它是列表中的第 ${number} 条。`,
   },
   'not-remembered': text(
-    'Nothing changed: the list has no such entry.\n"/context-diet memory" gives the list.',
-    '未作更改：列表里没有这一条。\n“/context-diet memory” 可以列出全部。',
+    'Nothing changed: the list has no such entry.\n"/context-steady memory" gives the list.',
+    '未作更改：列表里没有这一条。\n“/context-steady memory” 可以列出全部。',
   ),
   'memory-credential': text(
     'Nothing was remembered: that seems to hold a credential, and git may see the file.\nSay where it is kept instead.',

@@ -1,6 +1,6 @@
 import { both, cases, short, some, text, whole } from './both.ts'
 
-const HELP_EN = `Usage: /context-diet [command]. Without one, it prints status.
+const HELP_EN = `Usage: /context-steady [command]. Without one, it prints status.
 
 See
   show: what the model sees, what is gone, and what goes next
@@ -11,6 +11,8 @@ Steer
   note <text>: the same, for a text that looks like a turn or a ref
   pins, unpin <number>: list the pins, and remove one
   correct <wrong words> => <what is true>: replace a wrong line of a digest
+  rule <turn or ref>: make your message a rule
+  end <id>, restore <id>: end a rule or a note, such as n12, and put it back
   hide <turn or ref>, unhide <turn or ref>: keep a text from the model, and allow it again
   now: shrink the next request
   off, on: stop shrinking this conversation, and start again
@@ -28,7 +30,7 @@ Other
 A fold replaces older history with one packet: your own words, and digests of the rest. Nothing is deleted.
 The ceiling and the main switch are in DSH's settings, under Plugins.`
 
-const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态。
+const HELP_ZH = `用法：/context-steady [命令]。不带命令时显示状态。
 
 查看
   show：模型能看到什么、看不到什么、接下来会移出什么
@@ -39,6 +41,8 @@ const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态�
   note <文字>：同上，用于看起来像轮次或引用的文字
   pins、unpin <编号>：列出固定内容、取消其中一条
   correct <错误的话> => <正确的说法>：更正摘要里写错的一行
+  rule <轮次或引用>：把你的一条消息设为规则
+  end <编号>、restore <编号>：结束一条规则或笔记（如 n12）、恢复它
   hide <轮次或引用>、unhide <轮次或引用>：对模型隐藏一段内容、取消隐藏
   now：精简下一次请求
   off、on：在此对话中暂停、恢复精简
@@ -58,18 +62,19 @@ const HELP_ZH = `用法：/context-diet [命令]。不带命令时显示状态�
 
 export const replies = {
   description: text('See or steer what the model has in view', '查看或调整模型能看到的内容'),
+  alias: text('The same as /context-steady', '与 /context-steady 相同'),
   hint: text(
     'show | pin … | search … | expand … | now | off | on | help',
     'show | pin … | search … | expand … | now | off | on | help',
   ),
   help: text(HELP_EN, HELP_ZH),
   seeShow: text(
-    '"/context-diet show" says what the model sees, and what goes next.',
-    '“/context-diet show” 说明模型能看到什么、接下来会移出什么。',
+    '"/context-steady show" says what the model sees, and what goes next.',
+    '“/context-steady show” 说明模型能看到什么、接下来会移出什么。',
   ),
   seeDoctor: text(
-    'If it happens again, report it with the output of "/context-diet doctor".',
-    '如果再次出现，请附上 “/context-diet doctor” 的输出反馈问题。',
+    'If it happens again, report it with the output of "/context-steady doctor".',
+    '如果再次出现，请附上 “/context-steady doctor” 的输出反馈问题。',
   ),
 
   tooLong: both(
@@ -105,6 +110,9 @@ export const replies = {
     unhide: ['a turn or a ref', '轮次或引用'],
     pin: ['a note, a turn or a ref', '一条备注、轮次或引用'],
     note: ['the text to pin', '要固定的文字'],
+    rule: ['a turn or a ref', '轮次或引用'],
+    end: ['the id of a rule or a note', '规则或笔记的编号'],
+    restore: ['the id of a rule or a note', '规则或笔记的编号'],
     remember: ['the words to keep', '要记住的话'],
     forget: ['a number from the list that "memory" gives', ' memory 所列的编号'],
     memory: ['on, off or nothing', ' on、off，或留空'],
@@ -125,6 +133,9 @@ export const replies = {
     unhide: ['unhide 4', 'unhide 4'],
     pin: ['pin Never change the public API', 'pin 不要改动公开接口'],
     note: ['note Never change the public API', 'note 不要改动公开接口'],
+    rule: ['rule 4', 'rule 4'],
+    end: ['end n12', 'end n12'],
+    restore: ['restore n12', 'restore n12'],
     remember: ['remember Never use uv in this repo', 'remember 这个仓库不要用 uv'],
     forget: ['forget 1', 'forget 1'],
     memory: ['memory on', 'memory on'],
@@ -132,24 +143,19 @@ export const replies = {
     correct: ['correct the port is 80 => The port is 8443', 'correct 端口是 80 => 端口是 8443'],
   }),
   forExample: both(
-    (input: string) => `For example: /context-diet ${input}`,
-    input => `例如：/context-diet ${input}`,
+    (input: string) => `For example: /context-steady ${input}`,
+    input => `例如：/context-steady ${input}`,
   ),
 
   args: text(
     'Nothing changed. DSH cannot rewrite the arguments of a call in place, so stubs leave them alone.\n' +
-      'A fold removes them with the rest of the step, and "/context-diet now" asks for one.',
-    '未作更改。DSH 无法就地改写工具调用的参数，所以缩略不会动它们。\n折叠会把参数连同整个步骤一起移出；“/context-diet now” 可以要求折叠。',
-  ),
-  cannotOverride: text(
-    "Nothing changed: enabled is false in DSH's settings or in the profile, and a command cannot override that.\n" +
-      'Turn the plugin on under Settings, Plugins, or set enabled: true in the profile.',
-    '未作更改：插件已在 DSH 的设置或 profile 中关闭，命令无法覆盖。\n请在“设置 → 插件”中开启，或在 profile 中设置 enabled: true。',
+      'A fold removes them with the rest of the step, and "/context-steady now" asks for one.',
+    '未作更改。DSH 无法就地改写工具调用的参数，所以缩略不会动它们。\n折叠会把参数连同整个步骤一起移出；“/context-steady now” 可以要求折叠。',
   ),
   turnedOff: text(
     'Off for this conversation: nothing more is folded or stubbed, and no new pin or recalled text is sent.\n' +
-      'What is already folded stays so. "/context-diet on" starts it again.',
-    '已在此对话中关闭：不再折叠、缩略，也不再发送新的固定内容和找回的段落。\n已经折叠的内容保持不变。“/context-diet on” 可重新开启。',
+      'What is already folded stays so. "/context-steady on" starts it again.',
+    '已在此对话中关闭：不再折叠、缩略，也不再发送新的固定内容和找回的段落。\n已经折叠的内容保持不变。“/context-steady on” 可重新开启。',
   ),
   turnedOn: text('On for this conversation.', '已在此对话中开启。'),
   keep: both(
@@ -177,9 +183,9 @@ export const replies = {
     off: ['In this conversation, nothing more is stubbed.', '在此对话中，不再缩略工具结果。'],
   }),
   notFolds: text(
-    'This does not stop folds, which still remove older history. "/context-diet off" stops both, ' +
+    'This does not stop folds, which still remove older history. "/context-steady off" stops both, ' +
       'and a pin keeps one thing.',
-    '这不会阻止折叠，较早的历史仍会被移出。“/context-diet off” 可把两者都停掉；要留住某一项内容，请用 pin。',
+    '这不会阻止折叠，较早的历史仍会被移出。“/context-steady off” 可把两者都停掉；要留住某一项内容，请用 pin。',
   ),
 
   nowFolds: text(

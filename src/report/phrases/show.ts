@@ -1,50 +1,10 @@
-import { both, cases, short, some, text } from './both.ts'
+import { both, short, some, text } from './both.ts'
 
 export const show = {
-  inView: text('In view now', '模型现在能看到的'),
-  everything: text('The model sees the whole conversation.', '模型能看到整个对话。'),
-  yourMessages: both(
-    (kept: number, clipped: number, out: number) =>
-      `Your messages: ${kept} word for word, ${clipped} clipped, ${out} out of view.`,
-    (kept, clipped, out) => `你的消息：${kept} 条逐字保留，${clipped} 条被截短，${out} 条模型不可见。`,
+  howToExpand: both(
+    (ref: string) => `You can read all of that with "/context-steady expand ${ref}".`,
+    ref => `你可以用 “/context-steady expand ${ref}” 阅读全部原文。`,
   ),
-  firstMessage: cases({
-    kept: ['Your first message is in view, word for word.', '模型仍能看到你的第一条消息，一字不差。'],
-    clipped: ['Your first message is in view only in part.', '模型只能看到你第一条消息的一部分。'],
-    out: ['Your first message is out of view.', '模型已看不到你的第一条消息。'],
-  }),
-  pins: both(
-    (seen: number, unsent: number) => `Pins: ${seen} in view, ${unsent} not sent yet. "/context-diet pins" lists them.`,
-    (seen, unsent) => `固定内容：${seen} 条模型可见，${unsent} 条尚未发送。“/context-diet pins” 可以列出。`,
-  ),
-  outOfView: text('Out of view now', '模型现在看不到的'),
-  folded: both(
-    (turns: string, ref: string) =>
-      `Answers and tool results from ${turns} are folded: the packet has digests in their place. Their ref is ${ref}`,
-    (turns, ref) => `${turns}中较早的回答和工具结果已折叠，由上下文包里的摘要代替。引用：${ref}`,
-  ),
-  summarised: both(
-    (turns: string, ref: string) => `A compaction summary has replaced history from ${turns}. Its ref is ${ref}`,
-    (turns, ref) => `${turns}中较早的内容已被压缩总结取代。引用：${ref}`,
-  ),
-  stubbed: both(
-    (amount: number) => `${some(amount, 'tool result')} shortened to a stub:`,
-    amount => `${amount} 条工具结果已缩略：`,
-  ),
-  pruned: both(
-    (amount: number) => `${some(amount, 'tool result')} shortened by DSH or another plugin.`,
-    amount => `${amount} 条工具结果被 DSH 或其他插件截短。`,
-  ),
-  aResult: text('a result', '一条结果'),
-  earlierResults: both(
-    (amount: number) => `and ${amount} before these:`,
-    amount => `此前还有 ${amount} 条：`,
-  ),
-  howToExpand: text(
-    'The model can get any of it back. So can you, with "/context-diet expand <turn or ref>".',
-    '模型可以取回其中任何内容；你也可以用 “/context-diet expand <轮次或引用>” 查看。',
-  ),
-  next: text('What goes next', '即将移出的内容'),
   halted: both(
     (problem: string) => `Nothing goes next: ${problem}.`,
     problem => `不会再移出任何内容：${problem}。`,
@@ -103,7 +63,7 @@ export const show = {
       `停顿超过 ${pause}后，${amount} 条工具结果（${short(tokens)} token）会被缩略。在那之前服务商还缓存着它们，改写得不偿失。`,
   ),
   howToSteer: text(
-    '"/context-diet pin <text>" keeps something in view, and "/context-diet now" shrinks the next request.',
-    '“/context-diet pin <文字>” 让模型一直记得某件事，“/context-diet now” 精简下一次请求。',
+    '"/context-steady pin <text>" keeps something in view, and "/context-steady now" shrinks the next request.',
+    '“/context-steady pin <文字>” 让模型一直记得某件事，“/context-steady now” 精简下一次请求。',
   ),
 }

@@ -32,6 +32,9 @@ function checkCorrection(notebook: Notebook, correction: Correction): void {
 export function checkPin(notebook: Notebook, pin: Pin, packetTokens: number): void {
   const { history, pins } = notebook
   if (pin.corrects !== undefined) checkCorrection(notebook, pin.corrects)
+  if (pin.corrects && pin.corrects.wrong.replace(/\s+/g, ' ') === pin.note?.replace(/\s+/g, ' ')) {
+    throw new Refusal({ kind: 'unedited' })
+  }
   const text = textOfPin(history, pin)
   const twin = pin.corrects ? undefined : pins.all.find(other => textOfPin(history, other) === text)
   if (twin) throw new Refusal({ kind: 'pinned-already', number: twin.number })

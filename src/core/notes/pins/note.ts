@@ -2,7 +2,7 @@
 import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
 import { quote } from '../../text/text.ts'
-import { isOpen, itemsOf, type Notebook } from '../items.ts'
+import { isOpen, type Item, itemsOf, type Notebook } from '../items.ts'
 import type { Pin } from './pins.ts'
 import { pinLines, PINS_TITLE } from './text.ts'
 
@@ -42,6 +42,11 @@ export function pinChanges({ history: { surface }, pins }: Notebook): PinChanges
   }
 }
 
+function verdictOn({ history }: Notebook, { kind, text, closed }: Item): string {
+  const verdict = closed ? 'has ended this, so it no longer holds' : 'says that this holds'
+  return `The user ${verdict}${kind === 'rule' && !closed ? ' as a rule' : ''}: "${history.credentials.redact(text)}"`
+}
+
 /** The note that brings the model's view up to date, if it needs one. */
 export function pinNote(notebook: Notebook): string | undefined {
   const { added, removed } = pinChanges(notebook)
@@ -49,6 +54,9 @@ export function pinNote(notebook: Notebook): string | undefined {
     ...(added.length > 0 ? [`added ${added.map(pin => pin.number).join(', ')}`] : []),
     ...(removed.length > 0 ? [`removed ${removed.join(', ')}`] : []),
   ]
+  const { untold } = notebook.pins.verdicts
+  const judged = untold.size > 0 ? itemsOf(notebook).filter(item => untold.has(item.key)) : []
+  if (judged.length > 0) changes.push('what holds has changed')
   if (changes.length === 0) return undefined
   // The message that brought a pin from another conversation gave it no number.
   const brought = notebook.history.work.takenOver.flatMap(node => notebook.pins.inForceAt(node))
@@ -59,6 +67,7 @@ export function pinNote(notebook: Notebook): string | undefined {
   const lines = [
     `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
     ...removed.map(number => `The user has removed pin ${number}${startOf(number)}, so it no longer holds as a pin.`),
+    ...judged.map(item => verdictOn(notebook, item)),
     ...(added.length > 0 ? [PINS_TITLE] : []),
     ...added.flatMap(pin => pinLines(notebook, pin)),
   ]

@@ -78,3 +78,5 @@ export function pinnedBy(history: History, citation: TypedCitation): Pinned[] {
   if (stretches.length === 0) throw new Refusal({ kind: 'pin-without-text' })
   return stretches
 }
+
+export const isUsers = ({ node }: Pick<Pinned, 'node'>): boolean => node.kind === 'words' && node.source === 'user'

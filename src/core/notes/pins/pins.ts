@@ -3,8 +3,8 @@ import type { History } from '../../log/history.ts'
 import type { Message } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
 import { Refusal } from '../../log/refusal.ts'
-import { pinnedBy } from './passages.ts'
-import type { Pinned } from './passages.ts'
+import { type Pinned, pinnedBy } from './passages.ts'
+import { Verdicts } from './verdicts.ts'
 
 /** Names the digest line that a pin takes the place of. */
 export interface Correction {
@@ -27,7 +27,7 @@ export interface Pin {
   readonly brought?: { readonly by: Node; readonly isUsers: boolean }
 }
 
-function foldedTo({ log, surface }: History): number {
+export function foldedTo({ log, surface }: History): number {
   const staying = new Set(surface.map(node => node.index))
   return log.findLastIndex(node => !staying.has(node.index)) + 1
 }
@@ -36,6 +36,7 @@ function foldedTo({ log, surface }: History): number {
 export class Pins {
   /** How many there have ever been. */
   made = 0
+  readonly verdicts = new Verdicts()
   /** By the id of each packet and summary, the pins in force when it was written. */
   private readonly snapshots = new Map<string, readonly Pin[]>()
   private pinned: readonly Pin[] = []

@@ -335,6 +335,16 @@ export function savingAfter(saving: Saving, fact: Fact, step: number, config: Co
     }
     case 'window':
       return { ...saving, window: fact.tokens ?? null, appendsUpdates: fact.appendsUpdates === true }
+    case 'summarised': {
+      // Without us the same summary would be asked for, of a request that also holds what we keep out.
+      const { price } = tariffOf(fact.route, config, fact.time)
+      const asNative = { ...fact.usage, hit: fact.usage.hit + saving.removed }
+      return {
+        ...saving,
+        cost: saving.cost + costOf(fact.usage, price),
+        nativeCost: saving.nativeCost + costOf(asNative, price),
+      }
+    }
     case 'shadow-price':
       return { ...saving, shadowPrice: fact.tokens }
     case 'replace':

@@ -1,12 +1,12 @@
 /** Automatic recall: what to put beside a new prompt that is about something out of view. */
 import type { Elsewhere } from '../../log/carried.ts'
-import type { History } from '../../log/history.ts'
 import { keysInPacket } from '../../notes/shown.ts'
 import { estimate, lineCost } from '../../text/estimate.ts'
 import { sum } from '../../text/lists.ts'
 import { termsOf } from '../../text/terms.ts'
 import { inline } from '../../text/text.ts'
 import { citationOf, firstMatch, FROM_ELSEWHERE, inViewOf, originOf, startingNear } from '../hits.ts'
+import { isRepeated, squeezed, viewOf } from '../in-view.ts'
 import { compareAge, isOfLaterTurn, latestFirst } from '../latest.ts'
 import { type Passage, readable } from '../passages.ts'
 import { parseQuery, type Query } from '../query.ts'
@@ -37,29 +37,11 @@ const WHOLE_ANSWER_SHARE = 0.7
 const MIN_PASSAGE_TOKENS = 35
 /** A passage adds nothing to a line of the packet that holds this share of its terms. */
 const RETOLD_SHARE = 0.6
-/** A passage is in view if two of its start, middle and end are, each of this many characters. */
-const PROBE_CHARS = 40
 
 export interface RecallNote {
   readonly text: string
   readonly passages: number
   readonly from: readonly Elsewhere[]
-}
-
-/** Without what differs between two copies of a text: spacing, escapes, emphasis and line numbers. */
-function squeezed(text: string): string {
-  return text.replace(/\\[nrt]|\d{1,7}(?:: |→|\t)|[\s\\*`]+/g, '')
-}
-
-function isRepeated(passage: string, view: string): boolean {
-  const text = squeezed(passage)
-  const last = Math.max(0, text.length - PROBE_CHARS)
-  const probes = [0, last >> 1, last].map(at => text.slice(at, at + PROBE_CHARS))
-  return probes.filter(probe => view.includes(probe)).length >= 2
-}
-
-function viewOf({ surface }: History): string {
-  return squeezed(surface.flatMap(node => [node.text, ...node.calls.map(call => call.arguments)]).join(''))
 }
 
 /** As much as there is `room` for. An outline or a list of options is little use in part. */
