@@ -10,7 +10,9 @@ test('a question counts where its evidence comes, and one whose evidence is nowh
   const shop = generatedSet().find(({ name }) => name === 'shop')
   const own = readQuestions().filter(({ transcript }) => transcript === 'shop')
   const absent = { ...own[0], evidence: 'This stands nowhere in it.' }
-  const { answers } = await measureRecall([shop], [...own, absent], () => {})
+  // Under the usual ceiling, whether so short a conversation folds depends on the prices.
+  const folding = { ...shop, config: { qualityWindowTokens: 100_000 } }
+  const { answers } = await measureRecall([folding], [...own, absent], () => {})
   assert.ok(answers.some(answer => answer.search && answer.prompted && !answer.before))
   assert.ok(!Object.values(answers.at(-1)).includes(true))
 })
