@@ -130,7 +130,8 @@ export function planFold(situation: Situation): FoldPlan {
   const patience = history.foldStep > 0 ? 1 : FIRST_FOLD_PATIENCE
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
   const staysOut = (fold: Candidate): boolean => urgent || fold.back <= MAX_BACK_SHARE * fold.gain
-  const spares = near && sparesRefetched(situation, urgent)
+  // Digests that came quickly make the ceiling seem less near than when they were asked for.
+  const spares = (near || digester.prepared) && sparesRefetched(situation, urgent)
   const isWanted = (node: Node): boolean => !spares || !situation.refetches.cameBack(node)
   const reason = near ? 'ceiling' : 'pays'
 
