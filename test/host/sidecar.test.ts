@@ -143,12 +143,15 @@ test('a row that is older than the latest packet does not roll usage back', asyn
   await chat.fold()
   const usageOf = ({ packets }) => JSON.parse(packets.at(-1).data.source.sections[0].text).usage
   const { calls } = usageOf(chat)
-  assert.ok(calls > older[Object.keys(older).find(key => key.startsWith(chat.id))].usage.calls)
+  const key = Object.keys(older).find(name => name.startsWith(chat.id))
+  assert.ok(calls > older[key].usage.calls)
   await host.stop()
   editRows(host, () => older)
   const resumed = await (await start(t, { root: host.root })).resume(chat.id)
   await resumed.fold()
-  assert.equal(usageOf(resumed).calls, calls + resumed.host.provider.side.length)
+  assert.ok(usageOf(resumed).calls > calls)
+  // A request may start as the fold's turn ends. Only the row counts that one.
+  await until(() => rowsOf(resumed.host)[key].usage.calls === calls + resumed.host.provider.side.length)
 })
 
 test('slow storage holds no turn, and waiting writes are merged and finish on dispose', async t => {
