@@ -116,5 +116,5 @@ test('headless exits while a side request is in flight', { timeout: 120_000 }, a
   const request = await inFlight
   writeFileSync(join(cli.workspace, 'sent'), '')
   assert.deepEqual(await run.done, { status: 0, output: 'All read.\n' })
-  assert.match(request.messages.at(-1).content, /dshcs:digest:1 starts at the user message "Read the file\."/)
+  assert.match(request.messages.at(-1).content, /dshcs:digest:1 runs from the user message "Read the file\."/)
 })
