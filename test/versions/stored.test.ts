@@ -52,6 +52,8 @@ for (const version of [1, 2, 3]) {
     ]) {
       assert.ok(packetOf(provider.last).includes(text), text)
     }
+    // The stored digests may have been enough for that fold.
+    while (provider.side.length === 0) await chat.fold()
     assert.equal(wantedRefs(provider.side[0])[0], 'dshcs:digest:6')
     // A result is priced lower on format 4, so there the older shadow prices leave the host's gauge a little under its
     // meter.
