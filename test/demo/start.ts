@@ -69,6 +69,7 @@ async function assertCommandsRun(session) {
 /** Runs one turn, and throws unless it went as the demo needs. */
 async function runTurn(session, at, model) {
   try {
+    if (model) await web.pause(session)
     await web.say(session, PROMPTS[at], TURN_MS)
     await assertCommandsRun(session)
     model?.assertAnswered(at + 1)

@@ -25,7 +25,8 @@ describe('the footer in a real browser', { skip }, () => {
   const provider = new Provider({ script: () => replies.shift() ?? { text: 'Done.' } })
   let server, web, browser, ui, main, other
 
-  const say = (session, ...steps) => {
+  const say = async (session, ...steps) => {
+    await web.pause(session)
     replies.push(...steps)
     return web.say(session, 'Go on.')
   }
@@ -365,6 +366,7 @@ describe('the footer in a real browser', { skip }, () => {
       keepErrors: false,
       stubTailLines: 0,
       stubErrorLines: 0,
+      recoveryThreshold: 0.1,
       mode: 'always',
     })
     web = await Web.start(web.cli)
@@ -372,7 +374,8 @@ describe('the footer in a real browser', { skip }, () => {
     for (const call of unknown.calls) call.name += ' x'.repeat(400)
     await say(other, unknown, read(0), unknown)
     await openUi('Other work')
-    await shows(other, /↺5 ⚠ mode always$/)
+    // All five give the same text, so only the first brings any back. That is enough to have the tool named.
+    await shows(other, /↺1 ⚠ mode always$/)
     await footer().click()
     await panel().getByText(MARKUP).waitFor()
     await web.command(other, '/context-diet show')

@@ -140,6 +140,11 @@ export class Web {
     }
   }
 
+  /** Leaves time for a digest, as a person does. On loopback one runs only between turns, and the next prompt ends it. */
+  pause(sessionId) {
+    return until(async () => !(await this.stats(sessionId)).digesting, 'the digest to end')
+  }
+
   async command(sessionId, line) {
     return (await this.post(...API.command(sessionId, line))).result
   }
