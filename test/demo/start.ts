@@ -49,8 +49,8 @@ async function reportSteering(session) {
   )
   console.log('')
   for (const { number, text, sent } of pins) console.log(`  Pin ${number}${sent ? ', in view' : ''}: ${text}`)
-  for (const { text, withdrawnIn } of rules) {
-    console.log(`  Rule ${withdrawnIn ? `withdrawn in turn ${withdrawnIn}` : 'in force'}: ${text}`)
+  for (const { text, ended } of rules) {
+    console.log(`  Rule ${ended ? `withdrawn in turn ${ended.turn}` : 'in force'}: ${text}`)
   }
   const notes = parts.find(part => part.name === 'note')?.items ?? []
   for (const { turn, tokens } of notes.filter(note => note.preview.startsWith('[context-steady recall'))) {
