@@ -140,7 +140,7 @@ export class Web {
     }
   }
 
-  /** Leaves time for a digest, as a person does. On loopback one runs only between turns, and the next prompt ends it. */
+  /** Leaves time for a digest, as a person does. On loopback the next prompt would end it. */
   pause(sessionId) {
     return until(async () => !(await this.stats(sessionId)).digesting, 'the digest to end')
   }
