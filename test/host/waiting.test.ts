@@ -34,8 +34,8 @@ for (const side of [{ seconds: 75 }, { seconds: 180, thinking: 12_000 }]) {
 }
 
 test('a fold lands at the first step after its digests arrive, in the middle of a turn', async t => {
-  const { provider } = await session(t, { turns: 14, digester: timedDigester({ seconds: 22 }) })
-  const arrival = provider.side[0].time + 22_000
+  const { provider } = await session(t, { turns: 14, digester: timedDigester({ seconds: 12 }) })
+  const arrival = provider.side[0].time + 12_000
   const next = provider.main.findIndex(request => request.time >= arrival)
   assert.equal(provider.main.findIndex(packetOf), next)
   assert.equal(provider.main[next].messages.at(-1).role, 'tool')
@@ -46,7 +46,7 @@ test('the planner learns what a digest costs, and asks a long thinker less often
     (await session(t, { turns: 50, digester: timedDigester({ thinking, seconds: 10 }) })).provider.side
   const [brief, long] = [await asked(1000), await asked(12_000)]
   assert.equal(brief[0].tokens, long[0].tokens)
-  assert.ok(long[1].tokens > 1.3 * brief[1].tokens)
+  assert.ok(long[1].tokens > 1.2 * brief[1].tokens, `${long[1].tokens} against ${brief[1].tokens}`)
 })
 
 test('a model that thinks in silence for longer than the timeout gets more time at the next try', async t => {

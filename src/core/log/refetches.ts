@@ -96,14 +96,12 @@ export class Refetches {
     return this.returned.has(node)
   }
 
-  /** Whether the model would surely fetch the node again. Before a fold has shown otherwise, so are unused reads. */
-  isNeeded(node: Node): boolean {
-    return this.cameBack(node) || (this.history.foldStep === 0 && this.unusedReads.has(node))
-  }
-
-  /** The estimated tokens that the model would fetch again if `nodes` were removed. */
+  /**
+   * The estimated tokens that the model would fetch again if `nodes` were removed. Until a fold has shown what share
+   * comes back, all unused reads are expected to.
+   */
   expectedBack(nodes: readonly Node[]): number {
-    const needed = sum(nodes, node => (this.isNeeded(node) ? node.tokens : 0))
+    const needed = this.history.foldStep > 0 ? 0 : sum(nodes, node => (this.unusedReads.has(node) ? node.tokens : 0))
     const others = sum(nodes, node => node.tokens) - needed
     const usual = Math.min(USUAL_REFETCH_TOKENS / this.history.scale, MAX_USUAL_SHARE * others)
     return Math.max(usual, needed + this.share * others)

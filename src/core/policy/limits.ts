@@ -12,10 +12,10 @@ export interface Limits {
   readonly packet: number
 }
 
-/** Few conversations that have reached only this size go on for long enough to repay a fold. */
+/** Few conversations go on for long enough to repay the fold of a smaller request. */
 const ACTIVATION_TOKENS = 64_000
 /** The tail is paid for again at each fold, so it is short. */
-const TAIL_TOKENS = 4000
+const TAIL_TOKENS = 2000
 /** On a small window, the shares of the ceiling that these and the packet take at most. */
 const MAX_SHARE = { activation: 1 / 2, tail: 1 / 8, packet: 1 / 4 }
 

@@ -36,8 +36,8 @@ const MIN_ASKED_GAIN_TOKENS = 2000
 /** Under the ceiling no fold is made of which more than this share is expected back. */
 const MAX_BACK_SHARE = 1 / 2
 
-/** The first fold waits until re-sending has cost this many times its price: many conversations end about then. */
-const FIRST_FOLD_PATIENCE = 1.25
+/** A fold is due once re-sending has cost this share of its price, since each step costs more than the last. */
+const DUE_SHARE = 0.7
 
 /** The share of the ceiling that is left for the work to grow into while a digest is written: at least, and at most. */
 const LEAD_SHARE = { least: 0.1, most: 0.4 }
@@ -121,8 +121,7 @@ export function planFold(situation: Situation): FoldPlan {
   const asked = situation.asked && !urgent ? askedFold(situation) : undefined
   if (asked) return asked
   const near = ceilingIsNear(situation)
-  if (!near && !isActive(situation)) return { action: 'wait', reason: 'inactive' }
-  const patience = history.foldStep > 0 ? 1 : FIRST_FOLD_PATIENCE
+  if (!near && requestSize(situation) < limits.activation) return { action: 'wait', reason: 'inactive' }
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
   const staysOut = (fold: Candidate): boolean => urgent || fold.back <= MAX_BACK_SHARE * fold.gain
   const spares = near && sparesRefetched(situation, urgent)
@@ -132,7 +131,7 @@ export function planFold(situation: Situation): FoldPlan {
   const ready = candidateFold(situation, urgent, node => isWanted(node) && mayGo(situation, node))
   if (ready && staysOut(ready)) {
     const isPrepared = (urgent || digester.prepared) && gains(ready, MIN_URGENT_GAIN_SHARE)
-    const isDue = gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * patience)
+    const isDue = gains(ready, MIN_GAIN_SHARE) && (near || ready.rent >= ready.misses * DUE_SHARE)
     if (isPrepared || isDue) return { action: 'fold', runs: ready.runs }
   }
 
@@ -146,7 +145,7 @@ export function planFold(situation: Situation): FoldPlan {
   // Near the ceiling such history is digested all the same, so that no step has to wait there.
   const isWorthPreparing = near && tokensOf(lacking) * history.scale >= MIN_GAIN_SHARE * limits.ceiling
   if (!staysOut(full) && !isWorthPreparing) return { action: 'wait', reason: 'needed' }
-  const price = (full.misses + priceDigestsOf(situation, lacking)) * patience
+  const price = (full.misses + priceDigestsOf(situation, lacking)) * DUE_SHARE
   if (!near && full.rent < price) {
     return { action: 'wait', reason: 'price', progress: full.rent / price, gain: full.gain }
   }

@@ -14,7 +14,7 @@ function locked(script) {
 
 const outcome = ({ action, reason, urgent }) => [action, reason, urgent && 'urgent'].filter(Boolean).join(' ')
 
-const THINKER = { ...UNKNOWN_HABITS, thinkingTokens: 12_000 }
+const THINKER = { ...UNKNOWN_HABITS, thinkingTokens: 16_000 }
 const SLOW = { ...UNKNOWN_HABITS, ms: 180_000 }
 const QUICK = { ...UNKNOWN_HABITS, ms: 1000 }
 
@@ -50,11 +50,15 @@ for (const [situation, script, changes, expected] of [
   })
 }
 
-test('the first fold waits for 1.25 times its price, and later ones do not', () => {
-  const script = working(20, 3600)
-  const first = planFold(script.situation())
+test('a later fold also waits for the request to reach activation', () => {
+  const script = working(630, 100)
   script.history.foldStep = 1
-  assert.equal((planFold(script.situation()).progress / first.progress).toFixed(2), '1.25')
+  assert.equal(outcome(planFold(script.situation())), 'wait inactive')
+})
+
+test('the tail does not take in a large old step to reach its size', () => {
+  const script = working(50, 1400).steps(1, 20_000).steps(4, 100).digested()
+  assert.deepEqual(planFold(script.situation({ prepared: true })).runs, [script.history.surface.slice(1, -8)])
 })
 
 test("a fold leaves the open turn's prompt and the last three steps", () => {

@@ -4,7 +4,7 @@ import { foldableRuns } from '../../../src/core/policy/fold/region.ts'
 import { Script } from '../../support/script.ts'
 
 const runsOf = (script, tokens = 0) =>
-  foldableRuns(script.history, { tokens, steps: 0, limit: Infinity }, () => true).map(run =>
+  foldableRuns(script.history, { tokens, limit: Infinity, recentLimit: 0 }, () => true).map(run =>
     run.map(node => node.text || 'call'),
   )
 const instructions = (...scopes) => ({ kind: 'agent-instructions', changes: scopes.map(scope => ({ scope })) })

@@ -12,23 +12,24 @@ export type Runs = readonly (readonly Node[])[]
 export interface Tail {
   /** Tokens to keep at least. */
   readonly tokens: number
-  /** Steps to keep at least, as long as they take no more than their share of `limit`. */
-  readonly steps: number
-  /** The tail stops short of a step that would take it past this. Results not yet seen stay regardless. */
+  /** The tail stops short of an older step that would take it past this. Results not yet seen stay regardless. */
   readonly limit: number
+  /** The latest `TAIL_STEPS` steps stay as long as they fit in this. */
+  readonly recentLimit: number
 }
 
-/** The share of the ceiling that the tail may take, so that one huge step cannot prevent a fold. */
+/** The share of the ceiling that the tail may take there, so that a large `tailTokens` cannot prevent a fold. */
 const MAX_TAIL_SHARE = 1 / 3
-/** A configured tail may grow to this many times its size, since it is made of whole steps. */
+/** The tail may grow to this many times its size, since it is made of whole steps. */
 const OVERSHOOT_FACTOR = 2
-/** The share of its limit that the tail may take for recent steps alone. Large ones are dear to send anew. */
-const RECENT_STEPS_SHARE = 1 / 2
+/** The share of the ceiling that the latest steps may take. Large ones are dear to send anew. */
+const RECENT_STEPS_SHARE = 1 / 6
 
-/** @param urgent - whether the request is at the ceiling, which outranks a large `tailTokens`. */
+/** @param urgent - whether the request is at the ceiling. */
 export function tailOf(limits: Limits, scale: number, urgent: boolean): Tail {
-  const limit = Math.max(MAX_TAIL_SHARE * limits.ceiling, urgent ? 0 : OVERSHOOT_FACTOR * limits.tail)
-  return { tokens: limits.tail / scale, steps: TAIL_STEPS, limit: limit / scale }
+  const limit = Math.min(OVERSHOOT_FACTOR * limits.tail, urgent ? MAX_TAIL_SHARE * limits.ceiling : Infinity)
+  const recentLimit = (RECENT_STEPS_SHARE * limits.ceiling) / scale
+  return { tokens: limits.tail / scale, limit: limit / scale, recentLimit }
 }
 
 /** Nodes that stay or go together: one message, or an assistant message through its last result. */
@@ -53,9 +54,9 @@ function beforeTail(history: History, units: readonly Node[][], tail: Tail): Nod
     if (unit[0]!.kind === 'packet') break
     const withUnit = kept + tokensOf(unit)
     const unseen = unit.some(node => history.awaited(node))
-    const recent = history.steps - unit[0]!.step <= tail.steps && withUnit <= RECENT_STEPS_SHARE * tail.limit
-    const wanted = (kept < tail.tokens || recent) && withUnit <= tail.limit
-    if (!unseen && !wanted) break
+    const recent = history.steps - unit[0]!.step <= TAIL_STEPS && withUnit <= tail.recentLimit
+    const fills = kept < tail.tokens && withUnit <= tail.limit
+    if (!unseen && !recent && !fills) break
     kept = withUnit
   }
   return units.slice(0, cut)
