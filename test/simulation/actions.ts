@@ -6,6 +6,18 @@ const rarely = weighted([
   [1, fc.constant(true)],
 ])
 
+const seldom = arbitrary =>
+  weighted([
+    [4, fc.constant(undefined)],
+    [1, arbitrary],
+  ])
+
+/** Something to hide or to pin. `back` counts from the latest one of its kind. */
+const target = fc.record({
+  of: fc.constantFrom('turn', 'turn', 'turns', 'result', 'result', 'result'),
+  back: fc.oneof(fc.nat(2), fc.nat(30)),
+})
+
 const output = fc.record({
   chars: fc.constantFrom(40, 700, 2500, 2500, 6000),
   script: fc.constantFrom('prose', 'prose', 'chinese', 'emoji'),
@@ -22,6 +34,8 @@ const step = fc.record({
   steer: rarely,
   context: rarely,
   instructions: rarely,
+  /** Whether the model also fetches again the results that it can no longer see, and by what means. */
+  rereads: seldom(fc.constantFrom('tool', 'tool', 'expand', 'expand', 'search')),
 })
 
 const mood = fc.constantFrom(
@@ -36,6 +50,11 @@ const mood = fc.constantFrom(
   'cut off',
   'partial',
   'garbled',
+  'looping',
+  'prose',
+  'calls a tool',
+  'stray call',
+  'in the thinking',
 )
 
 const turn = fc.record({
@@ -47,10 +66,11 @@ const turn = fc.record({
     [1, mood],
   ]),
   /** The turn of the event loop at which the user presses Stop, if the turn lasts that long. */
-  stopAt: weighted([
-    [4, fc.constant(undefined)],
-    [1, fc.nat(12)],
-  ]),
+  stopAt: seldom(fc.nat(12)),
+  /** Likewise for a `hide` in the middle of the turn. */
+  hides: seldom(fc.record({ at: fc.nat(8), target })),
+  /** How many images come with the prompt. */
+  images: fc.constantFrom(0, 0, 0, 0, 1, 2),
   /** A paste that brings the request near the ceiling by itself. */
   paste: rarely,
   /** Which of the tags so far the prompt asks about, if it asks. */
@@ -66,12 +86,13 @@ const turn = fc.record({
     'abort in tool',
     'error',
     'overflow',
+    'too many bytes',
     'cut off',
   ),
 })
 
 const action = weighted([
-  [12, turn],
+  [15, turn],
   [2, fc.record({ do: fc.constant('digester'), mood })],
   [2, fc.record({ do: fc.constant('pause'), minutes: fc.constantFrom(1, 10, 3000) })],
   [1, fc.record({ do: fc.constant('model'), route: fc.constantFrom('flash', 'pro', 'anthropic', 'signing') })],
@@ -96,6 +117,9 @@ const action = weighted([
     }),
   ],
   [2, fc.record({ do: fc.constantFrom('pin', 'pin', 'unpin') })],
+  [1, fc.record({ do: fc.constant('pinPassage'), target })],
+  [3, fc.record({ do: fc.constant('hide'), target })],
+  [2, fc.record({ do: fc.constant('unhide'), back: fc.nat(2), target: seldom(target) })],
   [1, fc.record({ do: fc.constant('compact') })],
   [2, fc.record({ do: fc.constant('restart'), withoutPlugin: rarely })],
   [1, fc.record({ do: fc.constant('fork') })],
@@ -108,5 +132,7 @@ export const sequence = fc.record({
   storage: fc.boolean(),
   eager: rarely,
   otherRoute: rarely,
-  actions: fc.array(action, { minLength: 6, maxLength: 16, size: 'max' }),
+  oneSlot: fc.constantFrom(undefined, undefined, undefined, undefined, 'refusing', 'queueing'),
+  byteLimit: fc.boolean(),
+  actions: fc.array(action, { minLength: 6, maxLength: 20, size: 'max' }),
 })

@@ -1,11 +1,24 @@
 import assert from 'node:assert/strict'
 import { blocksOf, messageOf, originalsOf } from '../support/audit.ts'
 import { isNote, occurrences, textOf } from '../support/provider.ts'
+import { turnsOf } from './digesters.ts'
+import { withHiding } from './hiding.ts'
 
 /** Every message of a simulation holds one tag of its own, and a result shares the tag of its call. */
 export const TAG = /tag\d+x/g
 
 const isOurs = event => /dsh-context-steady/.test(event.data.source?.plugin ?? event.data.source?.kind)
+
+const saying = pattern => event => pattern.test(blocksOf(messageOf(event))[0]?.text)
+const isForHiding = saying(/^\[context-steady(?: stub)?: the user has hidden/)
+const isWithoutImages = saying(/^\[context-steady: this message's images/)
+
+/** The original that a stub, or a message without its images, stands for. Any other event stands for itself. */
+function sourceOf(chat, seq) {
+  const event = chat.events[seq]
+  const standsIn = event.surfaceOp?.op === 'replace' && (event.type === 'tool/result' || isWithoutImages(event))
+  return standsIn ? sourceOf(chat, event.sourceEventSeqs[0]) : seq
+}
 
 /** What must hold, worked out from what the simulation did and from the raw log. */
 export class Oracle {
@@ -14,20 +27,22 @@ export class Oracle {
 
   digested(request, refs) {
     const tags = textOf(request).match(TAG) ?? []
-    for (const turn of refs.map(ref => Number.parseInt(ref.split(':')[2]))) {
+    for (const turn of refs.flatMap(turnsOf)) {
       this.#digested.set(turn, new Set([...(this.#digested.get(turn) ?? []), ...tags]))
     }
   }
 
-  /** Nothing was folded that a model had not seen and digested. */
+  /** Nothing was folded that a model had not seen and digested, and `hide` took only what it may. */
   assertAuthority(chat) {
-    const originals = new Map(originalsOf(chat).map(original => [original.event.seq, original]))
-    for (const seq of chat.replacements.filter(isOurs).flatMap(event => event.sourceEventSeqs)) {
-      const original = originals.get(seq)
-      if (!original) continue
-      const [tag] = JSON.stringify(original.message.content).match(TAG) ?? []
-      const seen = this.#digested.get(original.turn)
-      assert.ok(seen && (!tag || seen.has(tag)), `event ${seq} of turn ${original.turn} was folded without authority`)
+    for (const replacement of chat.replacements.filter(each => isOurs(each) && !isWithoutImages(each))) {
+      const seqs = replacement.sourceEventSeqs.map(seq => sourceOf(chat, seq))
+      const originals = withHiding(chat, replacement.seq).filter(({ event }) => seqs.includes(event.seq))
+      for (const { event, turn, message, isCopy, withheld } of originals) {
+        if (withheld) continue
+        const [tag] = isCopy ? [] : (JSON.stringify(message.content).match(TAG) ?? [])
+        const seen = this.#digested.get(turn)
+        assert.ok(seen && (!tag || seen.has(tag)), `event ${event.seq} of turn ${turn} was folded without authority`)
+      }
     }
   }
 
@@ -44,8 +59,8 @@ export class Oracle {
   /** The `snapshot` of a mention holds each prompt that came after the last native summary. */
   assertMentioned(chat, snapshot) {
     const summary = chat.events.findLast(event => event.type === 'compaction/summary')?.seq ?? -1
-    for (const { event, message } of originalsOf(chat)) {
-      if (event.seq < summary || message.source.kind !== 'user') continue
+    for (const { event, message, withheld } of withHiding(chat)) {
+      if (event.seq < summary || withheld || message.source.kind !== 'user') continue
       assert.ok(snapshot.includes(message.content[0].text.match(TAG)[0]), `a mention lacks event ${event.seq}`)
     }
   }
@@ -70,19 +85,27 @@ export class Oracle {
 
   /** Each pin in force is in the request, and one that was removed is there only with the note that says so. */
   assertPinned(chat, request, pins) {
-    // After an overflow the host may compact and retry within one step, where no note can be added.
-    const latest = type => chat.events.findLast(event => event.type === type)?.seq ?? -1
-    if (latest('compaction/summary') > latest('step/start')) return
     const text = textOf(request)
+    const hidden = withHiding(chat).filter(original => original.withheld)
     pins.forEach((pin, at) => {
+      if (pin.seqs) {
+        // A pin of a passage rests while that is hidden.
+        const rests = hidden.some(({ event }) => pin.seqs.includes(event.seq))
+        const isShown = text.includes(` pin=${at + 1}>`) || text.includes(`Pin ${at + 1} quotes`)
+        if (pin.inForce && !rests) assert.ok(isShown, `the request lacks pin ${at + 1}`)
+        return
+      }
       const holds = text.includes(`>${pin.text}<`) && !text.includes(`has removed pin ${at + 1},`)
       assert.equal(holds, pin.inForce, `the request is wrong about pin ${at + 1}`)
     })
   }
 
-  /** Each anchored message is in the request once, unless native compaction took it. */
+  /** Each anchored message is in the request once, unless native compaction or `hide` took it. */
   assertAnchored(chat, request) {
-    const taken = new Set(chat.replacements.filter(event => !isOurs(event)).flatMap(event => event.sourceEventSeqs))
+    const taken = new Set()
+    for (const event of chat.replacements.filter(each => !isOurs(each) || isForHiding(each))) {
+      for (const seq of event.sourceEventSeqs) taken.add(sourceOf(chat, seq))
+    }
     const originals = originalsOf(chat)
     const open = originals.at(-1).turn
     const from = kind => originals.filter(({ message }) => (message.source.plugin ?? message.source.kind).match(kind))
@@ -106,9 +129,12 @@ export class Oracle {
     for (const { event } of [...anchored, ...(answer ? [answer] : [])].filter(
       original => !taken.has(original.event.seq),
     )) {
-      const { text } = messageOf(event).content.at(-1)
+      const { content } = messageOf(event)
+      const { text } = content.findLast(block => block.type === 'text')
+      // A message may lose its images, and is then quoted.
+      const isIt = sent => sent === text || (content.at(-1).type === 'image' && sent.includes(text))
       assert.equal(
-        request.messages.filter(message => message.content === text).length,
+        request.messages.filter(message => isIt(message.content)).length,
         1,
         `anchored event ${event.seq} is not in the request once`,
       )

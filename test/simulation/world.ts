@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict'
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
-import { assertNothingLost, assertReopens, assertTrueGauge } from '../support/audit.ts'
+import { assertNothingLost, assertReopens, assertTrueGauge, resultRefOf } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { emit, FORMAT, Host, userMessage } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
-import { isNote, MODELS, Refusal, SIGNING, wantedRefs } from '../support/provider.ts'
+import { isNote, MODELS, Refusal, SIGNING, textOf, wantedRefs } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
+import { entriesFor, ODD, USELESS } from './digesters.ts'
+import { assertHoldsNothingHidden, assertOutOfReach, assertReadable, markersIn, withHiding } from './hiding.ts'
 import { Oracle } from './oracle.ts'
 
 const SCRIPTS = {
@@ -20,6 +23,8 @@ const SCRIPTS = {
 /** Format 0 logs each chunk of a failed request, and later formats log the whole attempt. */
 const isRebuilt = ({ type, data }) =>
   /^assistant\/(?:chunk|attempt)$/.test(type) && JSON.stringify(data).includes('"code":"CONTEXT_REWRITTEN"')
+
+const hasLostImages = event => JSON.stringify(event.data).includes('images are out of view')
 
 /** The source of a turn's first message, by who opens the turn. */
 const OPENERS = {
@@ -36,6 +41,17 @@ const ROUTES = { ...MODELS, signing: SIGNING }
 /** Without the plugin, nothing keeps the provider from refusing thinking after a changed prefix. */
 const UNBOUND = /bound to a different conversation/
 
+/** Two images fit under the gateway's limit, and three do not. */
+const MAX_BYTES = 4_000_000
+const TOO_LARGE = /Request Entity Too Large/
+const IMAGE = {
+  type: 'image',
+  attachment: { attachmentId: 'sha256:0a1b', mediaType: 'image/png', bytes: 1_200_000, width: 4, height: 4 },
+}
+
+/** The conversation for which work is being done. A parent's batch may outlast a fork, and names no conversation. */
+const working = new AsyncLocalStorage()
+
 /** Plays one sequence on a host, and checks every promise after each action and at each request. */
 export class World {
   #tags = 0
@@ -51,6 +67,12 @@ export class World {
   #late = []
   /** The prompts that were sent, each of which must be in the log or still queued. */
   #prompts = []
+  /** What `hide` was given, latest last. */
+  #hidden = []
+  /** The length of the log when a step's request last went out with the plugin loaded. */
+  #stepSentAt = 0
+  /** How many failed turns have been looked at. */
+  #failuresSeen = 0
 
   /** @param counts - what happened, added to for the report. */
   constructor(counts) {
@@ -59,10 +81,14 @@ export class World {
     }
   }
 
-  async play({ route, storage, eager, otherRoute, actions }) {
-    this.route = ROUTES[route]
+  async play({ route, storage, eager, otherRoute, oneSlot, byteLimit, actions }) {
+    this.oneSlot = oneSlot
+    this.route = this.#routeNamed(route)
+    const digestRoute = oneSlot ? MODELS.pro : { provider: 'anthropic', model: 'small' }
     this.host = await Host.start({
       storage,
+      oneSlot,
+      maxBytes: byteLimit ? MAX_BYTES : Infinity,
       config: {
         qualityWindowTokens: 5000,
         keepTurns: 2,
@@ -72,7 +98,7 @@ export class World {
           llm: {
             timeoutMs: 40,
             maxTranscriptChars: 4000,
-            ...(otherRoute && { provider: 'anthropic', model: 'small' }),
+            ...(otherRoute && { provider: digestRoute.provider, model: digestRoute.model }),
           },
         },
       },
@@ -80,6 +106,8 @@ export class World {
       before: async host => {
         await mountMentions(host)
         host.ctx.systemPrompt.context({ name: 'state', order: 1, text: () => this.#context })
+        host.ctx.on('llm/stream', (options, next) => (this.#sending(options), next()))
+        host.tool('shoot', ({ key }) => ({ blocks: [{ type: 'text', text: host.texts[key] }, IMAGE] }))
         host.tool('halt', () => {
           this.chat.agent.cancel({ kind: 'user' }, { keepInbox: true })
           return { blocks: [{ type: 'text', text: 'halted' }] }
@@ -89,7 +117,7 @@ export class World {
     try {
       this.chat = await this.host.chat({ route: this.route })
       for (const action of [{ do: 'turn', opener: 'user', steps: [], end: 'answer' }, ...actions]) {
-        await this[action.do](action)
+        await working.run(this.chat, () => this[action.do](action))
         this.count(`action: ${action.do}`)
         await this.#check()
       }
@@ -97,6 +125,8 @@ export class World {
       this.count('stubs', this.chat.stubs.length)
       this.count('waits with a message in the log', this.chat.events.filter(isRebuilt).length)
       this.count('recall notes', this.chat.events.filter(event => isNote(event.data.content?.[0]?.text)).length)
+      this.count('refusals for want of a slot', this.host.provider.busyRefusals)
+      this.count('messages that lost images', this.chat.replacements.filter(hasLostImages).length)
       this.count('requests', this.host.provider.main.length)
     } finally {
       await this.host.stop()
@@ -107,43 +137,69 @@ export class World {
     return `tag${++this.#tags}x`
   }
 
+  /** The scripted provider has one slot for all models, so they must then all be one seller's. */
+  #routeNamed(name) {
+    return this.oneSlot && name !== 'flash' ? ROUTES.pro : ROUTES[name]
+  }
+
+  /** Checks a request as it leaves the plugin, whether or not the provider will take it. */
+  #sending({ messages, purpose, sessionId }) {
+    if (!this.#plugged) return
+    const chat = working.getStore() ?? this.chat
+    const contents = messages.map(message => message.content)
+    const isNative = purpose !== undefined && !/dshcs:digest/.test(JSON.stringify(contents.at(-1)))
+    const what = purpose === undefined ? 'a step' : isNative ? 'a request for a native summary' : 'a side request'
+    if (purpose === undefined && sessionId === chat.id) this.#stepSentAt = chat.events.length
+    // Only a step may write to the log, so until one has run the host's own summary request is out of our reach.
+    const before = isNative ? this.#stepSentAt : Infinity
+    this.#noting(() => assertHoldsNothingHidden(chat, contents, what, before))
+  }
+
+  /** A throw within a request would only look like a provider error, so it is kept. */
+  #noting(check) {
+    try {
+      check()
+    } catch (error) {
+      this.#violations.push(error)
+    }
+  }
+
   async #digest(request) {
     const refs = wantedRefs(request)
     const mood = this.#mood
-    const entries = wanted =>
-      JSON.stringify(wanted.map(ref => ({ ref, intent: 'Some work', decisions: ['A decision'] })))
-    if (!/dshcs:digest/.test(request.messages.at(-1).content)) return { text: 'A native summary.' }
+    if (refs.length === 0) return { text: `A native summary of ${markersIn(request.messages).join(' ')}.` }
     this.count(`digest: ${mood}`)
+    const answered = mood === 'partial' ? refs.filter((_, at) => at % 2 === 1) : refs
+    let entries
+    this.#noting(() => (entries = entriesFor(working.getStore() ?? this.chat, request, answered)))
     if (mood === 'down') throw new Refusal(503, 'injected')
     if (mood === 'hung') await new Promise(() => {})
     if (mood === 'slow') await sleep(8)
     if (mood === 'late') await new Promise(arrive => this.#late.push({ arrive, requests: 2 }))
-    if (mood === 'cut off') return { text: entries(refs), finish: 'max-tokens' }
-    if (mood === 'garbled') return { text: entries(refs).slice(0, -2) }
-    const answered = mood === 'partial' ? refs.filter((_, at) => at % 2 === 1) : refs
+    const useless = USELESS[mood]?.(entries, request)
+    if (useless) return useless
     this.#oracle.digested(request, answered)
-    return { text: entries(answered) }
+    if (answered.some(ref => ref.includes('-'))) this.count('digests of several turns')
+    return ODD[mood]?.(entries) ?? { text: entries }
   }
 
-  /** A reply that first checks the request. A throw there would only look like a provider error, so it is kept. */
+  /** A reply that first checks the request. */
   #checked(reply) {
     return async request => {
       for (const digest of this.#late) if (--digest.requests === 0) digest.arrive()
-      try {
+      this.#noting(() => {
         this.#oracle.assertAnchored(this.chat, request)
         this.#oracle.assertNoteIsNew(this.chat, request)
         if (this.#plugged && !this.#off) this.#oracle.assertPinned(this.chat, request, this.#pins)
         assertTrueGauge(this.chat)
-      } catch (error) {
-        this.#violations.push(error)
-      }
+      })
       // A real reply takes time, in which a digest can land and a Stop can come.
       await tick()
-      return reply()
+      return reply(request)
     }
   }
 
-  #step({ outputs, reasoning, steer, context, instructions }) {
+  #step({ outputs, reasoning, steer, context, instructions, rereads }, request) {
     const { agent } = this.chat
     if (steer) agent.steer(userMessage(`Steering ${this.#tag()}`))
     if (context) this.#context = `State ${this.#tag()}`
@@ -157,14 +213,36 @@ export class World {
       )
     }
     const calls = outputs.map(({ chars, script, fail, image }) => {
-      const key = this.#tag()
-      this.host.texts[key] = `${key} ${SCRIPTS[script](chars, this.#tags)}`
-      return { key, fail, image }
+      return { key: this.#output(SCRIPTS[script](chars, this.#tags + 1)), fail, ...(image && { tool: 'shoot' }) }
     })
-    return { ...emit(...calls), reasoning: reasoning ? prose(600, this.#tags) : '' }
+    const again = rereads ? this.#rereads(rereads, request) : []
+    return { calls: [...emit(...calls).calls, ...again], reasoning: reasoning ? prose(600, this.#tags) : '' }
   }
 
-  async turn({ opener, steps, end, mood, stopAt, paste, asksAbout }) {
+  /** Gives the test tool an output to print, and returns its key. */
+  #output(body) {
+    const key = this.#tag()
+    this.host.texts[key] = `${key} out${this.#tags}x\n${body}\nout${this.#tags}x`
+    return key
+  }
+
+  /** Calls for the latest results that `request` lacks, hidden ones too. */
+  #rereads(by, request) {
+    const shown = textOf(request)
+    const lost = withHiding(this.chat).flatMap(({ message, markers }) => {
+      const number = markers.find(marker => marker.startsWith('out'))?.match(/\d+/)[0]
+      const body = this.host.texts[`tag${number}x`]?.split('\n').slice(1, -1).join('\n')
+      return body && !shown.includes(body) ? [{ message, number, body }] : []
+    })
+    return lost.slice(-3).map(({ message, number, body }) => {
+      this.count(`re-reads by ${by}`)
+      if (by === 'expand') return { name: 'context_steady_expand', args: { ref: resultRefOf(message) } }
+      if (by === 'search') return { name: 'context_steady_search', args: { query: `out ${number}` } }
+      return { name: 'emit', args: { key: this.#output(body) } }
+    })
+  }
+
+  async turn({ opener, steps, end, mood, stopAt, hides, images = 0, paste, asksAbout }) {
     const answer = () => ({ text: `Answer ${this.#tag()}`, reasoning: 'Hm.' })
     const refuse = (status, message) => () => {
       throw new Refusal(status, message)
@@ -176,10 +254,11 @@ export class World {
       'abort in tool': [() => emit({ tool: 'halt', key: this.#tag() }, { chars: 900 })],
       error: [refuse(503, 'injected')],
       overflow: [refuse(400, 'injected: maximum context length exceeded'), answer],
+      'too many bytes': [refuse(413, 'injected'), answer],
       'cut off': [() => ({ ...answer(), finish: 'max-tokens' })],
     }
     this.count(`turn end: ${end}`)
-    const replies = [...steps.map(step => () => this.#step(step)), ...endings[end]]
+    const replies = [...steps.map(step => request => this.#step(step, request)), ...endings[end]]
     const usual = this.#mood
     this.#mood = mood ?? usual
     // It spells the tag apart, since each message holds one tag of its own.
@@ -188,14 +267,61 @@ export class World {
     this.#prompts.push(prompt)
     const refusals = this.host.provider.refusals.length
     const turn = this.chat.say(
-      prompt,
+      [{ type: 'text', text: prompt }, ...Array(images).fill(IMAGE)],
       replies.map(reply => this.#checked(reply)),
       OPENERS[opener],
     )
-    await Promise.all([turn, stopAt !== undefined && this.#stop(turn, stopAt)])
+    const [, , hidden] = await Promise.all([
+      turn,
+      stopAt !== undefined && this.#stop(turn, stopAt),
+      hides && this.#hideLater(hides),
+    ])
+    if (hidden) await assertReadable(this.chat, 'hide', hidden)
     if (!this.#plugged) this.host.provider.refusals.length = refusals
     await tick()
     this.#mood = usual
+  }
+
+  async #hideLater({ at, target }) {
+    for (let left = at; left > 0; left--) await tick()
+    const ref = await this.#hide(target)
+    if (ref && this.chat.agent.status !== 'idle') this.count('hidden in the middle of a turn')
+    return ref
+  }
+
+  /** The ref of a target, as a person would type it. */
+  #refOf({ of, back }) {
+    const originals = withHiding(this.chat)
+    const results = originals.filter(({ event }) => event.type === 'tool/result')
+    if (of === 'result' && results.length > 0) return resultRefOf(results.at(-1 - (back % results.length)).message)
+    const turns = originals.at(-1).turn
+    const turn = turns - (back % turns)
+    return of === 'turns' && turn > 1 ? `${turn - 1}-${turn}` : `${turn}`
+  }
+
+  /** @returns the ref, if it is now hidden. */
+  async #hide(target) {
+    const ref = this.#refOf(target)
+    const reply = await this.command({ line: `hide ${ref}` })
+    if (reply.kind !== 'success') return undefined
+    this.count('hidden')
+    this.#hidden.push(ref)
+    return ref
+  }
+
+  async hide({ target }) {
+    const ref = await this.#hide(target)
+    if (ref) await assertReadable(this.chat, 'hide', ref)
+  }
+
+  /** Takes back a `hide`, or names something that may be part of one or hold several. */
+  async unhide({ back, target }) {
+    if (this.#hidden.length === 0) return
+    const ref = target ? this.#refOf(target) : this.#hidden.at(-1 - (back % this.#hidden.length))
+    const reply = await this.command({ line: `unhide ${ref}` })
+    if (reply.kind !== 'success') return
+    this.count('unhidden')
+    await assertReadable(this.chat, 'unhide', ref)
   }
 
   /** Presses Stop as the web UI does. */
@@ -226,7 +352,7 @@ export class World {
   }
 
   model({ route }) {
-    const { provider, model } = (this.route = ROUTES[route])
+    const { provider, model } = (this.route = this.#routeNamed(route))
     this.chat.selection.current = { provider, model }
   }
 
@@ -239,6 +365,17 @@ export class World {
     const text = `Pinned note ${this.#pins.length + 1}.`
     const reply = await this.command({ line: `pin ${text}` })
     if (reply.kind === 'success') this.#pins.push({ text, inForce: true })
+  }
+
+  /** Pins the start of a result, or the prompt and the answer of a turn. */
+  async pinPassage({ target }) {
+    const ref = this.#refOf({ ...target, of: target.of === 'result' ? 'result' : 'turn' })
+    const isResult = ref.startsWith('dshcs')
+    const named = withHiding(this.chat).filter(({ event, message, turn }) =>
+      isResult ? resultRefOf(message) === ref : turn === Number(ref) && event.type !== 'tool/result',
+    )
+    const reply = await this.command({ line: `pin ${ref}${isResult ? ' length 40' : ''}` })
+    if (reply.kind === 'success') this.#pins.push({ seqs: named.map(({ event }) => event.seq), inForce: true })
   }
 
   async unpin() {
@@ -272,10 +409,11 @@ export class World {
     const { chat } = this
     await tick()
     if (this.#violations.length > 0) throw this.#violations[0]
+    const excuses = [INJECTED, UNBOUND, ...(this.#plugged && !this.#off ? [] : [TOO_LARGE])]
+    const failures = chat.failures.slice(this.#failuresSeen)
+    this.#failuresSeen += failures.length
     assert.deepEqual(
-      chat.failures.filter(
-        ({ kind, error }) => kind === 'error' && !INJECTED.test(error.message) && !UNBOUND.test(error.message),
-      ),
+      failures.filter(({ kind, error }) => kind === 'error' && !excuses.some(excuse => excuse.test(error.message))),
       [],
       'a turn failed',
     )
@@ -285,7 +423,10 @@ export class World {
     this.#oracle.assertDelivered(chat, this.#prompts)
     await assertReopens(chat)
     if (!this.#plugged) return
-    assert.deepEqual((await chat.status()).problems, [])
-    await assertNothingLost(chat)
+    // Status suggests `hide` after a turn that the provider has refused.
+    const isOfRefusal = problem => [INJECTED, UNBOUND, TOO_LARGE].some(message => message.test(problem))
+    assert.deepEqual((await chat.status()).problems.filter(problem => !isOfRefusal(problem)), [])
+    await assertNothingLost(chat, withHiding(chat).filter(original => !original.withheld))
+    await assertOutOfReach(chat)
   }
 }

@@ -26,10 +26,10 @@ export function originalsOf(chat) {
   })
 }
 
-/** Every removed text expands exactly, and so does every ref that the model can see. */
-export async function assertNothingLost(chat) {
+/** Every removed text among `originals` expands exactly, and so does every ref that the model can see. */
+export async function assertNothingLost(chat, originals = originalsOf(chat)) {
   const turns = new Map()
-  for (const { event, turn, message } of originalsOf(chat).filter(original => original.removed)) {
+  for (const { event, turn, message } of originals.filter(original => original.removed)) {
     if (!turns.has(turn)) turns.set(turn, await chat.expandAll(`dshcs:digest:${turn}`))
     const texts = blocksOf(message)
       .flatMap(block => block.text ?? block.arguments ?? [])
