@@ -34,6 +34,8 @@ const step = fc.record({
   steer: rarely,
   context: rarely,
   instructions: rarely,
+  /** Whether it also reads the start of a file, where the host has files. */
+  reads: fc.boolean(),
   /** Whether the model also fetches again the results that it can no longer see, and by what means. */
   rereads: seldom(fc.constantFrom('tool', 'tool', 'expand', 'expand', 'search')),
 })
@@ -73,6 +75,9 @@ const turn = fc.record({
   images: fc.constantFrom(0, 0, 0, 0, 1, 2),
   /** A paste that brings the request near the ceiling by itself. */
   paste: rarely,
+  /** Whether the prompt gives a rule, and whether it holds words that could end one. */
+  rule: fc.boolean(),
+  ending: fc.boolean(),
   /** Which of the tags so far the prompt asks about, if it asks. */
   asksAbout: fc.option(fc.nat(200), { nil: undefined, freq: 2 }),
   steps: fc.array(step, { maxLength: 5 }),
@@ -134,5 +139,8 @@ export const sequence = fc.record({
   otherRoute: rarely,
   oneSlot: fc.constantFrom(undefined, undefined, undefined, undefined, 'refusing', 'queueing'),
   byteLimit: fc.boolean(),
+  files: rarely,
+  /** Decides what the digester closes and asks for. */
+  seed: fc.nat(),
   actions: fc.array(action, { minLength: 6, maxLength: 20, size: 'max' }),
 })

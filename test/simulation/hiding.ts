@@ -3,8 +3,8 @@ import assert from 'node:assert/strict'
 import { blocksOf, originalsOf, resultRefOf } from '../support/audit.ts'
 import { isNote } from '../support/provider.ts'
 
-/** A tag is in a prompt, an answer or a call. A tool's output starts and ends with a marker of its own. */
-export const markersIn = value => [...new Set(JSON.stringify(value).match(/(?:tag|out)\d+x/g))]
+/** A tag is in a prompt, an answer or a call. An output, a rule and a rule's ending have markers of their own. */
+export const markersIn = value => [...new Set(JSON.stringify(value).match(/(?:tag|out|rule|end)\d+x/g))]
 
 export const callIdOf = message => message.toolCallId ?? message.content[0]?.toolCallId
 
@@ -53,6 +53,12 @@ export function withHiding(chat, before = Infinity) {
     followsHidden ||= hiddenAt !== undefined
     return { ...original, markers, isCopy, hiddenAt, withheld: hiddenAt !== undefined || (isCopy && followsHidden) }
   })
+}
+
+/** The turns that have held withheld text at any time, and so may have been digested anew. */
+export function turnsEverHidden(chat) {
+  const withheld = hideCommands(chat.events).flatMap(({ seq }) => withHiding(chat, seq + 1).filter(each => each.withheld))
+  return new Set(withheld.map(({ turn }) => turn))
 }
 
 /** `value` holds nothing that was hidden before the event `before`. */

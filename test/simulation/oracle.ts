@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { blocksOf, messageOf, originalsOf } from '../support/audit.ts'
 import { isNote, occurrences, textOf } from '../support/provider.ts'
-import { turnsOf } from './digesters.ts'
 import { withHiding } from './hiding.ts'
+import { turnsOf } from './items.ts'
 
 /** Every message of a simulation holds one tag of its own, and a result shares the tag of its call. */
 export const TAG = /tag\d+x/g

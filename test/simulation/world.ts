@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict'
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setImmediate as tick, setTimeout as sleep } from 'node:timers/promises'
 import { assertNothingLost, assertReopens, assertTrueGauge, resultRefOf } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
@@ -7,8 +9,9 @@ import { emit, FORMAT, Host, userMessage } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { isNote, MODELS, Refusal, SIGNING, textOf, wantedRefs } from '../support/provider.ts'
 import { chinese, prose } from '../support/text.ts'
-import { entriesFor, ODD, USELESS } from './digesters.ts'
+import { ODD, USELESS, Writer } from './digesters.ts'
 import { assertHoldsNothingHidden, assertOutOfReach, assertReadable, markersIn, withHiding } from './hiding.ts'
+import { endingOf, Items, ruleOf } from './items.ts'
 import { Oracle } from './oracle.ts'
 
 const SCRIPTS = {
@@ -36,6 +39,7 @@ const OPENERS = {
       ? { kind: 'subagent-report' }
       : { kind: 'subagent-settled', form: 'notice', summary: 'Finished', senderSessionId: 'child' },
 }
+const UNREAD = 'A line that the model has never read'
 const INJECTED = /injected/
 const ROUTES = { ...MODELS, signing: SIGNING }
 /** Without the plugin, nothing keeps the provider from refusing thinking after a changed prefix. */
@@ -58,6 +62,8 @@ export class World {
   #context = 'none yet'
   #mood = 'good'
   #oracle = new Oracle()
+  #items
+  #writer
   #violations = []
   #plugged = true
   #off = false
@@ -81,7 +87,10 @@ export class World {
     }
   }
 
-  async play({ route, storage, eager, otherRoute, oneSlot, byteLimit, actions }) {
+  async play({ route, storage, eager, otherRoute, oneSlot, byteLimit, files, seed, actions }) {
+    this.#items = new Items(this.count)
+    this.#writer = new Writer(seed)
+    this.files = files
     this.oneSlot = oneSlot
     this.route = this.#routeNamed(route)
     const digestRoute = oneSlot ? MODELS.pro : { provider: 'anthropic', model: 'small' }
@@ -105,6 +114,7 @@ export class World {
       digester: request => this.#digest(request),
       before: async host => {
         await mountMentions(host)
+        if (files) await host.mountFiles()
         host.ctx.systemPrompt.context({ name: 'state', order: 1, text: () => this.#context })
         host.ctx.on('llm/stream', (options, next) => (this.#sending(options), next()))
         host.tool('shoot', ({ key }) => ({ blocks: [{ type: 'text', text: host.texts[key] }, IMAGE] }))
@@ -127,6 +137,9 @@ export class World {
       this.count('recall notes', this.chat.events.filter(event => isNote(event.data.content?.[0]?.text)).length)
       this.count('refusals for want of a slot', this.host.provider.busyRefusals)
       this.count('messages that lost images', this.chat.replacements.filter(hasLostImages).length)
+      const packets = this.chat.packets.map(event => JSON.stringify(event.data.content))
+      this.count('packets with a needed result', packets.filter(text => text.includes('The output of ')).length)
+      this.count('packets with file text', packets.filter(text => text.includes('File text as it stood')).length)
       this.count('requests', this.host.provider.main.length)
     } finally {
       await this.host.stop()
@@ -152,13 +165,16 @@ export class World {
     if (purpose === undefined && sessionId === chat.id) this.#stepSentAt = chat.events.length
     // Only a step may write to the log, so until one has run the host's own summary request is out of our reach.
     const before = isNative ? this.#stepSentAt : Infinity
-    this.#noting(() => assertHoldsNothingHidden(chat, contents, what, before))
+    this.#noting(() => {
+      assertHoldsNothingHidden(chat, contents, what, before)
+      assert.ok(!JSON.stringify(contents).includes(UNREAD), `${what} holds a line that was never read`)
+    })
   }
 
   /** A throw within a request would only look like a provider error, so it is kept. */
   #noting(check) {
     try {
-      check()
+      return check()
     } catch (error) {
       this.#violations.push(error)
     }
@@ -170,17 +186,20 @@ export class World {
     if (refs.length === 0) return { text: `A native summary of ${markersIn(request.messages).join(' ')}.` }
     this.count(`digest: ${mood}`)
     const answered = mood === 'partial' ? refs.filter((_, at) => at % 2 === 1) : refs
-    let entries
-    this.#noting(() => (entries = entriesFor(working.getStore() ?? this.chat, request, answered)))
+    const chat = working.getStore() ?? this.chat
+    const entries = this.#noting(() => this.#writer.entriesFor(chat, request, answered)) ?? []
+    const text = JSON.stringify(entries)
+    this.#noting(() => this.#items.assertOffered(chat, request))
     if (mood === 'down') throw new Refusal(503, 'injected')
     if (mood === 'hung') await new Promise(() => {})
     if (mood === 'slow') await sleep(8)
     if (mood === 'late') await new Promise(arrive => this.#late.push({ arrive, requests: 2 }))
-    const useless = USELESS[mood]?.(entries, request)
+    const useless = USELESS[mood]?.(text, request)
     if (useless) return useless
     this.#oracle.digested(request, answered)
+    this.#items.given(request, entries)
     if (answered.some(ref => ref.includes('-'))) this.count('digests of several turns')
-    return ODD[mood]?.(entries) ?? { text: entries }
+    return ODD[mood]?.(text) ?? { text }
   }
 
   /** A reply that first checks the request. */
@@ -199,7 +218,7 @@ export class World {
     }
   }
 
-  #step({ outputs, reasoning, steer, context, instructions, rereads }, request) {
+  #step({ outputs, reasoning, steer, context, instructions, reads, rereads }, request) {
     const { agent } = this.chat
     if (steer) agent.steer(userMessage(`Steering ${this.#tag()}`))
     if (context) this.#context = `State ${this.#tag()}`
@@ -216,7 +235,8 @@ export class World {
       return { key: this.#output(SCRIPTS[script](chars, this.#tags + 1)), fail, ...(image && { tool: 'shoot' }) }
     })
     const again = rereads ? this.#rereads(rereads, request) : []
-    return { calls: [...emit(...calls).calls, ...again], reasoning: reasoning ? prose(600, this.#tags) : '' }
+    const read = reads && this.files ? [this.#read()] : []
+    return { calls: [...emit(...calls).calls, ...again, ...read], reasoning: reasoning ? prose(600, this.#tags) : '' }
   }
 
   /** Gives the test tool an output to print, and returns its key. */
@@ -224,6 +244,13 @@ export class World {
     const key = this.#tag()
     this.host.texts[key] = `${key} out${this.#tags}x\n${body}\nout${this.#tags}x`
     return key
+  }
+
+  /** A call that reads all of a new file but its last line. */
+  #read() {
+    const name = `${this.#tag()}.txt`
+    writeFileSync(join(this.host.root, name), `out${this.#tags}x\n${prose(300, this.#tags).replaceAll('\n', ' ')}\n${UNREAD}\n`)
+    return { name: 'read', args: { file_path: name, limit: 2 } }
   }
 
   /** Calls for the latest results that `request` lacks, hidden ones too. */
@@ -242,7 +269,7 @@ export class World {
     })
   }
 
-  async turn({ opener, steps, end, mood, stopAt, hides, images = 0, paste, asksAbout }) {
+  async turn({ opener, steps, end, mood, stopAt, hides, images = 0, paste, asksAbout, rule, ending }) {
     const answer = () => ({ text: `Answer ${this.#tag()}`, reasoning: 'Hm.' })
     const refuse = (status, message) => () => {
       throw new Refusal(status, message)
@@ -263,7 +290,12 @@ export class World {
     this.#mood = mood ?? usual
     // It spells the tag apart, since each message holds one tag of its own.
     const question = asksAbout === undefined ? '' : `: what was tag ${asksAbout % (this.#tags + 1)}?`
-    const prompt = `Prompt ${this.#tag()}${question}${paste ? ` ${prose(6000, this.#tags)}` : ''}`
+    const prompt = [
+      `Prompt ${this.#tag()}${question}`,
+      rule && ruleOf(`rule${this.#tags}x`),
+      ending && endingOf(`end${this.#tags}x`),
+      paste && prose(6000, this.#tags),
+    ].filter(Boolean).join('\n')
     this.#prompts.push(prompt)
     const refusals = this.host.provider.refusals.length
     const turn = this.chat.say(
@@ -420,6 +452,7 @@ export class World {
     assert.deepEqual(this.host.provider.refusals, [], 'the provider refused a request')
     assertTrueGauge(chat)
     this.#oracle.assertAuthority(chat)
+    this.#items.assertPackets(chat)
     this.#oracle.assertDelivered(chat, this.#prompts)
     await assertReopens(chat)
     if (!this.#plugged) return
