@@ -6,6 +6,10 @@ import { isNote } from '../support/provider.ts'
 /** A tag is in a prompt, an answer or a call. An output, a rule and a rule's ending have markers of their own. */
 export const markersIn = value => [...new Set(JSON.stringify(value).match(/(?:tag|out|rule|end)\d+x/g))]
 
+const markersByMessage = new WeakMap()
+const markersOf = message =>
+  markersByMessage.get(message) ?? markersByMessage.set(message, markersIn(message.content)).get(message)
+
 export const callIdOf = message => message.toolCallId ?? message.content[0]?.toolCallId
 
 /** The host would only send these again, so they are no part of a turn. */
@@ -41,7 +45,7 @@ export function withHiding(chat, before = Infinity) {
   let followsHidden = false
   return originalsOf(chat).map(original => {
     const { event, message } = original
-    const markers = markersIn(message.content).filter(marker => !known.has(marker))
+    const markers = markersOf(message).filter(marker => !known.has(marker))
     for (const marker of markers) known.add(marker)
     for (const { type, id, name } of message.content) {
       if (type === 'tool-call' && name.startsWith('context_steady_')) recalls.add(id)
@@ -63,8 +67,14 @@ export function turnsEverHidden(chat) {
 
 /** `value` holds nothing that was hidden before the event `before`. */
 export function assertHoldsNothingHidden(chat, value, what, before = Infinity) {
-  const hidden = withHiding(chat).flatMap(({ hiddenAt, markers }) => (hiddenAt < before ? markers : []))
-  const leaked = markersIn(value).filter(marker => hidden.includes(marker))
+  if (hideCommands(chat.events).length === 0) return
+  const originals = withHiding(chat)
+  const hidden = new Set(originals.flatMap(({ hiddenAt, markers }) => (hiddenAt < before ? markers : [])))
+  // A result shares the tag of its call, and may be unhidden without it.
+  for (const { event, message, isCopy, hiddenAt } of originals) {
+    if (event.type === 'tool/result' && !isCopy && !(hiddenAt < before)) hidden.delete(markersOf(message)[0])
+  }
+  const leaked = markersIn(value).filter(marker => hidden.has(marker))
   assert.deepEqual(leaked, [], `${what} holds hidden text`)
 }
 

@@ -53,6 +53,11 @@ export class Items {
     for (const entry of entries) this.#entries.set(numberOf(entry.decisions[0]), { ...entry, shown })
   }
 
+  /** Every line that a digest has given. */
+  get lines() {
+    return [...this.#entries.values()].flatMap(entry => [...entry.decisions, ...entry.nextSteps])
+  }
+
   #closingsOf(id) {
     return [...this.#entries.values()].flatMap(entry => entry.closes.filter(closing => closing.id === id))
   }
@@ -93,7 +98,7 @@ export class Items {
   }
 
   /** Of two entries in one packet, what the later has closed is not shown as open. */
-  #assertClosingsCount(originals, items) {
+  #assertClosingsCount(originals, items, touched) {
     const hidden = originals.filter(({ withheld }) => withheld).flatMap(({ markers }) => markers)
     const entries = new Set(items.flatMap(({ text }) => this.#entries.get(numberOf(text)) ?? []))
     for (const { ref, closes, shown } of entries) {
@@ -102,6 +107,9 @@ export class Items {
         if (!item || !(this.#turnsOf(originals, item)?.at(-1) < turnsOf(ref)[0])) continue
         const stands = quote && mayEnd(originals, item.text, quote) && !hidden.includes(markersIn(quote)[0])
         if (isRule(item.text) && !stands) continue
+        // Only the first closing of an item is kept, and it is withheld with its digest.
+        const closesIt = entry => entry.closes.some(each => each.id === id) || entry.rules?.some(rule => rule.quote === item.text)
+        if ([...this.#entries.values()].some(entry => closesIt(entry) && turnsOf(entry.ref).some(turn => touched.has(turn)))) continue
         assert.notEqual(item.outcome, undefined, `${id} is open, though the digest of ${ref} has closed it`)
       }
     }
@@ -114,7 +122,7 @@ export class Items {
       const items = itemsOfPacket(packet)
       const originals = withHiding(chat, packet.seq)
       for (const item of items.filter(({ outcome }) => outcome !== undefined)) this.#assertClosedById(originals, item)
-      this.#assertClosingsCount(originals, items)
+      this.#assertClosingsCount(originals, items, turnsEverHidden(chat))
     }
     this.#assertIdsHold(chat)
   }

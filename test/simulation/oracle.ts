@@ -65,15 +65,15 @@ export class Oracle {
     }
   }
 
-  /** A new recall note quotes only text that the log holds and that the request did not. */
-  assertNoteIsNew(chat, { messages }) {
+  /** A new recall note quotes only text that the log or a digest's `lines` hold, and that the request did not. */
+  assertNoteIsNew(chat, { messages }, lines) {
     const { content } = messages.at(-1)
     if (!isNote(content)) return
     const flat = text => text.replace(/\s+/g, ' ')
     const texts = originalsOf(chat).flatMap(({ message }) =>
       blocksOf(message).map(block => block.text ?? block.arguments),
     )
-    const logged = flat(texts.filter(text => !isNote(text)).join(' '))
+    const logged = flat([...texts.filter(text => !isNote(text)), ...lines].join(' '))
     const shown = flat(textOf({ messages: messages.slice(0, -1) }))
     for (const [, quote] of content.matchAll(/^\| ([^[…\n]+)(.*)$/gm)) {
       assert.ok(logged.includes(quote.trim()), `a note quotes what the log lacks: ${quote}`)

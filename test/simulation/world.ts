@@ -208,7 +208,7 @@ export class World {
       for (const digest of this.#late) if (--digest.requests === 0) digest.arrive()
       this.#noting(() => {
         this.#oracle.assertAnchored(this.chat, request)
-        this.#oracle.assertNoteIsNew(this.chat, request)
+        this.#oracle.assertNoteIsNew(this.chat, request, this.#items.lines)
         if (this.#plugged && !this.#off) this.#oracle.assertPinned(this.chat, request, this.#pins)
         assertTrueGauge(this.chat)
       })
@@ -360,6 +360,10 @@ export class World {
   async #stop(turn, ticks) {
     let ended = false
     void turn.then(() => (ended = true))
+    // With a working directory DSH waits for the disk before any plugin sees the prompt, and by itself drops it at a Stop.
+    const from = this.chat.events.length
+    const isLogged = () => this.chat.events.slice(from).some(event => event.type === 'user/message')
+    while (this.files && !ended && !isLogged()) await tick()
     for (let left = ticks; left >= 0 && !ended; left--) await tick()
     if (ended) return
     this.count('stop')
