@@ -115,6 +115,18 @@ for (const [where, prepare] of Object.entries(WHEREABOUTS)) {
   }
 }
 
+test('a recall of hidden text is hidden for as long as that text is, and no longer', async t => {
+  const { host, chat } = await open(t)
+  host.texts.page = PAGE
+  await chat.say('Fetch it.', [emit({ key: 'page' })])
+  await chat.say('Once more.', [emit({ tool: 'context_steady_expand', ref: pageRef(chat) })])
+  for (const line of ['hide 1', 'hide 2', 'unhide 2']) await chat.command(`/context-diet ${line}`)
+  assert.doesNotMatch(await chat.expandAll('dshcs:digest:2'), /zebra/)
+  assert.deepEqual((await chat.status()).hidden, ['dshcs:digest:1'])
+  await chat.command('/context-diet unhide 1')
+  assert.match(await chat.expandAll('dshcs:digest:2'), /zebra/)
+})
+
 test('hiding a result moves no offset in its turn', async t => {
   const { chat } = await open(t)
   await chat.say('Fetch it.', [emit({ chars: 500 }), { text: 'The answer is 42.' }])

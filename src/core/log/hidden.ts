@@ -37,6 +37,8 @@ export class Hidden {
   /** The nodes of the surface that may show hidden text. The next step replaces them. */
   readonly inView = new Set<Node>()
   private readonly byRef = new Map<string, readonly Node[]>()
+  /** The messages that the user has named. Others are empty only because they may repeat one of these. */
+  private readonly named = new Set<Node>()
   private readonly history: Messages
   private readonly credentials: Credentials
 
@@ -47,14 +49,14 @@ export class Hidden {
 
   /** The refs that were hidden, as far as any of their text still is. */
   get refs(): string[] {
-    return [...this.byRef].filter(([, nodes]) => nodes.some(node => node.original)).map(([ref]) => ref)
+    return [...this.byRef].filter(([, nodes]) => nodes.some(node => this.named.has(node))).map(([ref]) => ref)
   }
 
   /** @throws a `Refusal` if the command would change nothing, or may not be done. */
   check(verb: 'hide' | 'unhide', citation: Citation, openTurn: number | undefined): void {
     const nodes = hidable(this.history, citation)
     if (verb === 'unhide') {
-      if (!nodes.some(node => node.original)) throw new Refusal({ kind: 'not-hidden' })
+      if (!nodes.some(node => this.named.has(node))) throw new Refusal({ kind: 'not-hidden' })
     } else if (nodes.every(node => node.original)) {
       throw new Refusal({ kind: 'hidden-already' })
     } else if (citation.ref.kind === 'turns' && citation.ref.last >= (openTurn ?? Infinity)) {
@@ -77,13 +79,17 @@ export class Hidden {
       if (showsIt || (node.kind === 'packet' && isLater(node))) this.inView.add(node)
     }
     for (const node of nodes) empty(node, this.credentials)
+    for (const node of named) this.named.add(node)
     this.byRef.set(formatRef(citation.ref), named)
     return nodes
   }
 
   /** @returns the messages that have their text back. */
   unhide(citation: Citation): Node[] {
-    const nodes = hidable(this.history, citation).filter(node => node.original)
+    for (const node of hidable(this.history, citation)) this.named.delete(node)
+    const first = [...this.named].reduce((least, node) => Math.min(least, node.handle), Infinity)
+    const mayRepeat = (node: Node): boolean => node.handle > first && isCopy(node)
+    const nodes = this.history.log.filter(node => node.original && !this.named.has(node) && !mayRepeat(node.original))
     for (const node of nodes) {
       Object.assign(node, node.original)
       this.inView.delete(node)
