@@ -1,13 +1,16 @@
 /** What a digester writes, and the ways in which it gets that wrong. */
 import { hash } from 'node:crypto'
-import { prose } from '../support/text.ts'
 import { emit } from '../support/host.ts'
+import { prose } from '../support/text.ts'
 import { callIdOf, markersIn, withHiding } from './hiding.ts'
 import { endingOf, isEnding, isRule, itemsOffered, ruleOf, turnsOf } from './items.ts'
 
 /** The part of a turn that the closing message gives by its first and last messages. Empty if either is unclear. */
 function partOf(originals, closing, ref) {
-  const landmarks = closing.split(`\n- ${ref} runs from `)[1].split('\n')[0].split(/ through (?=the )/)
+  const landmarks = closing
+    .split(`\n- ${ref} runs from `)[1]
+    .split('\n')[0]
+    .split(/ through (?=the )/)
   const [from, to] = landmarks.map(landmark => {
     const id = /\(id "([^"]+)"\)/.exec(landmark)?.[1]
     const [marker] = markersIn(landmark)
@@ -107,7 +110,10 @@ const call = emit({ chars: 40 })
 export const USELESS = {
   'cut off': entries => ({ text: entries, finish: 'max-tokens' }),
   garbled: entries => ({ text: entries.slice(0, -2) }),
-  looping: entries => ({ reasoning: `${entries} ${'Wait, let me check that again. '.repeat(99)}`, finish: 'max-tokens' }),
+  looping: entries => ({
+    reasoning: `${entries} ${'Wait, let me check that again. '.repeat(99)}`,
+    finish: 'max-tokens',
+  }),
   prose: () => ({ text: prose(400) }),
   'calls a tool': (_entries, request) => request.tools?.length > 0 && call,
 }

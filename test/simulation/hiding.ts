@@ -13,7 +13,8 @@ const markersOf = message =>
 export const callIdOf = message => message.toolCallId ?? message.content[0]?.toolCallId
 
 /** The host would only send these again, so they are no part of a turn. */
-const isInstruction = ({ source }) => /agent-instructions|system-prompt|runtime-context/.test(source.plugin ?? source.kind)
+const isInstruction = ({ source }) =>
+  /agent-instructions|system-prompt|runtime-context/.test(source.plugin ?? source.kind)
 
 /** Whether `ref`, as the simulation types it, names `original`. */
 function names(ref, { event, turn, message }) {
@@ -61,7 +62,9 @@ export function withHiding(chat, before = Infinity) {
 
 /** The turns that have held withheld text at any time, and so may have been digested anew. */
 export function turnsEverHidden(chat) {
-  const withheld = hideCommands(chat.events).flatMap(({ seq }) => withHiding(chat, seq + 1).filter(each => each.withheld))
+  const withheld = hideCommands(chat.events).flatMap(({ seq }) =>
+    withHiding(chat, seq + 1).filter(each => each.withheld),
+  )
   return new Set(withheld.map(({ turn }) => turn))
 }
 

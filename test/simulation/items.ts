@@ -11,7 +11,10 @@ export const isEnding = marker => marker.startsWith('end')
 
 /** The turns of `dshcs:digest:4`, `dshcs:digest:4.2` or `dshcs:digest:4-9`. */
 export function turnsOf(ref) {
-  const [first, last = first] = ref.split(':')[2].split('-').map(turn => Number.parseInt(turn))
+  const [first, last = first] = ref
+    .split(':')[2]
+    .split('-')
+    .map(turn => Number.parseInt(turn))
   return Array.from({ length: last - first + 1 }, (_, at) => first + at)
 }
 
@@ -108,8 +111,15 @@ export class Items {
         const stands = quote && mayEnd(originals, item.text, quote) && !hidden.includes(markersIn(quote)[0])
         if (isRule(item.text) && !stands) continue
         // Only the first closing of an item is kept, and it is withheld with its digest.
-        const closesIt = entry => entry.closes.some(each => each.id === id) || entry.rules?.some(rule => rule.quote === item.text)
-        if ([...this.#entries.values()].some(entry => closesIt(entry) && turnsOf(entry.ref).some(turn => touched.has(turn)))) continue
+        const closesIt = entry =>
+          entry.closes.some(each => each.id === id) || entry.rules?.some(rule => rule.quote === item.text)
+        if (
+          [...this.#entries.values()].some(
+            entry => closesIt(entry) && turnsOf(entry.ref).some(turn => touched.has(turn)),
+          )
+        ) {
+          continue
+        }
         assert.notEqual(item.outcome, undefined, `${id} is open, though the digest of ${ref} has closed it`)
       }
     }

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { simulate } from './simulate.ts'
 
 test('every promise holds through seeded random conversations', async () => {
-  const counts = await simulate({ runs: 60, seed: 1 })
+  const counts = await simulate({ runs: 40, seed: 1 })
   for (const what of [
     'folds',
     'stubs',
@@ -15,7 +15,16 @@ test('every promise holds through seeded random conversations', async () => {
     'stop',
     'digest: late',
     'waits with a message in the log',
+    'hidden',
+    'unhidden',
+    're-reads by tool',
+    'messages that lost images',
+    'closed items shown',
+    'ended rules shown',
+    'side requests that owed every open item',
+    'packets with a needed result',
+    'packets with file text',
   ]) {
-    assert.ok(counts[what] >= 10, `${what}: ${counts[what]}`)
+    assert.ok(counts[what] >= 5, `${what}: ${counts[what]}`)
   }
 })

@@ -56,6 +56,15 @@ const IMAGE = {
 /** The conversation for which work is being done. A parent's batch may outlast a fork, and names no conversation. */
 const working = new AsyncLocalStorage()
 
+const HUNG_MS = 60_000
+
+/** Its timer also keeps the process alive while a digest is silent, as a real provider's socket would. */
+function unlessHung(work) {
+  const { promise, reject } = Promise.withResolvers()
+  const timer = setTimeout(() => reject(new Error('an action hangs')), HUNG_MS)
+  return Promise.race([work, promise]).finally(() => clearTimeout(timer))
+}
+
 /** Plays one sequence on a host, and checks every promise after each action and at each request. */
 export class World {
   #tags = 0
@@ -127,7 +136,7 @@ export class World {
     try {
       this.chat = await this.host.chat({ route: this.route })
       for (const action of [{ do: 'turn', opener: 'user', steps: [], end: 'answer' }, ...actions]) {
-        await working.run(this.chat, () => this[action.do](action))
+        await unlessHung(working.run(this.chat, async () => this[action.do](action)))
         this.count(`action: ${action.do}`)
         await this.#check()
       }
@@ -161,7 +170,8 @@ export class World {
     const chat = working.getStore() ?? this.chat
     const contents = messages.map(message => message.content)
     const isNative = purpose !== undefined && !/dshcs:digest/.test(JSON.stringify(contents.at(-1)))
-    const what = purpose === undefined ? 'a step' : isNative ? 'a request for a native summary' : 'a side request'
+    const aside = isNative ? 'a request for a native summary' : 'a side request'
+    const what = purpose === undefined ? 'a step' : aside
     if (purpose === undefined && sessionId === chat.id) this.#stepSentAt = chat.events.length
     // Only a step may write to the log, so until one has run the host's own summary request is out of our reach.
     const before = isNative ? this.#stepSentAt : Infinity
@@ -249,7 +259,10 @@ export class World {
   /** A call that reads all of a new file but its last line. */
   #read() {
     const name = `${this.#tag()}.txt`
-    writeFileSync(join(this.host.root, name), `out${this.#tags}x\n${prose(300, this.#tags).replaceAll('\n', ' ')}\n${UNREAD}\n`)
+    writeFileSync(
+      join(this.host.root, name),
+      `out${this.#tags}x\n${prose(300, this.#tags).replaceAll('\n', ' ')}\n${UNREAD}\n`,
+    )
     return { name: 'read', args: { file_path: name, limit: 2 } }
   }
 
@@ -295,7 +308,9 @@ export class World {
       rule && ruleOf(`rule${this.#tags}x`),
       ending && endingOf(`end${this.#tags}x`),
       paste && prose(6000, this.#tags),
-    ].filter(Boolean).join('\n')
+    ]
+      .filter(Boolean)
+      .join('\n')
     this.#prompts.push(prompt)
     const refusals = this.host.provider.refusals.length
     const turn = this.chat.say(
@@ -360,7 +375,7 @@ export class World {
   async #stop(turn, ticks) {
     let ended = false
     void turn.then(() => (ended = true))
-    // With a working directory DSH waits for the disk before any plugin sees the prompt, and by itself drops it at a Stop.
+    // With a working directory, DSH alone drops a prompt at a Stop that comes while it waits for the disk.
     const from = this.chat.events.length
     const isLogged = () => this.chat.events.slice(from).some(event => event.type === 'user/message')
     while (this.files && !ended && !isLogged()) await tick()
@@ -462,8 +477,14 @@ export class World {
     if (!this.#plugged) return
     // Status suggests `hide` after a turn that the provider has refused.
     const isOfRefusal = problem => [INJECTED, UNBOUND, TOO_LARGE].some(message => message.test(problem))
-    assert.deepEqual((await chat.status()).problems.filter(problem => !isOfRefusal(problem)), [])
-    await assertNothingLost(chat, withHiding(chat).filter(original => !original.withheld))
+    assert.deepEqual(
+      (await chat.status()).problems.filter(problem => !isOfRefusal(problem)),
+      [],
+    )
+    await assertNothingLost(
+      chat,
+      withHiding(chat).filter(original => !original.withheld),
+    )
     await assertOutOfReach(chat)
   }
 }
