@@ -61,7 +61,7 @@ const HUNG_MS = 60_000
 /** Its timer also keeps the process alive while a digest is silent, as a real provider's socket would. */
 function unlessHung(work) {
   const { promise, reject } = Promise.withResolvers()
-  const timer = setTimeout(() => reject(new Error('an action hangs')), HUNG_MS)
+  const timer = setTimeout(() => reject(new Error('the host hangs')), HUNG_MS)
   return Promise.race([work, promise]).finally(() => clearTimeout(timer))
 }
 
@@ -151,7 +151,7 @@ export class World {
       this.count('packets with file text', packets.filter(text => text.includes('File text as it stood')).length)
       this.count('requests', this.host.provider.main.length)
     } finally {
-      await this.host.stop()
+      await unlessHung(this.host.stop())
     }
   }
 

@@ -111,6 +111,8 @@ export class ScriptedAdapter extends LlmAdapter {
     let leave
     try {
       leave = await this.provider.enter(options.purpose !== undefined)
+      // It may have hung up while it stood in the queue.
+      if (this.provider.oneSlot) options.signal?.throwIfAborted()
       // A client that hangs up frees the slot, whether or not it reads on.
       options.signal?.addEventListener('abort', leave)
       for await (const chunk of this.#answer(options)) {
