@@ -127,6 +127,14 @@ test('a recall of hidden text is hidden for as long as that text is, and no long
   assert.match(await chat.expandAll('dshcs:digest:2'), /zebra/)
 })
 
+test('a message that has lost its images stays in view when `unhide` comes before the next step', async t => {
+  const { chat, provider } = await open(t, { maxBytes: 100_000 })
+  await chat.say([{ type: 'text', text: 'Match this.' }, image('mock', 100_000)])
+  for (const line of ['hide 1', 'unhide 1']) await chat.command(`/context-diet ${line}`)
+  await chat.say('Go on.')
+  assert.equal(occurrences(provider.last, 'Match this.'), 1)
+})
+
 test('hiding a result moves no offset in its turn', async t => {
   const { chat } = await open(t)
   await chat.say('Fetch it.', [emit({ chars: 500 }), { text: 'The answer is 42.' }])

@@ -90,10 +90,10 @@ export class Hidden {
     const first = [...this.named].reduce((least, node) => Math.min(least, node.handle), Infinity)
     const mayRepeat = (node: Node): boolean => node.handle > first && isCopy(node)
     const nodes = this.history.log.filter(node => node.original && !this.named.has(node) && !mayRepeat(node.original))
-    for (const node of nodes) {
-      Object.assign(node, node.original)
-      this.inView.delete(node)
-    }
+    for (const node of nodes) Object.assign(node, node.original)
+    // A stub, or a message without its images, has the index of its original.
+    const places = new Set(nodes.map(node => node.index))
+    for (const node of this.inView) if (places.has(node.index)) this.inView.delete(node)
     return nodes
   }
 
