@@ -37,6 +37,7 @@ export class Conversation extends ConversationState {
   readonly outlook: Outlook
   /** By id, the other conversations that the open turn has read. */
   readonly borrowed = new Map<string, { readonly stamp: unknown; readonly other: Other }>()
+  isClosed = false
   private change = Promise.withResolvers<void>()
   private nextSeq = 0
   private lastError: string | undefined
@@ -135,6 +136,7 @@ export class Conversation extends ConversationState {
   }
 
   close(): void {
+    this.isClosed = true
     this.digester?.dispose()
     this.changed()
   }

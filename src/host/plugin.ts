@@ -2,11 +2,16 @@ import type { Config } from '../core/config/config.ts'
 import { describeError } from '../core/text/text.ts'
 import { FIRST } from './check/listeners.ts'
 import { SelfCheck } from './check/self-check.ts'
+import type { Conversation } from './conversation.ts'
 import { Conversations } from './conversations.ts'
-import type { Context, Events } from './dsh.ts'
+import type { Context, Events, HostMessage } from './dsh.ts'
 import { PersonsLanguage } from './language.ts'
+import { rescueIfStopped } from './loop/stop.ts'
 import { findOlderPlugins, type OlderPlugins } from './older-plugins.ts'
 import { Workspaces } from './workspace/workspaces.ts'
+
+type Added = readonly HostMessage[]
+type MessagesChange = (conversation: Conversation, messages: Added, signal: AbortSignal) => Added | Promise<Added>
 
 /** What the hooks, tools, command and endpoint of one loaded plugin share. */
 export class Plugin {
@@ -43,6 +48,28 @@ export class Plugin {
   /** Listens ahead of the host's own plugins. */
   onFirst<Name extends keyof Events>(name: Name, listener: Events[Name], scope: Pick<Context, 'on'> = this.ctx): void {
     this.check.listeners.on(scope, name, listener, FIRST)
+  }
+
+  /**
+   * Lets `change` rewrite the messages that a step is about to add, once the host has settled them. An error shows in
+   * status under `name`, and leaves them as they are.
+   */
+  onMessages(name: string, change: MessagesChange, scope?: Pick<Context, 'on'>): void {
+    const listener: Events['agent/pre-step'] = async ({ agent, messages: claimed, signal }, next) => {
+      const decision = await next()
+      const { messages } = decision as { readonly messages?: readonly HostMessage[] }
+      if (!messages) return decision
+      const conversation = this.conversations.of(agent.session)
+      try {
+        return { ...decision, messages: await change(conversation, messages, signal) }
+      } catch (error) {
+        conversation.report(error, `${name}: `)
+        return decision
+      } finally {
+        rescueIfStopped(agent, claimed, signal)
+      }
+    }
+    this.onFirst('agent/pre-step', listener, scope)
   }
 
   get olderPlugins(): OlderPlugins {

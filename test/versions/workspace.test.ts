@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { conversationTag } from '../../src/core/log/refs.ts'
 import { assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { fakePassword } from '../support/fake-keys.ts'
-import { emit, erase, open, reopen, store } from '../support/host.ts'
-import { textOf } from '../support/provider.ts'
+import { emit, erase, open, reopen, SMALL, store } from '../support/host.ts'
+import { notingDigester, textOf } from '../support/provider.ts'
 
 const QUESTION = 'Which port did the staging database use?'
 const ON = { recall: { workspace: true } }
@@ -57,7 +58,7 @@ test("a question gets the answer in a note, without that conversation's orders, 
   await store(await earlier(host, 5433))
   const sent = await asked(host)
   assert.match(sent, /no task or rule here[^]*listens on port 5433/)
-  assert.doesNotMatch(sent, /force-push/)
+  assert.doesNotMatch(sent + (await asked(host, 'Which port does my staging database use?')), /force-push/)
   assert.doesNotMatch(await asked(host, 'Move the staging database to another port.'), /5433/)
 })
 
@@ -117,4 +118,17 @@ test('no credential comes, wherever in the other conversation it stands', async 
   const [ref] = /dshcs:digest:1@\w+/.exec(hits)
   const all = hits + (await chat.expandAll(ref, 7)) + (await asked(host, 'What did the staging database take?'))
   assert.deepEqual([all.includes(password), all.includes('took [credential]')], [false, true])
+})
+
+test("a fork's digest and refs do not bring back what its parent has hidden", async t => {
+  const digester = notingDigester({ 2: { toolEvidence: ['The staging database port is 5433'] } })
+  const { host, chat } = await open(t, { config: { ...ON, ...SMALL }, digester })
+  const old = await earlier(host, 5433)
+  await old.fold()
+  const fork = await host.fork(old)
+  await fork.say('Go on.')
+  await run(old, 'hide 2')
+  await store(old)
+  const ref = `dshcs:digest:2@${conversationTag(fork.id)}`
+  assert.doesNotMatch((await search(chat)) + (await chat.tool('expand', { ref })), /5433/)
 })

@@ -96,7 +96,8 @@ function itemsOfSpan({ history, ledger }: Notebook, span: Span, saidByKey: Reado
     text,
     key: shortHash(`${nodes[0]!.id} ${kind} ${text}`),
   })
-  const rules = (span.notes?.rules ?? []).flatMap((words): Item[] => {
+  // A digest that is withheld for hidden text still tells which of the words in view are rules.
+  const rules = ((span.notes ?? span.withheld)?.rules ?? []).flatMap((words): Item[] => {
     const said = saidByKey.get(words.said)
     return said && !said.rule ? [{ ...itemOfRule(history, said, words), span }] : []
   })
@@ -195,10 +196,10 @@ export function itemsOf(notebook: Notebook): Item[] {
 
   const states = new Map<string, Pick<Item, 'closed' | 'correctedBy'>>()
   for (const span of ledger.spans) {
-    for (const { item, outcome, words } of span.notes?.closes ?? []) {
+    for (const { item, outcome, words } of (span.notes ?? span.withheld)?.closes ?? []) {
       const said = words && saidByKey.get(words.said)
       if (said) states.set(item, { closed: { turn: said.node.turn, outcome: textOfWords(history, said, words) } })
-      else if (!words) states.set(item, { closed: { turn: span.lastTurn, outcome } })
+      else if (!words) states.set(item, { closed: { turn: span.lastTurn, outcome: span.notes ? outcome : '' } })
     }
   }
   for (const [key, { turn, ended }] of pins.verdicts.states) {

@@ -8,7 +8,7 @@ import { type Item, itemsOf, type Notebook } from '../notes/items.ts'
 import { sum } from '../text/lists.ts'
 import { inline } from '../text/text.ts'
 import type { Originals } from './expand.ts'
-import { isFiller } from './passages.ts'
+import { isFiller, type Passage } from './passages.ts'
 import { SearchIndex } from './shelves.ts'
 
 const TITLE_CHARS = 80
@@ -90,12 +90,27 @@ export function otherOf(notebook: Notebook, id: string, depth: 'all' | 'talk'): 
   }
 }
 
-/**
- * Tells the copies that must not be found: a fork holds its parent's messages, and what is hidden in one is hidden.
- * What this conversation holds itself is found here, or is hidden here.
- */
-export function copyTest({ log }: History, others: readonly Other[]): (node: Node) => boolean {
-  const hasKin = others.some(other => other.log[0]?.id === log[0]?.id)
-  const ids = new Set([...others.flatMap(other => other.hiddenIds), ...(hasKin ? log.map(node => node.id) : [])])
-  return node => node.elsewhere !== undefined && ids.has(node.id)
+/** The ids of the messages that are hidden in any of these conversations. A fork holds its parent's messages. */
+function hiddenIdsIn({ log, hidden }: History, others: readonly Other[]): Set<string> {
+  const own = hidden.refs.length > 0 ? log.filter(node => node.original).map(node => node.id) : []
+  return new Set([...own, ...others.flatMap(other => other.hiddenIds)])
+}
+
+/** `other`, with nothing left of the messages that its forks or its parent have hidden. */
+export function withoutKinsHidden(other: Other, own: History, others: readonly Other[]): Originals {
+  const ids = hiddenIdsIn(own, others)
+  return { ...other, log: other.log.map(node => (ids.has(node.id) ? { ...node, ...NO_CONTENT } : node)) }
+}
+
+/** Tells what must not be found in others: copies of hidden messages, and of those that this conversation holds. */
+export function copyTest(own: History, others: readonly Other[]): (passage: Passage) => boolean {
+  const hasKin = others.some(other => other.log[0]?.id === own.log[0]?.id)
+  const ids = new Set([...hiddenIdsIn(own, others), ...(hasKin ? own.log.map(node => node.id) : [])])
+  // A digest may quote any message of its span, and only the conversation that hid one has withheld it.
+  const hiders = [...others.filter(other => other.hiddenIds.length > 0), ...(own.hidden.refs.length > 0 ? [own] : [])]
+  const inDoubt = others.filter(other => hiders.some(hider => hider !== other && hider.log[0]?.id === other.log[0]?.id))
+  return ({ node: { id, elsewhere }, item }) => {
+    if (!elsewhere) return false
+    return ids.has(id) || (item !== undefined && inDoubt.some(other => other.id === elsewhere.id))
+  }
 }

@@ -1,4 +1,5 @@
 import { isUnspaced, termsOf, termsOfWord, wordsOf } from '../text/terms.ts'
+import { anyOf } from '../text/text.ts'
 
 export interface Term {
   readonly text: string
@@ -31,7 +32,10 @@ const ASKING = new Set(
 const ASKING_SHARE = 0.25
 
 const ABOUT = {
-  words: /\b(?:did|have|had|was) I\b|\bI (?:said|asked|told|gave|sent|pasted)\b|\bmy\b|我(?:说|让|提|问|要求|给|贴)/i,
+  words: anyOf(
+    /\b(?:did|have|had|was) I\b|\bI (?:said|asked|told|gave|sent|pasted)\b|我(?:说|让|提|问|要求|给|贴)/,
+    /\b(?:was|were) my\b/,
+  ),
   assistant: /\b(?:did|have|had|were|could) you\b|\byour?\b|你/i,
 }
 

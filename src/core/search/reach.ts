@@ -12,7 +12,7 @@ export class Reach {
   readonly own: Searchable
   readonly items: readonly Item[]
   readonly others: ReadonlyMap<string, Other>
-  private readonly isCopy: (node: Node) => boolean
+  private readonly isCopy: (passage: Passage) => boolean
 
   /** It reads whatever the indexes still lack. */
   constructor(own: Searchable, others: readonly Other[]) {
@@ -31,7 +31,7 @@ export class Reach {
   /** @param given - how much a passage counts, or 0 to leave it out. */
   rank(rankIn: (scope: Scope) => Ranking, given: Scope['worth']): Ranking {
     const shelves = [this.own, ...this.others.values()].flatMap(({ index }) => [index.log, index.digests])
-    const worth = (passage: Passage): number => (this.isCopy(passage.node) ? 0 : given(passage))
+    const worth = (passage: Passage): number => (this.isCopy(passage) ? 0 : given(passage))
     return withLeads(rankIn({ shelves, worth }), node => (this.otherOf(node) ?? this.own).index, worth)
   }
 

@@ -1,10 +1,10 @@
 /** What a conversation gives to one that continues or mentions it. No model is asked, and no credential goes along. */
 import type { Carried } from '../log/carried.ts'
 import type { History } from '../log/history.ts'
-import { dayOf, type Node } from '../log/node.ts'
+import { dayOf } from '../log/node.ts'
 import { conversationTag, inConversation } from '../log/refs.ts'
 import type { Said } from '../log/said.ts'
-import { isOpen, type Item, itemsOf, type Notebook } from '../notes/items.ts'
+import { isOpen, type Item, itemsOf, type Notebook, stateOf } from '../notes/items.ts'
 import { isUsers } from '../notes/pins/passages.ts'
 import { textOfPassage } from '../notes/pins/text.ts'
 import { openingOf, wordsOffer } from '../packet/words/choose.ts'
@@ -22,19 +22,18 @@ const KINDS = ['todo', 'plan', 'refusal', 'next', 'answer', 'risk', 'decision', 
 const LAST_ANSWER = 'The last thing that the assistant said there'
 
 function messagesToCarry({ history, ledger }: Notebook, binds: boolean): Said[] {
-  const all = history.work.said.filter(said => said.speaker !== 'coordinator' && !said.rule)
+  const all = history.work.said.filter(said => said.speaker === 'user' && !said.rule)
   const isUnjudged = ({ node }: Said): boolean => !ledger.spanOf(node)?.notes?.judged
   const others = binds ? [...all.filter(isUnjudged), ...all.slice(-LATEST_MESSAGES)] : []
   return [...new Set([...openingOf(all), ...others])]
 }
 
 function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
-  return pins.all.flatMap(({ note, passages, corrects, brought }) => {
+  return pins.all.flatMap(({ note, passages, brought }) => {
     if (note === undefined) {
       return passages.map(each => ({ text: textOfPassage(history, each), isUsers: isUsers(each) }))
     }
-    const wrong = corrects ? `\n(This corrects: ${corrects.wrong})` : ''
-    return [{ text: note + wrong, isUsers: brought?.isUsers ?? true }]
+    return [{ text: note, isUsers: brought?.isUsers ?? true }]
   })
 }
 
@@ -50,12 +49,18 @@ function itemsToCarry({ history }: Notebook, items: readonly Item[], binds: bool
   const byKind = KINDS.flatMap(kind =>
     open.filter(item => item.kind === kind).map(({ text, body }) => ({ kind, text, body })),
   )
-  return [...(binds ? lastAnswer(history) : []), ...byKind]
+  // A correction's pin means little without the line that it corrects.
+  const corrected = items
+    .filter(item => item.correctedBy)
+    .map(item => ({ kind: 'finding' as const, text: item.text + stateOf(item) }))
+  const goal = history.work.said.findLast(said => said.speaker === 'goal')
+  const objective = goal ? [{ kind: 'plan' as const, text: 'The objective of its latest goal', body: goal.text }] : []
+  return [...(binds ? lastAnswer(history) : []), ...corrected, ...objective, ...byKind]
 }
 
 /** @param packetTokens - the budget of that conversation's packets. */
 export function carry(notebook: Notebook, id: string, binds: boolean, packetTokens: number): Carried {
-  const { history, ledger, pins } = notebook
+  const { history, ledger } = notebook
   const safe = (text: string): string => history.credentials.redact(text).toWellFormed()
   const items = itemsOf(notebook)
 
@@ -63,9 +68,8 @@ export function carry(notebook: Notebook, id: string, binds: boolean, packetToke
   const lines = wordsOffer({ history, ledger, gone: messages.map(said => said.node) }).lines(SHARE.words * packetTokens)
   const words = lines.flatMap(line => (typeof line !== 'string' && line.words) || [])
 
-  // A rule that has ended must not come back as binding with the message that holds it.
-  const quoted = new Set<Node>([...messages, ...pins.all.flatMap(pin => pin.passages)].map(({ node }) => node))
-  const rules = items.filter(item => item.said?.speaker === 'user' && (!item.closed || quoted.has(item.node)))
+  // Ended rules go too, with what ended them: a digest may have been misled, and a message above may hold one.
+  const rules = items.filter(item => item.said?.speaker === 'user')
 
   const bodyChars = SHARE.body * SHARE.items * packetTokens * CHARS_PER_TOKEN
   const offered = itemsToCarry(notebook, items, binds).map(({ kind, text, body }) => {

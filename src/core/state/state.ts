@@ -84,6 +84,8 @@ export class ConversationState implements Notebook {
       if (command.verb === 'hide' || command.verb === 'unhide') {
         ledger.hidingChanged(history.setHidden(command.verb, command.citation))
         this.searchIndex = undefined
+        // The notes that told of them may have been emptied too.
+        for (const key of pins.verdicts.states.keys()) pins.verdicts.untold.add(key)
       } else if (command.verb === 'rule') {
         const words = wordsToMark(history, command.citation)
         if (!pins.verdicts.marked.some(each => keyOfRule(each) === keyOfRule(words))) pins.verdicts.marked.push(words)

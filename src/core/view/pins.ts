@@ -1,7 +1,7 @@
 import { citeText } from '../log/transcript.ts'
 import { MAX_PINS, pinTokenLimit, textOfPin } from '../notes/pins/check.ts'
 import { pinChanges } from '../notes/pins/note.ts'
-import { isUsers } from '../notes/pins/passages.ts'
+import { isUsersPin } from '../notes/pins/pins.ts'
 import { tokensOfPins } from '../notes/pins/text.ts'
 import type { Situation } from '../policy/situation.ts'
 
@@ -35,7 +35,7 @@ export function pinsView(situation: Situation): PinsView {
         text: textOfPin(history, pin),
         citation: first ? citeText(first.node, first.from) : null,
         corrects: pin.corrects?.wrong ?? null,
-        isUsers: pin.brought?.isUsers ?? pin.passages.every(isUsers),
+        isUsers: isUsersPin(pin),
         sent: !added.includes(pin),
       }
     }),

@@ -7,13 +7,12 @@ import type { Route } from '../../core/log/message.ts'
 import { isFolded, type MentionLine, selectMention } from '../../core/state/mention.ts'
 import { parseJson, quote } from '../../core/text/text.ts'
 import type { Conversation } from '../conversation.ts'
-import { type Events, type HostMessage, MENTION_KIND } from '../dsh.ts'
+import { type HostMessage, MENTION_KIND } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
 import { carryingMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
-import { rescueIfStopped } from './stop.ts'
 
 /** The host's default limit on one snapshot, in bytes. */
 const DEFAULT_BYTES = 65_536
@@ -124,31 +123,20 @@ async function completed(plugin: Plugin, from: Conversation, message: HostMessag
 }
 
 export function installMentions(plugin: Plugin): void {
+  const complete = async (from: Conversation, message: HostMessage, signal: AbortSignal): Promise<HostMessage[]> => {
+    if (message.source.kind !== MENTION_KIND || !dialectOf(from.header.version) || plugin.check.blocker) {
+      return [message]
+    }
+    const whole = await waitFor(completed(plugin, from, message), READ_MS, { signal })
+    if (!whole && !signal.aborted) throw new Error('reading it took too long')
+    return whole ?? [message]
+  }
   // Registered after the resolver's own listener, and prepended as that is, ours wraps it and sees its message.
   plugin.ctx.inject(['sessionReferenceResolver'], scope => {
-    const afterResolver: Events['agent/pre-step'] = async ({ agent, messages: claimed, signal }, next) => {
-      const { session } = agent
-      const decision = await next()
-      const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
-      const mentions = (message: HostMessage): boolean => message.source.kind === MENTION_KIND
-      if (!messages.some(mentions) || !dialectOf(session.header.version) || plugin.check.blocker) return decision
-
-      const conversation = plugin.conversations.of(session)
-      const unfoldOrKeep = async (message: HostMessage): Promise<HostMessage[]> => {
-        try {
-          const unfolded = await waitFor(completed(plugin, conversation, message), READ_MS, { signal })
-          if (!unfolded && !signal.aborted) throw new Error('reading it took too long')
-          return unfolded ?? [message]
-        } catch (error) {
-          conversation.report(error, 'mention: a conversation may lack its folded history: ')
-          return [message]
-        }
-      }
-      const unfolding = messages.map(async message => (mentions(message) ? unfoldOrKeep(message) : message))
-      const unfolded = await Promise.all(unfolding)
-      rescueIfStopped(agent, claimed, signal)
-      return { ...decision, messages: unfolded.flat() }
-    }
-    plugin.onFirst('agent/pre-step', afterResolver, scope)
+    plugin.onMessages(
+      'mention: a conversation may lack its folded history',
+      async (from, messages, signal) => (await Promise.all(messages.map(each => complete(from, each, signal)))).flat(),
+      scope,
+    )
   })
 }

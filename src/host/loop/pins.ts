@@ -1,12 +1,13 @@
 import type { History } from '../../core/log/history.ts'
-import { isFromParent, parentNote, pinNote } from '../../core/notes/pins/note.ts'
+import { pinNote } from '../../core/notes/pins/note.ts'
+import { isFromParent, parentNote } from '../../core/state/parent-note.ts'
 import type { Conversation } from '../conversation.ts'
-import type { Events, HostMessage, Session } from '../dsh.ts'
+import type { HostMessage, Session } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { dialectOf } from '../log/dialect.ts'
 import { appendNote, noteMessage } from '../log/writer.ts'
 import type { Plugin } from '../plugin.ts'
-import { contained, targetOf } from './rewrite.ts'
+import { targetOf } from './rewrite.ts'
 
 /** A step with no messages of its own is otherwise the end of its turn, and a note must not start another request. */
 function awaitsAnswer(history: History): boolean {
@@ -56,13 +57,8 @@ export function restorePins(plugin: Plugin, session: Session): void {
 
 /** Appends a note to a step's messages when the pins in force are not those in the model's view. */
 export function installPins(plugin: Plugin): void {
-  const withNote: Events['agent/pre-step'] = async ({ agent: { session } }, next) => {
-    const decision = await next()
-    const conversation = plugin.conversations.of(session)
-    const { messages } = decision as { readonly messages?: readonly HostMessage[] }
-    if (!messages || (messages.length === 0 && !awaitsAnswer(conversation.history))) return decision
-    const note = await contained(conversation, () => noteFor(plugin, conversation))
-    return note ? { ...decision, messages: [...messages, note] } : decision
-  }
-  plugin.onFirst('agent/pre-step', withNote)
+  plugin.onMessages('pins', (conversation, messages) => {
+    const note = (messages.length > 0 || awaitsAnswer(conversation.history)) && noteFor(plugin, conversation)
+    return note ? [...messages, note] : messages
+  })
 }

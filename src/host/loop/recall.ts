@@ -6,7 +6,7 @@ import { seeksAnswer } from '../../core/search/note/relevance.ts'
 import type { Other } from '../../core/search/other.ts'
 import { Reach } from '../../core/search/reach.ts'
 import type { Conversation } from '../conversation.ts'
-import type { Events, HostMessage, Session } from '../dsh.ts'
+import type { HostMessage } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { decodeMessage } from '../log/decode.ts'
 import { dialectOf } from '../log/dialect.ts'
@@ -15,7 +15,6 @@ import type { Plugin } from '../plugin.ts'
 import type { Workspace } from '../workspace/workspace.ts'
 import { waitFor } from './deadline.ts'
 import { contained } from './rewrite.ts'
-import { rescueIfStopped } from './stop.ts'
 
 /** Characters to index at a time: a few milliseconds of work. */
 const SLICE_CHARS = 50_000
@@ -51,7 +50,10 @@ function workspaceToRecall({ workspaces }: Plugin, conversation: Conversation): 
 
 /** Starts to read the workspace in the background, so that it is ready when a question comes. */
 export function prepareRecall(plugin: Plugin, conversation: Conversation): void {
-  void contained(conversation, () => haltOf(plugin, conversation) ?? workspaceToRecall(plugin, conversation)?.catchUp())
+  void contained(
+    conversation,
+    () => haltOf(plugin, conversation) ?? workspaceToRecall(plugin, conversation)?.catchUp(conversation.header.id),
+  )
 }
 
 const hasFolded = ({ history }: Conversation): boolean => history.foldStep > 0
@@ -68,7 +70,7 @@ async function recalled(
   const workspace = workspaceToRecall(plugin, conversation)
   if (!workspace || !seeksAnswer(prompt)) return hasFolded(conversation) ? find([]) : undefined
   const withOthers = async (): Promise<{ note: RecallNote | undefined }> => {
-    await waitFor(workspace.catchUp(), WORKSPACE_MS.catchUp)
+    await waitFor(workspace.catchUp(conversation.header.id), WORKSPACE_MS.catchUp)
     return { note: await workspace.current(conversation.header.id, find, note => note?.from ?? []) }
   }
   return ((await waitFor(withOthers(), WORKSPACE_MS.inAll, { signal })) ?? { note: find([]) }).note
@@ -96,33 +98,22 @@ async function noteFor(
 /** Appends a recall note to a step's messages, and keeps the indexes growing once there is anything to recall. */
 export function installRecall(plugin: Plugin): void {
   const { conversations } = plugin
-  const indexing = new WeakSet<Session>()
-
-  const keepUp = (session: Session, conversation: Conversation): void => {
-    if (indexing.has(session)) return
-    indexing.add(session)
-    void indexInSlices(conversation, () => conversations.holds(session), false)
+  const indexing = new WeakSet<Conversation>()
+  const keepUp = (conversation: Conversation): void => {
+    if (indexing.has(conversation)) return
+    indexing.add(conversation)
+    void indexInSlices(conversation, () => !conversation.isClosed, false)
       .catch((error: unknown) => conversation.report(error, 'recall: '))
-      .finally(() => indexing.delete(session))
+      .finally(() => indexing.delete(conversation))
   }
 
-  const withNote: Events['agent/pre-step'] = async ({ agent, messages: claimed, signal }, next) => {
-    const decision = await next()
-    const conversation = conversations.of(agent.session)
+  plugin.onMessages('recall', async (conversation, messages, signal) => {
     const hasAny = hasFolded(conversation) || workspaceToRecall(plugin, conversation)
-    if (!hasAny || haltOf(plugin, conversation)) return decision
-    try {
-      const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
-      const note = await noteFor(plugin, conversation, messages, signal)
-      rescueIfStopped(agent, claimed, signal)
-      keepUp(agent.session, conversation)
-      return note ? { ...decision, messages: [...messages, note] } : decision
-    } catch (error) {
-      conversation.report(error, 'recall: ')
-      return decision
-    }
-  }
-  plugin.onFirst('agent/pre-step', withNote)
+    if (!hasAny || haltOf(plugin, conversation)) return messages
+    const note = await noteFor(plugin, conversation, messages, signal)
+    keepUp(conversation)
+    return note ? [...messages, note] : messages
+  })
   plugin.onFirst('session/created', session => {
     const isWanted = (): boolean =>
       conversations.holds(session) && plugin.workspaces.isOn(session.header, plugin.config)

@@ -3,7 +3,7 @@ import { Refusal } from '../../core/log/refusal.ts'
 import { readRef } from '../../core/log/typed-ref.ts'
 import { withUploads } from '../../core/log/uploads.ts'
 import { type Originals, originalsOf } from '../../core/search/expand.ts'
-import { type Other, otherOf } from '../../core/search/other.ts'
+import { type Other, otherOf, withoutKinsHidden } from '../../core/search/other.ts'
 import { Reach } from '../../core/search/reach.ts'
 import { describeForModel, findHits, type Hits, type SearchRequest } from '../../core/search/search.ts'
 import { type OriginalView, originalView } from '../../core/view/original.ts'
@@ -23,11 +23,15 @@ import { MAX_CONVERSATIONS, type Workspace } from '../workspace/workspace.ts'
 
 type Reader = 'person' | 'model'
 
-/** A search waits this long for a workspace that has never been read, and else only for what has just changed. */
-const WAIT_MS = { unread: 10_000, read: 100 }
+/** A search waits this long for a workspace that is still being read, and then says how far that has got. */
+const WAIT_MS = 10_000
 
 function workspaceFor({ workspaces }: Plugin, from: Conversation, reader: Reader): Workspace | undefined {
   return reader === 'person' || workspaces.isOn(from.header, from.config) ? workspaces.of(from) : undefined
+}
+
+function catchUp(workspace: Workspace, from: Conversation): Promise<unknown> {
+  return waitFor(workspace.catchUp(from.header.id), WAIT_MS)
 }
 
 async function readWhole(plugin: Plugin, id: string): Promise<Other | undefined> {
@@ -61,7 +65,8 @@ export async function originalsFor(
   if (id === undefined) throw new Refusal({ kind: 'not-mentioned' })
   const other = await findMentioned(plugin, from, id)
   if (!other) throw new Refusal({ kind: 'mentioned-is-gone' })
-  return other
+  if (workspace) await catchUp(workspace, from)
+  return withoutKinsHidden(other, from.history, workspace?.others(id) ?? [])
 }
 
 /** The hits, and remarks on what could not be searched. */
@@ -85,7 +90,7 @@ async function hitsFor(
   const workspace = workspaceFor(plugin, from, reader)
   if (!workspace) return [find([]), remarks]
 
-  await waitFor(workspace.catchUp(), workspace.isRead ? WAIT_MS.read : WAIT_MS.unread)
+  await catchUp(workspace, from)
   const found = await workspace.current(ownId, find, ({ hits }) =>
     hits.flatMap(hit => hit.passage.node.elsewhere ?? []),
   )

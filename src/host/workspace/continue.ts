@@ -3,16 +3,19 @@ import { Refusal } from '../../core/log/refusal.ts'
 import type { Other } from '../../core/search/other.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describeProblem } from '../../report/problems.ts'
-import type { Events, HostMessage, Invocation } from '../dsh.ts'
+import type { Invocation } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { carriedBy } from '../log/decode.ts'
 import { dialectOf } from '../log/dialect.ts'
 import { carryingMessage } from '../log/writer.ts'
+import { waitFor } from '../loop/deadline.ts'
 import type { Plugin } from '../plugin.ts'
 
 /** The command `continue`. What it takes over waits in the inbox, which the host logs, for the first message. */
 
 const LISTED = 10
+/** The newest conversations are read first, so the one that is meant is all but surely known by then. */
+const READ_MS = 15_000
 
 const plain = (text: string): string =>
   text
@@ -37,7 +40,12 @@ function chosen(others: readonly Other[], name: string): Other {
 }
 
 /** @param name - a title or a part of one, a number, or the id that the tab gives. Empty means the latest. */
-export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation, name: string): Promise<string> {
+export async function takeOver(
+  plugin: Plugin,
+  t: Phrases,
+  { agent, signal }: Invocation,
+  name: string,
+): Promise<string> {
   const conversation = plugin.conversations.of(agent.session)
   const workspace = plugin.workspaces.of(conversation)
   const { header, history } = conversation
@@ -47,7 +55,8 @@ export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation
 
   await workspace.list('afresh')
   const isId = name !== header.id && workspace.ids.includes(name)
-  if (!isId) await workspace.catchUp()
+  if (!isId) await waitFor(workspace.catchUp(header.id), READ_MS, { signal })
+  signal.throwIfAborted()
   const id = isId
     ? name
     : (
@@ -72,12 +81,8 @@ export async function takeOver(plugin: Plugin, t: Phrases, { agent }: Invocation
 
 /** The host empties the inbox as a conversation closes. Its log still says what was in it. */
 export function installContinue(plugin: Plugin): void {
-  const withQueued: Events['agent/pre-step'] = async ({ agent: { session } }, next) => {
-    const decision = await next()
-    const { queued } = plugin.conversations.of(session).history
-    const { messages = [] } = decision as { readonly messages?: readonly HostMessage[] }
-    if (!queued || messages.length === 0 || messages.some(message => carriedBy(message)?.binds)) return decision
-    return { ...decision, messages: [carryingMessage(dialectOf(session.header.version)!, queued), ...messages] }
-  }
-  plugin.onFirst('agent/pre-step', withQueued)
+  plugin.onMessages('continue', ({ header, history: { queued } }, messages) => {
+    if (!queued || messages.length === 0 || messages.some(message => carriedBy(message)?.binds)) return messages
+    return [carryingMessage(dialectOf(header.version)!, queued), ...messages]
+  })
 }

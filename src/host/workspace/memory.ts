@@ -1,6 +1,7 @@
 import { Refusal } from '../../core/log/refusal.ts'
 import { isItemName, itemNamed } from '../../core/notes/items.ts'
 import { textOfPin } from '../../core/notes/pins/check.ts'
+import { isUsersPin } from '../../core/notes/pins/pins.ts'
 import { rememberedIn, withoutRemembered, withRemembered } from '../../core/text/remembered.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describeRefusal } from '../../report/problems.ts'
@@ -15,13 +16,18 @@ import { useMemoryFile } from './memory-file.ts'
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ')
 
-/** The text itself, or that of the item or the pin which it names, as in `n12` and `pin 2`. */
+/** The text itself, or that of the user's rule or pin which it names, as in `n12` and `pin 2`. */
 function meant(conversation: Conversation, text: string): string {
   const { history, pins } = conversation
   const pinNumber = /^pin\s*#?(\d+)$/i.exec(text.normalize('NFKC'))?.[1]
-  if (pinNumber === undefined) return isItemName(text) ? itemNamed(conversation, text).text : text
+  if (pinNumber === undefined) {
+    const item = isItemName(text) ? itemNamed(conversation, text) : undefined
+    if (item && (item.said?.speaker !== 'user' || item.closed)) throw new Refusal({ kind: 'not-your-words' })
+    return item?.text ?? text
+  }
   const pin = pins.all.find(each => each.number === Number(pinNumber))
   if (!pin) throw new Refusal({ kind: 'no-such-pin', number: Number(pinNumber) })
+  if (!isUsersPin(pin)) throw new Refusal({ kind: 'not-your-words' })
   return textOfPin(history, pin).trim()
 }
 

@@ -23,7 +23,8 @@ export class Workspace {
   private listed: readonly Listed[] = []
   private listedAt = -Infinity
   private listing: Promise<void> | undefined
-  private reading: Promise<void> | undefined
+  /** The readings that have been asked for, one after the other. */
+  private reading = Promise.resolve()
   private readonly entries = new Map<string, Entry>()
   /** Whether all of it has been read once. */
   isRead = false
@@ -69,9 +70,15 @@ export class Workspace {
     this.listed = [...this.listed.filter(each => each.header.id !== header.id), { header, revision: Symbol('closed') }]
   }
 
-  /** Reads what is new or has changed. Calls that overlap share the work. */
-  catchUp(): Promise<void> {
-    return (this.reading ??= this.readChanged().finally(() => (this.reading = undefined)))
+  /** Reads what is new or has changed, but for the conversation that asks. Only the first call waits for a listing. */
+  async catchUp(askerId: string): Promise<void> {
+    const readChanged = (): Promise<void> =>
+      (this.reading = this.reading.catch(() => {}).then(() => this.readChanged(askerId)))
+    const listing = this.listedAt < Date.now() - LISTING_MS && this.list().then(readChanged)
+    // A listing that fails is made again by the next call.
+    if (listing && this.isRead) listing.catch(() => {})
+    await Promise.all([readChanged(), !this.isRead && listing])
+    this.isRead = true
   }
 
   /**
@@ -104,22 +111,16 @@ export class Workspace {
     return (await Promise.all(checks)).includes(true)
   }
 
-  private async readChanged(): Promise<void> {
-    // What is known already comes first, so that nobody waits for a listing to learn of it.
-    for (const listsFirst of [false, true]) {
-      if (listsFirst) await this.list()
-      const wanted = new Set(this.ids.slice(0, MAX_CONVERSATIONS))
-      const revisions = new Map(this.listed.map(({ header, revision }) => [header.id, revision]))
-      for (const id of this.entries.keys()) if (!wanted.has(id)) this.entries.delete(id)
-      for (const id of wanted) {
-        const isOpen = this.ctx.get('sessions')?.get(id) !== undefined
-        if (this.isClosed || this.conversations.disposed) return
-        if (isOpen || !this.entries.has(id) || this.entries.get(id)!.stamp !== revisions.get(id)) {
-          await this.recheck([id])
-        }
-      }
+  private async readChanged(askerId: string): Promise<void> {
+    const wanted = new Set(this.ids.slice(0, MAX_CONVERSATIONS))
+    const revisions = new Map(this.listed.map(({ header, revision }) => [header.id, revision]))
+    for (const id of this.entries.keys()) if (!wanted.has(id)) this.entries.delete(id)
+    wanted.delete(askerId)
+    for (const id of wanted) {
+      if (this.isClosed || this.conversations.disposed) return
+      const isOpen = this.ctx.get('sessions')?.get(id) !== undefined
+      if (isOpen || !this.entries.has(id) || this.entries.get(id)!.stamp !== revisions.get(id)) await this.recheck([id])
     }
-    this.isRead = true
   }
 
   private async read(id: string, stamp: unknown): Promise<void> {

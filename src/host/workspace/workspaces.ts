@@ -37,7 +37,10 @@ export class Workspaces {
   isOn(header: SessionHeader, { recall }: Config): boolean {
     const folder = folderOf(header)
     if (folder === undefined) return false
-    return this.unstored.get(folder) ?? this.conversations.sidecar.switchOf(folder) ?? recall.workspace
+    const { sidecar } = this.conversations
+    // A store that cannot be read may hold an `off`.
+    const isInDoubt = !sidecar.available && sidecar.error !== undefined
+    return this.unstored.get(folder) ?? sidecar.switchOf(folder) ?? (recall.workspace && !isInDoubt)
   }
 
   /** @returns whether the choice will outlast a restart. */

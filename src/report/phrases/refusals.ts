@@ -125,8 +125,8 @@ export const refusals = {
     '未作更改：此对话里没有这条规则或笔记。\n“上下文”标签页列出了全部内容，每条都有操作按钮。',
   ),
   'not-your-words': text(
-    'Nothing changed: only your own message can be a rule.\nPin any other text.',
-    '未作更改：只有你自己的消息才能设为规则。\n其他文字请用固定。',
+    'Nothing changed: that is not your own words, or it has ended.\nWrite it out, or pin it.',
+    '未作更改：那不是你自己的话，或者它已经结束。\n请直接写出来，或改用固定。',
   ),
   unedited: text(
     'Nothing changed: the correction says the same as the wrong line.\nWrite what is true.',

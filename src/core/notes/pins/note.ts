@@ -2,7 +2,7 @@
 import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
 import { quote } from '../../text/text.ts'
-import { isOpen, type Item, itemsOf, type Notebook } from '../items.ts'
+import { type Item, itemsOf, type Notebook } from '../items.ts'
 import type { Pin } from './pins.ts'
 import { pinLines, PINS_TITLE } from './text.ts'
 
@@ -72,24 +72,4 @@ export function pinNote(notebook: Notebook): string | undefined {
     ...added.flatMap(pin => pinLines(notebook, pin)),
   ]
   return lines.join('\n').toWellFormed()
-}
-
-const PARENT_HEADING =
-  `${PIN_NOTE_PREFIX} these are the user's own words, from the conversation that started you. They hold for ` +
-  'your work too, and replace any earlier such list. This is no new request.]'
-
-export const isFromParent = (node: Node): boolean => node.source === PIN_SOURCE && node.text.startsWith(PARENT_HEADING)
-
-/** The pins and rules in force of `parent`, for its subagent. That may run on another provider. */
-export function parentNote(parent: Notebook, hadOne: boolean): string | undefined {
-  const { history, pins } = parent
-  const rules = itemsOf(parent).filter(item => item.said?.speaker === 'user' && isOpen(item))
-  const lines = [
-    ...pins.all.flatMap(pin => pinLines(parent, pin)),
-    ...rules.map(rule => `The user's rule: ${rule.text}`),
-  ]
-  if (lines.length === 0 && !hadOne) return undefined
-  // A subagent cannot expand its parent's refs.
-  const text = lines.join('\n').replace(/ \[ref: [^\]]*\]$/gm, '')
-  return `${PARENT_HEADING}\n${history.credentials.redact(text) || 'There are none now.'}`.toWellFormed()
 }

@@ -3,7 +3,7 @@ import type { History } from '../../log/history.ts'
 import type { Message } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
 import { Refusal } from '../../log/refusal.ts'
-import { type Pinned, pinnedBy } from './passages.ts'
+import { isUsers, type Pinned, pinnedBy } from './passages.ts'
 import { Verdicts } from './verdicts.ts'
 
 /** Names the digest line that a pin takes the place of. */
@@ -101,3 +101,5 @@ export class Pins {
     this.made++
   }
 }
+
+export const isUsersPin = (pin: Pin): boolean => pin.brought?.isUsers ?? pin.passages.every(isUsers)

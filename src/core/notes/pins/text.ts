@@ -6,6 +6,7 @@ import { lineCost } from '../../text/estimate.ts'
 import { sum } from '../../text/lists.ts'
 import { defang, fence, quote, verbatim } from '../../text/text.ts'
 import { type Item, itemsOf, type Notebook, stateOf } from '../items.ts'
+import { linesNamed } from './corrections.ts'
 import { isUsers, type Pinned } from './passages.ts'
 import type { Pin } from './pins.ts'
 
@@ -64,7 +65,8 @@ export function pinLines(notebook: Notebook, pin: Pin): string[] {
   if (pin.note === undefined) return pin.passages.flatMap(passage => passageLines(notebook, passage, pin))
   if (pin.brought?.isUsers === false) return quotedData(pin, 'text from an earlier conversation', pin.note)
   const note = userWords(pin.note, pin.turn, pin)
-  if (pin.corrects === undefined) return [note]
+  const mayQuoteHidden = pin.corrects && notebook.history.hidden.refs.length > 0
+  if (!pin.corrects || (mayQuoteHidden && linesNamed(itemsOf(notebook), pin.corrects).length === 0)) return [note]
   // "No, it still fails" would mean nothing without what it answers.
   const { wrong, turn } = pin.corrects
   const digest = turn === undefined ? 'a digest' : `the digest of turn ${turn}`

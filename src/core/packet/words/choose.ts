@@ -63,19 +63,21 @@ function charsFor({ text }: Said, tokens: number): number {
   return Math.floor((text.length * tokens) / Math.max(1, estimate(text)))
 }
 
-/** The first request, after any greeting before it. */
-export function openingOf(all: readonly Said[]): Said[] {
+function firstRequestOf(all: readonly Said[]): Said[] {
   const [first] = all.slice(0, OPENING_MESSAGES).sort((a, b) => b.text.length - a.text.length)
   return all.slice(0, all.indexOf(first!) + 1)
 }
 
+/** The first request, after any greeting before it. A conversation that continues another has one of its own too. */
+export function openingOf(all: readonly Said[]): Said[] {
+  return [...new Set([...firstRequestOf(all), ...firstRequestOf(all.filter(said => !said.node.carried))])]
+}
+
 /** What is cut last: the first request, a goal, the current task, and unjudged messages that sound like a rule. */
 function chooseEssentials(selection: Selection, all: readonly Said[], likelyRules: LikelyRules): void {
-  const first = openingOf(all).at(-1)
+  const first = firstRequestOf(all).at(-1)
   if (!first) return
-  // A conversation that continues another has a first request of its own too.
-  selection.grantUsual([...openingOf(all), ...openingOf(all.filter(said => !said.node.carried))])
-  selection.grantUsual([all.findLast(said => said.speaker === 'goal') ?? first])
+  selection.grantUsual([...openingOf(all), all.findLast(said => said.speaker === 'goal') ?? first])
   selection.grantUsual(all.slice(-TASK_MESSAGES).reverse())
   selection.grantAllThatFits(first)
   for (const said of likelyRules.messages) if (!selection.grant(said, CHARS.least)) break
