@@ -32,6 +32,29 @@ function imported() {
   return { files, packages }
 }
 
+/** The local links and pictures of a page, as paths from the package's root. */
+function linksIn(page) {
+  return [...read(page).matchAll(/\]\((?![a-z]+:)([^)#\s]*)(?:#([^)\s]+))?\)/g)].map(([, path, anchor]) => ({
+    path: path ? posix.join(posix.dirname(page), path) : page,
+    anchor,
+  }))
+}
+
+/** The README and all that it links to, directly or not. */
+function manual() {
+  const files = new Set(['README.md'])
+  for (const file of files) {
+    if (file.endsWith('.md')) for (const { path } of linksIn(file)) files.add(path)
+  }
+  return [...files]
+}
+
+function anchorsIn(page) {
+  const headings = read(page).match(/(?<=^#+ ).+/gm)
+  const plain = headings.map(heading => heading.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, ''))
+  return plain.map(heading => heading.replaceAll(' ', '-'))
+}
+
 /** Puts the packed files under the `node_modules` of a new folder called `name`, and gives that folder. */
 function installIn(name, convert = text => text) {
   const profile = join(scratch(), name)
@@ -45,10 +68,18 @@ function installIn(name, convert = text => text) {
   return profile
 }
 
-test('the package holds what the entry imports, what DSH reads, the README and the licence, and nothing else', () => {
+test('the package holds what the entry imports, what DSH reads and what the README links to, and nothing else', () => {
   const named = [manifest.exports['./client'], manifest.dsh.bundle.patch, manifest.icon].map(posix.normalize)
-  const needed = new Set([...imported().files, ...named, ...LOCALES, 'package.json', 'README.md', 'LICENSE'])
+  const needed = new Set([...imported().files, ...named, ...LOCALES, ...manual(), 'package.json'])
   assert.deepEqual(packed.toSorted(), [...needed].sort())
+})
+
+test('every link to a heading in the manual finds it', () => {
+  for (const page of manual().filter(file => file.endsWith('.md'))) {
+    for (const { path, anchor } of linksIn(page)) {
+      if (anchor) assert.ok(anchorsIn(path).includes(anchor), `${page} links to ${path}#${anchor}`)
+    }
+  }
 })
 
 test('every package that the source imports is a dependency', () => {
