@@ -125,7 +125,8 @@ export function planFold(situation: Situation): FoldPlan {
   const gains = (fold: Candidate, share: number): boolean => fold.gain >= share * limits.ceiling
   const staysOut = (fold: Candidate): boolean => urgent || fold.back <= MAX_BACK_SHARE * fold.gain
   // Digests that came quickly make the ceiling seem less near than when they were asked for.
-  const spares = (near || digester.prepared) && sparesRefetched(situation, urgent)
+  const wasNear = digester.prepared && pressure(situation) >= 1 - LEAD_SHARE.most
+  const spares = (near || wasNear) && sparesRefetched(situation, urgent)
   const isWanted = (node: Node): boolean => !spares || !situation.refetches.cameBack(node)
 
   // First what can go now. Digests that were written for a fold are paid for, and each step makes it dearer.
