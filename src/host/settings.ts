@@ -15,7 +15,7 @@ function editable<Field extends Schema>(field: Field): Field {
   return field
 }
 
-/** DSH's settings take only this kind of schema. */
+/** DSH's settings take only this kind of schema. We use the original, as a copy of DSH's fork could shadow its own. */
 const FORM = Schema.object({
   enabled: editable(Schema.boolean()),
   qualityWindowTokens: editable(Schema.number()),

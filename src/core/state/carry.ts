@@ -1,6 +1,5 @@
 /** What a conversation gives to one that continues or mentions it. No model is asked, and no credential goes along. */
 import type { Carried } from '../log/carried.ts'
-import type { History } from '../log/history.ts'
 import { dayOf } from '../log/node.ts'
 import { conversationTag, inConversation } from '../log/refs.ts'
 import type { Said } from '../log/said.ts'
@@ -19,7 +18,9 @@ const CHARS_PER_TOKEN = 3
 const LATEST_MESSAGES = 3
 /** In the order in which they claim room. A job stays with the conversation that started it. */
 const KINDS = ['todo', 'plan', 'refusal', 'next', 'answer', 'risk', 'decision', 'finding', 'action'] as const
-const LAST_ANSWER = 'The last thing that the assistant said there'
+const LAST_ANSWER = 'What the assistant said last in turn'
+/** So many go along, the latest of them whole and the others with this much of their start. */
+const ANSWERS = { most: 8, whole: 2, chars: 600 }
 
 function messagesToCarry({ history, ledger }: Notebook, binds: boolean): Said[] {
   const all = history.work.said.filter(said => said.speaker === 'user' && !said.rule)
@@ -37,14 +38,22 @@ function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
   })
 }
 
-/** Where no digest stands for the end of the work, the last answer is all that says how far it got. */
-function lastAnswer({ log, unfinished, turn }: History): Carried['items'] {
-  const answer = log.findLast(node => node.kind === 'assistant' && node.text !== '')
-  const ending = unfinished.has(turn) ? `. The last turn ${unfinished.get(turn)} before it was finished` : ''
-  return answer ? [{ kind: 'answer', text: `${LAST_ANSWER}${ending}`, body: answer.text }] : []
+/** No digest stands for the end of the work, so only the last answers say how far it got. The latest comes first. */
+function lastAnswers({ history: { log, unfinished, credentials }, ledger }: Notebook): Carried['items'] {
+  const byTurn = new Map(
+    log.filter(node => node.kind === 'assistant' && node.text !== '').map(node => [node.turn, node]),
+  )
+  const latest = [...byTurn.values()].slice(-ANSWERS.most).reverse()
+  return latest
+    .filter((node, at) => at === 0 || !ledger.spanOf(node)?.notes)
+    .map(({ turn, text }, at) => {
+      const ending = unfinished.has(turn) ? `, which ${unfinished.get(turn)} before it was finished` : ''
+      const body = at < ANSWERS.whole ? text : head(credentials.redact(text), ANSWERS.chars)
+      return { kind: 'answer', text: `${LAST_ANSWER} ${turn}${ending}. It prevails over the older notes`, body }
+    })
 }
 
-function itemsToCarry({ history }: Notebook, items: readonly Item[], binds: boolean): Carried['items'] {
+function itemsToCarry(notebook: Notebook, items: readonly Item[], binds: boolean): Carried['items'] {
   const open = items.filter(item => isOpen(item) && !item.text.startsWith(LAST_ANSWER)).reverse()
   const byKind = KINDS.flatMap(kind =>
     open.filter(item => item.kind === kind).map(({ text, body }) => ({ kind, text, body })),
@@ -53,9 +62,9 @@ function itemsToCarry({ history }: Notebook, items: readonly Item[], binds: bool
   const corrected = items
     .filter(item => item.correctedBy)
     .map(item => ({ kind: 'finding' as const, text: item.text + stateOf(item) }))
-  const goal = history.work.said.findLast(said => said.speaker === 'goal')
+  const goal = notebook.history.work.said.findLast(said => said.speaker === 'goal')
   const objective = goal ? [{ kind: 'plan' as const, text: 'The objective of its latest goal', body: goal.text }] : []
-  return [...(binds ? lastAnswer(history) : []), ...corrected, ...objective, ...byKind]
+  return [...(binds ? lastAnswers(notebook) : []), ...corrected, ...objective, ...byKind]
 }
 
 /** @param packetTokens - the budget of that conversation's packets. */

@@ -46,7 +46,7 @@ export class KnownValues {
     return findings
   }
 
-  /** A digest's lines are clipped as they are read, which can leave the start of a value before the closing `…`. */
+  /** Older releases clipped a digest's lines first, which can leave the start of a value before the closing `…`. */
   private findClipped(text: string): Finding[] {
     if (!text.endsWith('…')) return []
     const to = text.length - 1
