@@ -1,5 +1,5 @@
 import { holds } from '../support/in-view.ts'
-import { extendsRequest, MODELS } from '../support/provider.ts'
+import { extendsRequest, MODELS, o200k } from '../support/provider.ts'
 import { replay } from '../support/replay.ts'
 import { sum } from './sum.ts'
 
@@ -79,6 +79,7 @@ export async function measure({ records, config, setup, cwd }, arm, route, progr
     tokens: sum(provider.requests, request => request.tokens),
     peak: Math.max(...provider.requests.map(request => request.tokens)),
     folds,
+    packets: chat.packets.map(event => o200k(event.data.content[0].text)),
     extraSteps: provider.main.length - recorded.length,
     sizes: recorded.map(request => request.tokens),
     prompts: promptsOf(turns, provider.last),

@@ -16,6 +16,7 @@ export function summarise(runs, natives) {
   const ratio = key => sum(runs, run => run[key]) / sum(natives, run => run[key])
   const prompts = sum(runs, run => run.prompts.of)
   const extraSteps = sum(runs, run => run.extraSteps)
+  const packets = runs.flatMap(run => run.packets)
   const costRatios = runs.map((run, at) => run.cost / natives[at].cost)
   return {
     dollars: sum(runs, run => run.cost),
@@ -28,6 +29,7 @@ export function summarise(runs, natives) {
     tokens: ratio('tokens'),
     peak: Math.max(...runs.map(run => run.peak)),
     folds: sum(runs, run => run.folds),
+    packet: packets.length === 0 ? null : sum(packets, tokens => tokens) / packets.length,
     extraSteps,
     extraShare: extraSteps / sum(runs, run => run.sizes.length),
     prompts: prompts === 0 ? null : 1 - sum(runs, run => run.prompts.missed.length) / prompts,
@@ -53,6 +55,7 @@ const COLUMNS = {
   Tokens: row => fixed(row.tokens),
   Peak: row => thousands(row.peak),
   Folds: row => row.folds,
+  Packet: row => (row.packet === null ? 'none' : Math.round(row.packet).toLocaleString('en-US')),
   'Extra steps': row => `${row.extraSteps} (${percent(row.extraShare)})`,
   Prompts: row => fixed(row.prompts),
 }
