@@ -4,12 +4,14 @@ import { collect } from './collect.ts'
 import { continuity } from './continuity/command.ts'
 import { measureOwnSteps } from './fork.ts'
 import { generatedSet } from './generated.ts'
-import { armsOf, continuityOf, givenPath, parseOptions, reactingArmsOf, routesOf, USAGE } from './options.ts'
+import { armsOf, continuityOf, copiesOf, givenPath, parseOptions, reactingArmsOf, routesOf, USAGE } from './options.ts'
 import { formatReacting, measureReacting } from './reacting/compare.ts'
 import { formatRecall, measureRecall, readQuestions } from './recall/recall.ts'
 import { formatReport, summarise } from './report.ts'
 import { formatSpeed, measureSpeed } from './speed.ts'
 import { chain } from './transcript.ts'
+import { formatScale, measureScale } from './workspace/scale.ts'
+import { formatAnswers, formatNotes, measureAnswers, measureNotes, storeAll } from './workspace/workspace.ts'
 
 function progress(text) {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`)
@@ -70,6 +72,15 @@ function inputOf(paths) {
   return { transcripts: generatedSet(), skipped: { empty: [], repeated: [], unusable: [] } }
 }
 
+/** The figures of `--workspace`, and what formats them. */
+async function workspace(transcripts, { questions: path }, copies) {
+  if (!path && !copies) return [await measureNotes(transcripts, progress), formatNotes]
+  const questions = path && readQuestions(givenPath(path))
+  const root = await storeAll(transcripts, progress)
+  if (questions) return [await measureAnswers(root, questions), formatAnswers]
+  return [await measureScale(root, copies), formatScale]
+}
+
 async function main() {
   const { values, positionals } = parseOptions(process.argv.slice(2))
   if (values.help) return USAGE
@@ -84,7 +95,13 @@ async function main() {
     return values.json ? JSON.stringify(speed, null, 2) : formatSpeed(speed)
   }
 
-  if (values.questions && !values.recall) throw new Error('--questions goes only with --recall.')
+  const copies = copiesOf(values)
+  if (values.workspace) {
+    const [figures, format] = await workspace(inputOf(positionals).transcripts, values, copies)
+    return values.json ? JSON.stringify(figures, null, 2) : format(figures)
+  }
+
+  if (values.questions && !values.recall) throw new Error('--questions goes only with --recall or --workspace.')
   if (values.recall) {
     const questions = readQuestions(values.questions && givenPath(values.questions))
     const rows = await measureRecall(inputOf(positionals).transcripts, questions, label => console.error(label))

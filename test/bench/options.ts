@@ -16,7 +16,9 @@ A folder is searched for DSH logs at any depth. With no path it uses a generated
   --reacting             run models that react, awkward providers and bad digesters instead
   --speed                measure speed and memory instead
   --recall               measure search and automatic recall instead
-  --questions FILE       with --recall and paths: JSON lines of { transcript, question, evidence }
+  --workspace            store the paths as one workspace, in time order, and measure its recall notes instead
+  --questions FILE       with --recall or --workspace: ask these JSON lines of { transcript, question, evidence }
+  --copies N             with --workspace: measure speed and memory with N stored conversations
   --json                 print JSON (use npm run --silent bench)
 Continuity, which asks whether what an answer needs outlasts several folds:
   --continuity           run that benchmark instead
@@ -36,11 +38,12 @@ const WITH_VALUE = [
   'config',
   'chart',
   'questions',
+  'copies',
   'thinking',
   'tokens-per-second',
   'digest-seconds',
 ]
-const FLAGS = ['chain', 'reacting', 'speed', 'recall', 'json', 'help', 'digests-fail']
+const FLAGS = ['chain', 'reacting', 'speed', 'recall', 'workspace', 'json', 'help', 'digests-fail']
 const CONTINUITY_ONLY = ['limit', 'live', 'yes']
 
 export function parseOptions(args) {
@@ -78,6 +81,16 @@ function numberOf(values, option, expected, isAllowed = () => true) {
   return Number(text)
 }
 
+const countOf = (values, option) =>
+  numberOf(values, option, 'a whole number above 0', count => Number.isSafeInteger(count) && count > 0)
+
+export function copiesOf(values) {
+  if (values.copies && (!values.workspace || values.questions)) {
+    throw new Error('--copies goes only with --workspace, and without --questions.')
+  }
+  return countOf(values, 'copies')
+}
+
 /** The options of the continuity benchmark, if it was asked for. */
 export function continuityOf({ values, positionals }) {
   const given = Object.keys(values)
@@ -89,8 +102,7 @@ export function continuityOf({ values, positionals }) {
   const foreign = given.find(name => !['continuity', 'json', ...CONTINUITY_ONLY].includes(name))
   if (foreign) throw new Error(`--continuity does not take --${foreign}.`)
   if (positionals.length > 0) throw new Error('--continuity has its own conversations, and takes no path.')
-  const limit = numberOf(values, 'limit', 'a whole number above 0', count => Number.isSafeInteger(count) && count > 0)
-  return { ...values, limit }
+  return { ...values, limit: countOf(values, 'limit') }
 }
 
 /** The arms of `--reacting` besides native: ours, or else the plugin that is given. */

@@ -13,7 +13,7 @@ import { table } from './report.ts'
 import { timeTab } from './tab-speed.ts'
 
 /** A replay puts `performance.now` on its own clock. */
-const realMs = () => Number(process.hrtime.bigint()) / 1e6
+export const realMs = () => Number(process.hrtime.bigint()) / 1e6
 
 const PROMPTS = [
   'What did mergeOrderCache return earlier?',
@@ -23,12 +23,12 @@ const PROMPTS = [
   'continue',
 ]
 
-const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
+export const median = values => values.toSorted((a, b) => a - b)[values.length >> 1]
 
-async function heap() {
+export async function heap() {
   for (let round = 0; round < 3; round++) {
     await tick()
-    globalThis.gc()
+    globalThis.gc?.()
   }
   // The index lives in typed arrays, which are outside the heap.
   return getHeapStatistics().used_heap_size + process.memoryUsage().arrayBuffers

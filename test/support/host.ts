@@ -187,10 +187,10 @@ export class Host {
     return host
   }
 
-  async #mountLoop({ native = {}, invariants = true, persistence = true }) {
+  async #mountLoop({ native = {}, invariants = true, persistence = true, compression = 'none' }) {
     for (const name of ['session', 'session-projection', 'agent']) await this.mount(name)
     if (persistence) {
-      await this.mount('session-persistence-jsonl', { root: join(this.root, 'sessions'), compression: 'none' })
+      await this.mount('session-persistence-jsonl', { root: join(this.root, 'sessions'), compression })
     }
     await this.mount('agent-loop', { agents: [] })
     await this.mount('token-meter')

@@ -143,6 +143,7 @@ async function play(turns, time, options) {
   if (maxTokens) host.ctx.on('agent/request', async (_step, next) => ({ ...(await next()), maxTokens }))
 
   const chat = await host.chat({ route: options.route, meta: workspace && { cwd: workspace.cwd } })
+  await options.opened?.(chat)
   for (const { prompts, notice, steps: own } of turns) {
     for (const prompt of prompts.slice(0, -1)) chat.agent.inject(userMessage(prompt))
     const turn = notice === undefined ? chat.say(prompts.at(-1)) : chat.say(notice, [], RECORDED)
@@ -163,11 +164,12 @@ async function play(turns, time, options) {
  * @param options - what `Host.start` takes, `route`, the `maxTokens` of each step's reply, `side` for `timedDigester`,
  *   and `progress(steps done, steps)`. With `files`, DSH's file service holds the transcript's files, from `cwd`, and
  *   the model reads a file before it edits text that is out of view. The reply of such a step is marked `extra`.
+ *   `opened(chat)` runs before the first turn, and `series` is for `seedIds`.
  */
 export async function replay(records, options = {}) {
   const turns = turnsOf(records)
   const time = new VirtualTime(turns[0].steps[0].t)
-  const restoreIds = seedIds()
+  const restoreIds = seedIds(options.series)
   try {
     return await play(turns, time, options)
   } finally {

@@ -4,11 +4,12 @@ import { syncBuiltinESMExports } from 'node:module'
 /**
  * Makes message ids the same on every run, until the returned function is called.
  * Result refs are hashes of them, so their tokens, and in the end the bill, would otherwise vary a little.
+ * @param series - eight hex digits that start each id, for conversations that must share none.
  */
-export function seedIds() {
+export function seedIds(series = '00000000') {
   const { randomUUID } = nodeCrypto
   let serial = 0
-  const next = () => `00000000-0000-4000-8000-${String(++serial).padStart(12, '0')}`
+  const next = () => `${series}-0000-4000-8000-${String(++serial).padStart(12, '0')}`
   nodeCrypto.randomUUID = crypto.randomUUID = next
   // From 0.1.5 on, DSH makes its own ids from 16 random bytes.
   crypto.getRandomValues = bytes => {
