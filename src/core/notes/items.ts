@@ -173,20 +173,21 @@ function itemsOfLog(history: History): Item[] {
   ]
 }
 
-/** By the notes that they were made from, or by the span where it has none. */
-const made = new WeakMap<object, { readonly work: Work; readonly items: Item[] }>()
+/**
+ * By the work, which hiding makes anew, and then by the notes that they were made from, or the span where it has none.
+ * They hold on to the whole log, so they must not last as long as a span, which other conversations keep.
+ */
+const madeFor = new WeakMap<Work, WeakMap<object, Item[]>>()
 
 /** Every item of the conversation with its state: those taken over, the digests' in order, and the log's. */
 export function itemsOf(notebook: Notebook): Item[] {
   const { history, ledger, pins } = notebook
   const { work } = history
   const saidByKey = new Map(work.said.map(said => [said.key, said]))
+  const made = madeFor.get(work) ?? madeFor.set(work, new WeakMap()).get(work)!
   const ofSpan = (span: Span): Item[] => {
-    // Hiding changes the log, and the work is then followed anew.
-    if (made.get(span.notes ?? span)?.work !== work) {
-      made.set(span.notes ?? span, { work, items: itemsOfSpan(notebook, span, saidByKey) })
-    }
-    return made.get(span.notes ?? span)!.items
+    if (!made.has(span.notes ?? span)) made.set(span.notes ?? span, itemsOfSpan(notebook, span, saidByKey))
+    return made.get(span.notes ?? span)!
   }
   const marked = pins.verdicts.marked.flatMap(words => {
     return saidByKey.has(words.said) ? [itemOfRule(history, saidByKey.get(words.said)!, words)] : []

@@ -14,8 +14,8 @@ import type { Plugin } from '../plugin.ts'
 /** The command `continue`. What it takes over waits in the inbox, which the host logs, for the first message. */
 
 const LISTED = 10
-/** The newest conversations are read first, so the one that is meant is all but surely known by then. */
-const READ_MS = 15_000
+/** The newest conversations are read first. Older ones are waited for only if none of those has the name. */
+const READ_MS = { newest: 1000, older: 15_000 }
 
 const plain = (text: string): string =>
   text
@@ -55,7 +55,12 @@ export async function takeOver(
 
   await workspace.list('afresh')
   const isId = name !== header.id && workspace.ids.includes(name)
-  if (!isId) await waitFor(workspace.catchUp(header.id), READ_MS, { signal })
+  if (!isId) {
+    const reading = workspace.catchUp(header.id)
+    await waitFor(reading, READ_MS.newest, { signal })
+    const isKnown = workspace.others(header.id).some(other => plain(other.title).includes(plain(name)))
+    if (!isKnown) await waitFor(reading, READ_MS.older, { signal })
+  }
   signal.throwIfAborted()
   const id = isId
     ? name

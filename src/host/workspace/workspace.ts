@@ -11,6 +11,7 @@ import { type Listed, listStored } from '../storage/stored-logs.ts'
 export const MAX_CONVERSATIONS = 1000
 /** The stored logs are listed at most this often. What this process does in the meantime is known without that. */
 const LISTING_MS = 30_000
+const SLICE_CHARS = 100_000
 
 interface Entry {
   /** The revision of the stored log that it was made from, or the stamp of the open conversation. */
@@ -112,7 +113,11 @@ export class Workspace {
   }
 
   private async readChanged(askerId: string): Promise<void> {
-    const wanted = new Set(this.ids.slice(0, MAX_CONVERSATIONS))
+    // The last one in use comes first. It may have begun long ago, and `continue` most often means it.
+    const { latest } = this.conversations.sidecar
+    const wanted = new Set(
+      this.ids.sort((a, b) => Number(b === latest) - Number(a === latest)).slice(0, MAX_CONVERSATIONS),
+    )
     const revisions = new Map(this.listed.map(({ header, revision }) => [header.id, revision]))
     for (const id of this.entries.keys()) if (!wanted.has(id)) this.entries.delete(id)
     wanted.delete(askerId)
@@ -125,11 +130,12 @@ export class Workspace {
 
   private async read(id: string, stamp: unknown): Promise<void> {
     const conversation = await this.conversations.find(id, 'as last read')
+    // Reading a log holds the process, so others get their turns in between.
+    do await tick()
+    while (conversation?.history.credentials.readOn(SLICE_CHARS) === false)
     const other = conversation && !conversation.broken ? otherOf(conversation, id, 'talk') : undefined
     other?.index.log.grow(Infinity)
     this.entries.set(id, { stamp, other })
-    // Reading a log holds the process, so others get a turn between two.
-    await tick()
   }
 }
 
