@@ -62,6 +62,18 @@ test("a question gets the answer in a note, without that conversation's orders, 
   assert.doesNotMatch(await asked(host, 'Move the staging database to another port.'), /5433/)
 })
 
+test('in the middle of its own work, a conversation recalls only what another plainly answers', async t => {
+  const { host, chat } = await open(t, { config: ON })
+  await store(await earlier(host, 5433))
+  const aside = 'But it still listens for staging events and retries, right?'
+  assert.match(await asked(host, aside), /5433/)
+  await chat.say('Fix the queue.', [emit({ text: 'worker: 3 events, 2 retries' }), { text: 'The queue is fixed.' }])
+  await chat.say(aside)
+  assert.doesNotMatch(textOf(host.provider.last), /5433/)
+  await chat.say(QUESTION)
+  assert.match(textOf(host.provider.last), /5433/)
+})
+
 test('the switch holds for its workspace alone, over a restart, and over the config', async t => {
   const { host, chat: first } = await open(t, { storage: true })
   await earlier(host, 5433)

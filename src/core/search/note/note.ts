@@ -1,5 +1,6 @@
 /** Automatic recall: what to put beside a new prompt that is about something out of view. */
 import type { Elsewhere } from '../../log/carried.ts'
+import { TOOL_PREFIX } from '../../log/message.ts'
 import { keysInPacket } from '../../notes/shown.ts'
 import { estimate, lineCost } from '../../text/estimate.ts'
 import { sum } from '../../text/lists.ts'
@@ -10,9 +11,9 @@ import { isRepeated, squeezed, viewOf } from '../in-view.ts'
 import { compareAge, isOfLaterTurn, latestFirst } from '../latest.ts'
 import { type Passage, readable } from '../passages.ts'
 import { parseQuery, type Query } from '../query.ts'
-import { rank, type Ranked } from '../rank.ts'
+import { rank, type Ranked, type Ranking } from '../rank.ts'
 import type { Reach } from '../reach.ts'
-import { asks, isAbout } from './relevance.ts'
+import { asks, BARS, isAbout } from './relevance.ts'
 import { isQuotable, redacted } from './safety.ts'
 
 const HEADING = [
@@ -29,7 +30,7 @@ const TELLING = 3
 const RIVAL_SHARE = 0.6
 /** A passage with this share of another's score answers as well. */
 const AS_GOOD_SHARE = 0.9
-/** A passage with less than this share of the best folded one's score is left out. */
+/** Under this share of the best folded one's score, a passage is left out, unless it is from another conversation. */
 const WEAKEST_SHARE = 0.45
 /** The best passage comes with all of its answer if that takes no more than this share of the note. */
 const WHOLE_ANSWER_SHARE = 0.7
@@ -91,12 +92,25 @@ function isOthersOrder(reach: Reach, { about }: Query, { node, kind }: Passage):
   )
 }
 
+/**
+ * Once a conversation is at work, a question is as a rule about that work: "so nothing is left to commit, right?"
+ * Other conversations share its words by chance, so theirs must hold most of it, and match far better than any here.
+ */
+function withoutStrays({ own }: Reach, prompt: string, ranking: Ranking): Ranking {
+  if (!own.history.log.some(node => node.calls.some(call => !call.tool.startsWith(TOOL_PREFIX)))) return ranking
+  const isOwn = (each: Ranked): boolean => !each.passage.node.elsewhere
+  const bestHere = ranking.finalists.find(isOwn)?.score ?? 0
+  const standsOut = (each: Ranked): boolean =>
+    bestHere < RIVAL_SHARE * each.score && isAbout(prompt, ranking, each, BARS.order)
+  return { ...ranking, finalists: ranking.finalists.filter(each => isOwn(each) || standsOut(each)) }
+}
+
 /** Whether `seen` answers as well as `folded`, and is no older. Beside it the other is noise, or out of date. */
 function overtakes(seen: Ranked, folded: Ranked): boolean {
   if (isOfLaterTurn(folded.passage, seen.passage) || (folded.isLead && seen.passage.item)) return false
   const hasSameTerms = folded.terms.length > 0 && folded.terms.every(term => seen.terms.includes(term))
   const isLaterWord = hasSameTerms && !seen.passage.item && isOfLaterTurn(seen.passage, folded.passage)
-  return isLaterWord || seen.score >= AS_GOOD_SHARE * folded.score
+  return seen.score >= (isLaterWord ? WEAKEST_SHARE : AS_GOOD_SHARE) * folded.score
 }
 
 /** The passages for `prompt` that the model cannot see, best first, or none if it is not about any. */
@@ -111,10 +125,11 @@ function passagesFor(reach: Reach, prompt: string): Ranked[] {
     passage.item?.kind === 'aim' ||
     isOthersOrder(reach, query, passage) ||
     isAskedInView(passage)
-  const ranking = reach.rank(
+  const all = reach.rank(
     scope => rank(query, scope),
     passage => Number(!isLeftOut(passage)),
   )
+  const ranking = withoutStrays(reach, prompt, all)
   const isTelling = (passages: readonly Ranked[]): boolean =>
     passages.slice(0, TELLING).some(each => isAbout(prompt, ranking, each))
   const folded = ranking.finalists.filter(each => each.passage.item || !inView.has(each.passage.node))
@@ -124,7 +139,9 @@ function passagesFor(reach: Reach, prompt: string): Ranked[] {
   // The packet or an earlier note may hold what the prompt is about, and then lesser matches would only be noise.
   const isSeen = seenTest(reach)
   const inOrder = latestFirst({ ...ranking, finalists: folded }, () => true)
-  const strong = inOrder.filter(each => each.score >= WEAKEST_SHARE * best.score).slice(0, TRIED)
+  const strong = inOrder
+    .filter(each => each.passage.node.elsewhere ?? each.score >= WEAKEST_SHARE * best.score)
+    .slice(0, TRIED)
   // The user's own message is as a rule the question, unless the prompt asks what they said.
   const mayAnswer = ({ passage: { node, item } }: Ranked): boolean =>
     Boolean(item) || node.kind !== 'words' || query.about === 'words'

@@ -28,7 +28,7 @@ interface Bar {
 }
 
 /** People ask in other words than the answer's, and give orders in words that any conversation holds. */
-const BARS = {
+export const BARS = {
   lookingBack: { share: 0.12, terms: 1, rarity: 0.3 },
   question: { share: 0.25, terms: 1, rarity: 0.5 },
   order: { share: 0.6, terms: 2, rarity: 1 },
@@ -49,13 +49,19 @@ function isPointedAt(prompt: string, { terms, passage: { node, kind } }: Ranked)
   return isAnswer && termsOf(english ?? chinese ?? '').some(term => terms.includes(term))
 }
 
-export function isAbout(prompt: string, { weights, absent, rarest }: Ranking, ranked: Ranked): boolean {
+export function isAbout(
+  prompt: string,
+  { weights, absent, rarest }: Ranking,
+  ranked: Ranked,
+  bar: Bar = barFor(prompt),
+): boolean {
   if (isPointedAt(prompt, ranked)) return true
-  const bar = barFor(prompt)
   const weight = sum(ranked.terms, term => weights.get(term)!)
   // One shared word is chance, if the question also names something that was never spoken of.
   const isOurs = absent.length === 0 || (bar === BARS.lookingBack && ABOUT_US.test(prompt))
-  const enoughTerms = ranked.terms.length >= (isOurs ? bar.terms : MIN_FOREIGN_TERMS)
+  // Where there is no packet to fall back on, the second word may stand in another passage, as a person's name does.
+  const shared = ranked.passage.node.elsewhere ? weights.size - absent.length : ranked.terms.length
+  const enoughTerms = ranked.terms.length >= bar.terms && (isOurs || shared >= MIN_FOREIGN_TERMS)
   return enoughTerms && weight >= bar.share * sum(weights.values(), each => each) && weight >= bar.rarity * rarest
 }
 
