@@ -11,6 +11,7 @@ function after(start, whole) {
     ...Object.fromEntries(totals.map(key => [key, added(key)])),
     parts: Object.fromEntries(parts),
     sizes: whole.sizes.slice(steps),
+    packets: whole.packets.slice(start.packets.length),
   }
 }
 

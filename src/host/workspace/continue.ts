@@ -15,7 +15,7 @@ import type { Plugin } from '../plugin.ts'
 
 const LISTED = 10
 /** The newest conversations are read first. Older ones are waited for only if none of those has the name. */
-const READ_MS = { newest: 1000, older: 15_000 }
+const READ_MS = { newest: 4000, older: 15_000 }
 
 const plain = (text: string): string =>
   text
