@@ -17,7 +17,7 @@ async function workspace(t, mode = 'workspace-write') {
   }
   const opened = await open(t, { before })
   const path = join(opened.host.root, 'AGENTS.local.md')
-  const run = (input, chat = opened.chat) => chat.command(`/context-diet ${input}`)
+  const run = (input, chat = opened.chat) => chat.command(`/context-steady ${input}`)
   return { ...opened, path, run, file: () => readFileSync(path, 'utf8') }
 }
 
@@ -39,6 +39,8 @@ for (const [name, text] of Object.entries({
   'CRLF and a BOM': `\uFEFF# Mine\r\n\r\nKeep this.\r\n\r\n${HEADING}\r\n\r\n- First\r\n\r\n## After\r\n- Not ours\r\n`,
   'a BOM before our heading': `\uFEFF${HEADING}\n- First`,
   'mixed line ends': `a\r\nb\n${HEADING}\n- First\nc\r\n`,
+  'CR line ends': `# Mine\r\r${HEADING}\r- First\r\r## After\r- Not ours\r`,
+  'the no-break spaces of a pasted page': `${HEADING}\n- First\n`.replaceAll(' ', '\u00A0'),
   'edits by hand': `### remembered by the USER:  \nA remark.\n\n1. First\n\nAnother remark.\n# Next\n* Not ours`,
   'our heading in an example': `\`\`\`\n${HEADING}\n- Not ours\n\`\`\`\n${HEADING}\n* First\n`,
 })) {

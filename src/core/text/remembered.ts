@@ -17,7 +17,8 @@ interface List {
 }
 
 function listIn(file: string): List | undefined {
-  const masked = file.replace(CODE_BLOCK, block => block.replace(/[^\r\n]/g, 'x'))
+  const plain = file.replace(/\r(?!\n)/g, '\n').replaceAll('\u00A0', ' ')
+  const masked = plain.replace(CODE_BLOCK, block => block.replace(/[^\r\n]/g, 'x'))
   const section = SECTION.exec(masked)
   if (!section) return undefined
   const start = section.index + section[1]!.length
