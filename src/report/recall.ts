@@ -2,7 +2,7 @@
 import type { History } from '../core/log/history.ts'
 import { dayOf } from '../core/log/node.ts'
 import { quotedLines } from '../core/search/hits.ts'
-import { isRepeated, viewOf } from '../core/search/in-view.ts'
+import { isRepeated, squeezed, viewOf } from '../core/search/in-view.ts'
 import { type Passage, readable } from '../core/search/passages.ts'
 import type { Hits } from '../core/search/search.ts'
 import { openingsIn } from '../core/view/opening.ts'
@@ -42,6 +42,9 @@ export function searchView(
       const { node, kind, from, to } = passage
       const speaker = describeSpeaker(t, passage)
       const where = node.elsewhere ? t.recall.elsewhere(node.elsewhere.title, dayOf(node)) : ''
+      // The request may repeat a passage but for the very line that matches, as when a file has been edited.
+      const lineAt = (at: number): string => hit.snippet.slice(hit.snippet.lastIndexOf('\n', at) + 1).split('\n')[0]!
+      const isShown = hit.marks.every(mark => view.includes(squeezed(lineAt(mark.from))))
       return {
         ...hit,
         speaker,
@@ -49,7 +52,8 @@ export function searchView(
         source: node.elsewhere ? { start: '', time: node.time } : sourceOf(node.turn),
         elsewhere: node.elsewhere?.title ?? null,
         isCode: kind === 'call' || (kind === 'text' && node.kind === 'result'),
-        inView: (kind !== 'digest' && history.surface.includes(node)) || isRepeated(readable(passage), view),
+        inView:
+          (kind !== 'digest' && history.surface.includes(node)) || (isShown && isRepeated(readable(passage), view)),
         pinLength: kind === 'text' && !node.elsewhere ? to - from : null,
       }
     }),

@@ -199,7 +199,7 @@ test('in the real web profile doctor finds all well, names the version, and adds
   const { web } = await start(t)
   const session = await web.create('Doctor')
   await web.say(session, 'Hello.')
-  const { text } = await web.command(session, '/context-diet doctor')
+  const { text } = await web.command(session, '/context-steady doctor')
   assert.match(text, /^dsh-context-steady [\d.]+; DSH \d\S+, log format \d.*\nWriting: on\n/)
   assert.doesNotMatch(text, /FAILED|Without/)
   assert.doesNotMatch(JSON.stringify(await web.call('session/list', {})), /context-steady-check/)

@@ -70,10 +70,10 @@ for (const restart of [false, true]) {
   test(`after a reply in prose, \`now\` asks again${restart ? ', also after a restart' : ''}`, async t => {
     const opened = await open(t, { storage: true, digester: () => ({ text: 'Sorry.' }) })
     await opened.chat.work(8, 30_000)
-    assert.match((await opened.chat.command('/context-diet now')).text, /digests are failing/)
+    assert.match((await opened.chat.command('/context-steady now')).text, /digests are failing/)
     opened.provider.digester = fillerDigester
     const chat = restart ? await reopen(t, opened.chat) : opened.chat
-    assert.match((await chat.command('/context-diet now')).text, /next request will be smaller/)
+    assert.match((await chat.command('/context-steady now')).text, /next request will be smaller/)
     await chat.say('Go on.')
     assert.equal(chat.packets.length, 1)
   })

@@ -4,7 +4,7 @@ import { clock } from '../support/clock.ts'
 import { emit, open, reopen, SMALL } from '../support/host.ts'
 import { prose } from '../support/text.ts'
 
-const diet = async (chat, input = '') => (await chat.command(`/context-diet ${input}`)).text
+const diet = async (chat, input = '') => (await chat.command(`/context-steady ${input}`)).text
 const settings = async chat => /mode .*lifetime [^.]*/.exec(await diet(chat))[0]
 
 test('settings hold for one conversation only, and survive a restart', async t => {
@@ -12,13 +12,22 @@ test('settings hold for one conversation only, and survive a restart', async t =
   const other = await host.chat()
   for (const each of [chat, other]) await each.work(1)
   for (const input of ['KEEP  5', ' ttl\t30 ', 'Mode Always']) {
-    assert.equal((await chat.command(`/context-diet ${input}`)).kind, 'success')
+    assert.equal((await chat.command(`/context-steady ${input}`)).kind, 'success')
   }
   assert.equal(await settings(other), 'mode cold, keep 20, cache lifetime 24 hours')
   const resumed = await reopen(t, chat)
   assert.equal(await settings(resumed), 'mode always, keep 5, cache lifetime 30 minutes')
   await resumed.work(4)
   assert.equal(resumed.stubs.length, 2)
+})
+
+test('/context-diet is the same command, and what it has set holds after a restart', async t => {
+  const { chat } = await open(t)
+  await chat.work(1)
+  await chat.command('/context-diet keep 5')
+  const resumed = await reopen(t, chat)
+  assert.match(await settings(resumed), /keep 5,/)
+  assert.deepEqual(await resumed.command('/context-diet'), await resumed.command('/context-steady'))
 })
 
 test('bad input says what was wrong and what would do, and changes nothing, now or after a restart', async t => {
@@ -34,11 +43,11 @@ test('bad input says what was wrong and what would do, and changes nothing, now 
     [['mode', 'args', 'search', 'expand', 'unpin'], /and got nothing\.\nFor example/],
     [['correct the port'], /then =>, then what is true/],
     [['off now'], /off takes nothing after it/],
-    [['stats'], /"stats" is not a command\.\nUsage: \/context-diet/],
+    [['stats'], /"stats" is not a command\.\nUsage: \/context-steady/],
     [['x'.repeat(3000)], /3,001 characters, and the limit is 2,000\.\n/],
   ]) {
     for (const input of inputs) {
-      const { kind, text } = await chat.command(`/context-diet ${input}`)
+      const { kind, text } = await chat.command(`/context-steady ${input}`)
       assert.deepEqual([kind, why.test(text)], ['error', true], text)
     }
   }
@@ -50,7 +59,7 @@ test('off stops all rewriting until on', async t => {
   await diet(chat, 'off')
   await chat.work(14)
   assert.deepEqual([chat.replacements.length, provider.side.length], [0, 0])
-  assert.match(await diet(chat, 'show'), /Nothing goes next: \/context-diet off/)
+  assert.match(await diet(chat, 'show'), /Nothing goes next: \/context-steady off/)
   await diet(chat, 'on')
   await chat.work(1)
   assert.equal(chat.packets.length, 1)
@@ -58,12 +67,13 @@ test('off stops all rewriting until on', async t => {
 
 test("on cannot override the profile's master switch", async t => {
   const { chat } = await open(t, { config: { enabled: false } })
-  assert.match(await diet(chat, 'on'), /enabled is false .* cannot override/)
+  const { kind, text } = await chat.command('/context-steady on')
+  assert.deepEqual([kind, /"Shrink long conversations" is off in the settings/.test(text)], ['error', true], text)
 })
 
 test('help lists the commands, and is no error', async t => {
   const { chat } = await open(t)
-  const { kind, text } = await chat.command('/context-diet help')
+  const { kind, text } = await chat.command('/context-steady help')
   assert.equal(kind, 'success')
   assert.match(text, /^Usage: [^]*unpin[^]*doctor/)
 })
@@ -95,7 +105,7 @@ test('show says what is gone, what goes next and why not yet', async t => {
   await chat.work(3)
   const waiting = await diet(chat, 'show')
   for (const pattern of [
-    /The model sees the whole/,
+    /The model still has this whole conversation/,
     /No fold yet: the request is [\d.]+k tokens, and folding starts at/,
     /Stubs for 2 tool results .* after a pause of more than 24 hours/,
   ]) {
@@ -103,16 +113,16 @@ test('show says what is gone, what goes next and why not yet', async t => {
   }
   await diet(chat, 'now')
   await chat.say('Go.')
-  assert.match(await diet(chat, 'show'), /2 tool results shortened to a stub:\n.*turn 2, dshcs:result:/)
+  assert.match(await diet(chat, 'show'), /a few lines of 2 old tool results[^]*expand dshcs:digest:2-3/)
   await chat.fold(30_000)
   await chat.work(5, 30_000)
   const folded = await diet(chat, 'show')
   assert.match(
     folded,
-    /Your first message is in view, word for word[^]*from turns 1-\d+ are folded[^]*does not pay yet/,
+    /a summary in place[^]*every message of yours word for word[^]*expand dshcs:digest:1-\d+[^]*does not pay yet/,
   )
-  assert.doesNotMatch(folded, /No fold yet|shortened to a stub/)
-  assert.match(await diet(chat), /1 fold and 0 stubs keep/)
+  assert.doesNotMatch(folded, /No fold yet|a few lines of/)
+  assert.match(await diet(chat), /Each request is now [\d.]+k tokens smaller/)
 })
 
 test("search and expand work for people, and args explains the host's limit", async t => {
@@ -132,7 +142,7 @@ test('expand takes a turn, a hit as it was printed, and the command that each pa
   for (const input of ['2', 'turn 2']) assert.match(await diet(chat, `expand ${input}`), /^--- user ---\nZebra/)
   const [heading] = (await diet(chat, 'search zebra')).split('\n')
   let all = ''
-  for (let next = `/context-diet expand ${heading}`; next;) {
+  for (let next = `/context-steady expand ${heading}`; next;) {
     const { text } = await chat.command(next)
     all += text.slice(0, text.lastIndexOf('\n\n'))
     next = /Next page: (.*)$/.exec(text)?.[1]
@@ -144,5 +154,5 @@ test('expand takes a turn, a hit as it was printed, and the command that each pa
 test("show counts the results that DSH's own pruner has cut", async t => {
   const { chat } = await open(t, { window: 40_000, config: { mode: 'off', packet: { enabled: false } } })
   while (chat.replacements.length === 0) await chat.work(1, 40_000)
-  assert.match(await diet(chat, 'show'), /Out of view now[^]*shortened by DSH or another plugin/)
+  assert.match(await diet(chat, 'show'), /only a few lines of \d+ old tool result/)
 })

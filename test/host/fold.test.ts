@@ -203,7 +203,7 @@ test('with deterministic digests allowed and model digests off, it folds with no
 })
 
 for (const [config, key] of [
-  [{ enabled: false }, /^enabled/],
+  [{ enabled: false }, /^"Shrink long conversations" is off .*the key enabled/],
   [{ digest: { enabled: false } }, /^digest\.enabled/],
   [{ packet: { enabled: false } }, /^packet\.enabled/],
   [{ packet: { maxTokens: 0 } }, /^packet\.maxTokens/],

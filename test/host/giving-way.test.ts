@@ -47,7 +47,7 @@ test('`off` ends a batch, with all of its requests', async t => {
   const { chat } = await open(t, { config: { activationThresholdTokens: 0, digest: { everyTurns: 3, llm } }, digester })
   await chat.work(3)
   await settle()
-  await chat.command('/context-diet off')
+  await chat.command('/context-steady off')
   release()
   await settle()
   assert.deepEqual(
@@ -65,7 +65,7 @@ test('`off` ends a wait at the ceiling', async t => {
   await settle()
   await settle()
   const sent = provider.main.length
-  await chat.command('/context-diet off')
+  await chat.command('/context-steady off')
   await turn
   assert.deepEqual([signals.map(signal => signal.aborted), provider.main.length - sent], [[true], 1])
   assert.deepEqual([chat.failures, chat.replacements], [[], []])

@@ -91,7 +91,7 @@ test("of many images the list keeps the user's and the newest, and pages bring e
     pages.map(page => page.length),
     [4, 4, 4, 4, 4, 1],
   )
-  const shown = await chat.command('/context-diet expand dshcs:digest:1')
+  const shown = await chat.command('/context-steady expand dshcs:digest:1')
   assert.equal(shown.text.match(/\[image /g).length, 21)
 })
 

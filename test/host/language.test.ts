@@ -38,7 +38,7 @@ test("every reply follows the person's language, and has the second line without
     await json('stats', { ui: preference })
     const { description } = host.ctx.commands.list(chat.agent).find(({ name }) => name === 'context-diet')
     const replies = []
-    for (const input of INPUTS) replies.push((await chat.command(`/context-diet ${input}`)).text)
+    for (const input of INPUTS) replies.push((await chat.command(`/context-steady ${input}`)).text)
     assert.deepEqual(
       replies.filter(text => !text.includes('\n')),
       [],
@@ -63,7 +63,7 @@ test('the model reads the same in both languages', async t => {
       }
     )(provider)
     await chat.say('Look.', [{ text: 'The zebra enclosure opens at 9:41.' }])
-    await chat.command('/context-diet pin Mind the gap.')
+    await chat.command('/context-steady pin Mind the gap.')
     await chat.fold()
     await chat.say('When does the zebra enclosure open?')
     assert.ok(isNote(provider.last.messages.at(-1).content))

@@ -84,7 +84,7 @@ test('system updates outlast folds, count towards the ceiling, and show in statu
   assert.ok(systemUpdates.messages === 5 && systemUpdates.tokens > 2500, JSON.stringify(systemUpdates))
   assert.ok(Math.abs(requestTokens - provider.last.tokens) < 0.05 * requestTokens)
   assert.ok(provider.main.every(request => request.tokens <= 15_000))
-  assert.match((await chat.command('/context-diet')).text, /holds 5 updates to the system prompt/)
+  assert.match((await chat.command('/context-steady')).text, /holds 5 updates to the system prompt/)
   await assertSound(chat)
 
   await chat.command('/compact')

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { shownSaving } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { emit, open, reopen, settle } from '../support/host.ts'
 import { extendsRequest, MODELS } from '../support/provider.ts'
+import { serving } from '../support/serving.ts'
 import { prose } from '../support/text.ts'
 
 function choose(chat, name) {
@@ -35,8 +37,7 @@ for (const [usual, other, turns] of [
     for (const { chat } of [native, ours]) await alternating(usual, other, turns)(chat)
     await settle()
     const saved = native.provider.bill() - ours.provider.bill()
-    const status = (await (await reopen(t, ours.chat)).command('/context-diet')).text
-    const shown = Number(/net saving: \$([\d.]+)/.exec(status)?.[1])
+    const shown = await shownSaving(await reopen(t, ours.chat))
     t.diagnostic(`saved ${(saved / native.provider.bill()).toFixed(3)}, off by ${((shown - saved) / saved).toFixed(3)}`)
     assert.ok(saved > 0 && Math.abs(shown - saved) <= 0.05 * saved, `${shown} against ${saved}`)
   })
@@ -56,7 +57,7 @@ test('a model that has long been left no longer holds stubs back', async t => {
   await chat.work(7)
   assert.equal(chat.stubs.length, 0)
   chat.selection.current = { provider: MODELS.flash.provider, model: 'deepseek-v5-flash' }
-  await chat.command('/context-diet keep 1')
+  await chat.command('/context-steady keep 1')
   await chat.say('And you?')
   assert.equal(chat.stubs.length, 10)
 })
@@ -71,16 +72,17 @@ for (const [provider, reports] of Object.entries({
   test(`where the provider ${provider}, it folds, and no money is shown`, async t => {
     const { chat } = await open(t, { reports })
     await chat.fold(30_000)
-    const { text } = await chat.command('/context-diet')
-    assert.match(text, /1 fold .* keep [\d.]+k tokens out[^]*No cost is shown/)
+    const { text } = await chat.command('/context-steady')
+    assert.match(text, /Each request is now [\d.]+k tokens smaller[^]*No cost is shown/)
     assert.doesNotMatch(text, /\$/)
   })
 }
 
 test('a cache that has simply expired does not hide the money', async t => {
-  const { chat } = await open(t, { route: 'anthropic' })
+  const { chat, json } = await serving(t, { route: 'anthropic' })
   await chat.say(prose(9000))
   clock.advance(10)
   await chat.say('And?')
-  assert.doesNotMatch((await chat.command('/context-diet')).text, /No cost is shown/)
+  const { cost, noCostBecause } = (await json()).stats
+  assert.deepEqual([cost > 0, noCostBecause], [true, null])
 })

@@ -5,7 +5,7 @@ import { emit, open, reopen, settle } from '../support/host.ts'
 import { fillerDigester, Refusal } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 
-const now = chat => chat.command('/context-diet now')
+const now = chat => chat.command('/context-steady now')
 
 test('now folds the next request, far below activation and on a warm cache, and only that one', async t => {
   const { chat, provider } = await open(t)
@@ -31,23 +31,29 @@ test('with too little to fold it stubs, once, and is not replayed after a restar
   assert.deepEqual([resumed.stubs.length, resumed.packets.length], [2, 0])
 })
 
-for (const [when, options, turns, why] of [
+for (const [when, options, turns, why, expected = 'success'] of [
   ['the conversation is empty', {}, 0, /too little to fold/],
-  ['all is recent', {}, 2, /too little to fold[^]*within the last 20 assistant messages: 2/],
+  ['all is recent', {}, 2, /too little to fold[^]*No tool result is ready for a stub/],
   [
     'folds and stubs are off',
     { config: { mode: 'off', packet: { enabled: false } } },
     15,
     /packet.enabled[^]*mode is off/,
   ],
-  ['the plugin is off', { config: { enabled: false } }, 15, /enabled is false/],
-  ['digests fail', { digester: () => Promise.reject(new Refusal(400, 'No quota')) }, 9, /not succeeded[^]*No quota/],
+  ['the plugin is off', { config: { enabled: false } }, 15, /"Shrink long conversations" is off/, 'error'],
+  [
+    'digests fail',
+    { digester: () => Promise.reject(new Refusal(400, 'No quota')) },
+    9,
+    /not succeeded[^]*No quota/,
+    'error',
+  ],
 ]) {
-  test(`when ${when}, now says why nothing can go, and nothing does`, async t => {
+  test(`when ${when}, now says why nothing can go, in a reply of ${expected}, and nothing does`, async t => {
     const { chat } = await open(t, options)
     await chat.work(turns)
     const { kind, text } = await now(chat)
-    assert.deepEqual([kind, why.test(text)], ['error', true], text)
+    assert.deepEqual([kind, why.test(text)], [expected, true], text)
     await chat.say('Go on.')
     assert.deepEqual(chat.replacements, [])
   })
@@ -85,13 +91,14 @@ test("asked in a turn's last step, it gets digests as the turn ends, and the nex
 test('it promises no fold whose gain the pins would take up, and off calls it off', async t => {
   const { chat, provider } = await open(t)
   await chat.work(6, 6000)
-  for (let pin = 0; pin < 8; pin++) await chat.command(`/context-diet pin ${prose(1900, pin)}`)
-  assert.deepEqual([(await now(chat)).kind, provider.side.length], ['error', 0])
+  for (let pin = 0; pin < 8; pin++) await chat.command(`/context-steady pin ${prose(1900, pin)}`)
+  assert.match((await now(chat)).text, /nothing to shrink/)
+  assert.equal(provider.side.length, 0)
   await chat.work(8)
-  assert.equal((await now(chat)).kind, 'success')
-  await chat.command('/context-diet off')
+  assert.match((await now(chat)).text, /^The next request will be smaller/)
+  await chat.command('/context-steady off')
   await chat.say('Go on.')
-  await chat.command('/context-diet on')
+  await chat.command('/context-steady on')
   await chat.say('Go on.')
   assert.equal(chat.packets.length, 0)
 })

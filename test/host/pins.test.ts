@@ -7,7 +7,7 @@ import { layerOf } from '../support/script.ts'
 import { prose } from '../support/text.ts'
 
 const NOTE = 'Never touch the billing tables.'
-const diet = (chat, input) => chat.command(`/context-diet ${input}`)
+const diet = (chat, input) => chat.command(`/context-steady ${input}`)
 
 async function succeeds(chat, input) {
   const { kind, text } = await diet(chat, input)
@@ -125,6 +125,8 @@ test('a correction takes the place of one digest line, at once and in every late
   await chat.fold()
   assert.match((await diet(chat, 'correct port is 80 => It is 8443')).text, /2 lines hold[^]*only in the tests/)
   assert.match((await diet(chat, 'correct the moon is cheese => No')).text, /no line of a digest/)
+  const unedited = await diet(chat, 'correct The host is db-7 => The  host is db-7')
+  assert.deepEqual([unedited.kind, /says the same as the wrong line/.test(unedited.text)], ['error', true])
   await succeeds(chat, 'correct the port is 80. => The port is 8443')
   await chat.say('Go on.')
   assert.match(provider.last.messages.at(-1).content, /wrongly said "the port is 80\.":\n.*pin=1>The port is 8443</)
@@ -165,7 +167,7 @@ test('a pin that cannot be made says why, and leaves the pins as they were, also
 test('while the plugin is off a pin is kept and not sent, and the reply says so', async t => {
   const { chat, provider } = await open(t)
   await succeeds(chat, 'off')
-  assert.match(await succeeds(chat, `pin ${NOTE}`), /not told of it for now, because \/context-diet off/)
+  assert.match(await succeeds(chat, `pin ${NOTE}`), /not told of it for now, because \/context-steady off/)
   await chat.say('Go.')
   assert.equal(occurrences(provider.last, NOTE), 0)
   await succeeds(chat, 'on')

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { MINUTE } from '../../src/core/policy/cost/prices.ts'
 import { ScriptedAdapter } from '../support/adapter.ts'
+import { shownSaving } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { open, reopen, settle } from '../support/host.ts'
 import { MODELS } from '../support/provider.ts'
@@ -15,11 +16,7 @@ const behind = baseURL => host => {
   host.ctx.llm.adapters.get('deepseek-official').adapter.dependencies = { options: () => ({ baseURL }) }
 }
 const alsoServing = provider => host => host.ctx.llm.registerAdapter([provider], new ScriptedAdapter(host.provider))
-const statusOf = async chat => (await chat.command('/context-diet')).text
-const netOf = async chat => {
-  const [, said, amount] = /net (saving|extra cost): \$([\d.]+)/.exec(await statusOf(chat))
-  return said === 'saving' ? Number(amount) : -Number(amount)
-}
+const statusOf = async chat => (await chat.command('/context-steady')).text
 
 test('a conversation is priced by the hour of its requests, whenever it is looked at', async t => {
   t.after(() => clock.fix(undefined))
@@ -31,7 +28,7 @@ test('a conversation is priced by the hour of its requests, whenever it is looke
     await chat.work(1)
     await settle()
     clock.fix(PEAK + DAY * MINUTE)
-    nets.push(await netOf(await reopen(t, chat)))
+    nets.push(await shownSaving(await reopen(t, chat)))
   }
   assert.ok(Math.abs(nets[0] / nets[1] - 2) < 0.1, String(nets))
 })
@@ -44,7 +41,7 @@ for (const [kind, options] of Object.entries({
     const { chat } = await open(t, options)
     await chat.fold(30_000)
     const text = await statusOf(chat)
-    assert.match(text, new RegExp(`1 fold .* keep [\\d.]+k tokens out[^]*No cost is shown, .*${kind}`))
+    assert.match(text, new RegExp(`Each request is now [\\d.]+k tokens smaller[^]*No cost is shown, .*${kind}`))
     assert.doesNotMatch(text, /\$/)
   })
 }

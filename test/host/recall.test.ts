@@ -49,7 +49,7 @@ test('there is no note when recall.auto or the plugin is off, or for a message t
   await silent.chat.say(QUESTION)
   const { chat, provider } = await folded(t)
   await chat.say(QUESTION, [], pluginSource('a-timer'))
-  await chat.command('/context-diet off')
+  await chat.command('/context-steady off')
   await chat.say(QUESTION)
   assert.deepEqual([silent.provider.last, provider.last].flatMap(notesIn), [])
 })
@@ -95,5 +95,5 @@ test('search and expand reach a conversation that was mentioned, after a restart
 
   const resumed = await reopen(t, chat)
   assert.equal(await resumed.tool('expand', { ref }), 'pool:\n  timeout: 4711')
-  assert.match((await resumed.command('/context-diet search 4711')).text, /in the conversation "Look at.*\n\| pool/)
+  assert.match((await resumed.command('/context-steady search 4711')).text, /in the conversation "Look at.*\n\| pool/)
 })

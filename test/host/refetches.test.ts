@@ -7,7 +7,7 @@ import { emit, open, reopen, SMALL } from '../support/host.ts'
 import { textOf } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 
-const refetchesOf = async chat => Number(/Fetched again: (\d+)/.exec((await chat.command('/context-diet')).text)[1])
+const refetchesOf = async chat => Number(/Fetched again: (\d+)/.exec((await chat.command('/context-steady')).text)[1])
 
 /** Runs a task that ends once all of `texts` are in view, with a model that fetches whichever it cannot see. */
 async function needingAll({ chat }, texts, fetch) {

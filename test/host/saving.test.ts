@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { shownSaving } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { open, reopen, settle } from '../support/host.ts'
 import { chinese } from '../support/text.ts'
@@ -27,19 +28,16 @@ const CASES = {
 }
 
 for (const [name, [options, converse, verdict]] of Object.entries(CASES)) {
-  test(`the net figure for ${name} is within 5% of the provider's bills, and says "${verdict}"`, async t => {
+  test(`the net figure for ${name} is within 5% of the provider's bills, as its ${verdict}`, async t => {
     const native = await open(t, { ...options, plugin: false, invariants: false, systemTokens: 8000 })
     await converse(native.chat)
     const ours = await open(t, { ...options, storage: true, invariants: false, systemTokens: 8000 })
     await converse(ours.chat)
     await settle()
-    const status = (await (await reopen(t, ours.chat)).command('/context-diet')).text
-    const [, said, amount] = /Estimated net (saving|extra cost): \$([\d.]+)/.exec(status)
-    const error =
-      ((said === 'saving' ? 1 : -1) * Number(amount) - (native.provider.bill() - ours.provider.bill())) /
-      native.provider.bill()
+    const shown = await shownSaving(await reopen(t, ours.chat))
+    const error = (shown - (native.provider.bill() - ours.provider.bill())) / native.provider.bill()
     t.diagnostic(`off by ${(100 * error).toFixed(2)}% of the native bill`)
     assert.ok(ours.chat.replacements.length > 0 && Math.abs(error) <= 0.05, String(error))
-    assert.equal(said, verdict)
+    assert.equal(shown > 0 ? 'saving' : 'extra cost', verdict)
   })
 }

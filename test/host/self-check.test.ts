@@ -8,7 +8,7 @@ import { emit, open, since, SMALL } from '../support/host.ts'
 import { Refusal } from '../support/provider.ts'
 import { prose } from '../support/text.ts'
 
-const doctor = async chat => (await chat.command('/context-diet doctor')).text
+const doctor = async chat => (await chat.command('/context-steady doctor')).text
 
 /** Has this host's sessions run `changed(original, ...args)` in place of a method. */
 const sessionsWith = (method, changed) => ({
@@ -154,7 +154,7 @@ for (const [difference, [named, host]] of Object.entries(UNSAFE)) {
   test(`where ${difference}, nothing is written, no turn fails, and doctor names it`, since('0.2.1'), async t => {
     const { chat, provider, ours } = await workOn(t, host)
     assert.deepEqual([ours, provider.side], [[], []])
-    assert.match((await chat.command('/context-diet')).text, /the self-check failed on .*, so nothing is written/)
+    assert.match((await chat.command('/context-steady')).text, /the self-check failed on .*, so nothing is written/)
     assert.match(await doctor(chat), new RegExp(`^  FAILED ${named}: .+ Nothing is written\\.$`, 'm'))
   })
 }

@@ -178,7 +178,7 @@ for (const autoProtect of [true, false]) {
     await chat.work(6)
     assert.equal(await afterPause(chat), 5)
     await chat.say('Again.', [{ calls: [{ name: 'emit', args: '{ "seed": 1, "chars": 8000 }' }] }])
-    assert.doesNotMatch((await chat.command('/context-diet')).text, /Protected/)
+    assert.doesNotMatch((await chat.command('/context-steady')).text, /Protected/)
     const ref = textOf(provider.last).match(/dshcs:result:\w+/g)[1]
     await chat.say('Look.', [
       { calls: [{ name: 'context_steady_expand', args: { ref, maxChars: 100 } }] },
@@ -186,7 +186,7 @@ for (const autoProtect of [true, false]) {
     ])
     const resumed = await reopen(t, chat)
     await resumed.say('And?')
-    assert.match((await resumed.command('/context-diet')).text, /Fetched again: 2/)
+    assert.match((await resumed.command('/context-steady')).text, /Fetched again: 2/)
     assert.equal(await afterPause(resumed), autoProtect ? 6 : 8)
   })
 }

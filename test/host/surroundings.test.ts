@@ -186,7 +186,7 @@ test('while the 0.1 plugin is loaded, DSH starts, status says so, and we write n
   const { chat, provider } = await open(t, { config: SMALL, before })
   await chat.work(10)
   assert.deepEqual([chat.replacements.length, provider.side.length], [0, 0])
-  assert.match((await chat.command('/context-diet')).text, /dsh-context-steady 0\.1 is still loaded/)
+  assert.match((await chat.command('/context-steady')).text, /dsh-context-steady 0\.1 is still loaded/)
   await older.dispose()
   await chat.fold()
   assert.ok((await chat.expandAll('dshcs:digest:1')).includes(prose(8000, 1)))

@@ -28,8 +28,8 @@ test("the tab's account is the request that the provider then gets, whatever has
   }
   await chat.work(3)
   await thenGets('preamble', 'words', 'assistant', 'result')
-  await chat.command('/context-diet now')
-  await chat.command('/context-diet pin Mind the gap.')
+  await chat.command('/context-steady now')
+  await chat.command('/context-steady pin Mind the gap.')
   await chat.say('Go on.')
   await thenGets('stub', 'note')
   await chat.fold(30_000)
@@ -49,7 +49,7 @@ test('every hit and every ref leads to its original, whose pages hold all of it'
   assert.equal(hits.length, 3)
   for (const { citation, snippet, inView } of hits) {
     const { text } = await json('view/original', { ref: citation })
-    assert.deepEqual([text.replace(/\s+/g, ' ').startsWith(snippet.slice(0, 12)), inView], [true, false])
+    assert.deepEqual([text.startsWith(snippet.slice(0, 12)), inView], [true, false])
   }
   const [own] = (await json('view/search', { query: 'Look speaker:user' })).hits
   assert.equal(own.inView, true, 'the packet repeats it')
@@ -78,9 +78,9 @@ test('after /compact the figures and status say what happened, and digests no lo
   const resumed = await reopen(t, chat)
   const { footer, stats } = await json()
   assert.deepEqual([footer, stats.foldsInForce, stats.requestTokens < before / 2], ['🥗 on', 0, true])
-  const { text } = await resumed.command('/context-diet')
-  assert.match(text, /DSH's own compaction replaced older history .* keeps nothing out now/)
-  assert.doesNotMatch(text, /failing|keep 0 tokens/)
+  const { text } = await resumed.command('/context-steady')
+  assert.match(text, /DSH's own compaction has replaced the older part[^]*not been sent/)
+  assert.doesNotMatch(text, /failing|now 0 tokens|a summary in place/)
 })
 
 test('the prices named are those of every model that has answered', async t => {
@@ -89,7 +89,7 @@ test('the prices named are those of every model that has answered', async t => {
   chat.selection.current = { provider: 'deepseek-official', model: 'deepseek-v4-pro' }
   await chat.say('One step.')
   assert.match((await json()).stats.pricedAt, /^at DeepSeek Flash and DeepSeek Pro prices/)
-  assert.match((await chat.command('/context-diet')).text, /at DeepSeek Flash and DeepSeek Pro prices/)
+  assert.match((await chat.command('/context-steady')).text, /at DeepSeek Flash and DeepSeek Pro prices/)
 })
 
 test('the footer speaks of the next pause only where the cache lives an hour or less', async t => {
@@ -97,7 +97,7 @@ test('the footer speaks of the next pause only where the cache lives an hour or 
   await chat.work(3)
   const footers = []
   for (const input of ['ttl auto', 'ttl 61', 'ttl 1h', 'off']) {
-    await chat.command(`/context-diet ${input}`)
+    await chat.command(`/context-steady ${input}`)
     footers.push((await json()).footer.replace(/[\d.]+k/, 'N'))
   }
   assert.deepEqual(footers, ['🥗 on', '🥗 on', '🥗 −N at the next pause', '🥗 off'])

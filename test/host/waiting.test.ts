@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setImmediate as tick } from 'node:timers/promises'
-import { assertSound } from '../support/audit.ts'
+import { assertSound, shownSaving } from '../support/audit.ts'
 import { emit, open, SMALL } from '../support/host.ts'
 import { extendsRequest, fillerDigester, occurrences, packetOf, Refusal, timedDigester } from '../support/provider.ts'
 import { session } from '../support/session.ts'
@@ -16,11 +16,6 @@ const nativeBills = new Map()
 async function nativeBill(t, turns = 30) {
   if (!nativeBills.has(turns)) nativeBills.set(turns, (await session(t, { plugin: false, turns })).bill)
   return nativeBills.get(turns)
-}
-
-async function shownSaving(chat) {
-  const [, said, amount] = /net (saving|extra cost): \$([\d.]+)/.exec((await chat.command('/context-diet')).text)
-  return said === 'saving' ? Number(amount) : -Number(amount)
 }
 
 for (const side of [{ seconds: 75 }, { seconds: 180, thinking: 12_000 }]) {

@@ -101,3 +101,10 @@ export function assertAccounts(view, request, prompt) {
   assert.ok(Math.abs(inParts - view.tokens) <= view.parts.length)
   assert.ok(Math.abs(view.tokens / request.tokens - 1) < 0.01, `${view.tokens} shown, and ${request.tokens} sent`)
 }
+
+/** The net saving that status gives, in dollars. A loss is negative. */
+export async function shownSaving(chat) {
+  const { text } = await chat.command('/context-steady')
+  const [, saved, lost] = /Saved so far: \$(\d+\.\d+)|has cost \$(\d+\.\d+) more/.exec(text) ?? assert.fail(text)
+  return saved ? Number(saved) : -Number(lost)
+}

@@ -22,6 +22,7 @@ export const PASSAGE_CHARS = 700
 const BREAKS = ['\n\n', '\n', '\\n', '。', '. ', ' ']
 
 const SPEAKER_IN_MENTION = /(?:"\},)?\{"role":"(\w+)","text":"/g
+const FRAME_OF_MENTION = /\[?\{"sessionId":".*?"conversation":\[|(?<!\\)"\}\]\}[\],]/g
 
 export function endOfPassage(text: string, from: number): number {
   return endOfStretch(text, from, PASSAGE_CHARS, BREAKS)
@@ -36,7 +37,9 @@ export function readable({ node, kind, text, from, to }: Passage): string {
   const own = text.slice(from, to)
   const isMention = kind === 'text' && node.mentions.length > 0 && !node.carried
   if (kind !== 'call' && !isMention) return own.includes('\x1b') ? stripVTControlCharacters(own) : own
-  const json = isMention ? own.replace(SPEAKER_IN_MENTION, '\n$1: ').replaceAll('\\u003c', '<') : own
+  const json = isMention
+    ? own.replace(FRAME_OF_MENTION, '').replace(SPEAKER_IN_MENTION, '\n$1: ').replaceAll('\\u003c', '<')
+    : own
   return json.replace(/\\(?:([nrt])|(["\\]))/g, (_, space?: string, char?: string) => (space ? '\n' : char!))
 }
 

@@ -75,8 +75,9 @@ export const account = {
   ),
   tokens: both(
     (each: number, all: number) =>
-      `Each request is now ${short(each)} tokens smaller, and ${short(all)} have not been sent in all.`,
-    (each, all) => `现在每次请求少发 ${short(each)} token，累计少发 ${short(all)}。`,
+      `${each > 0 ? `Each request is now ${short(each)} tokens smaller. ` : ''}` +
+      `In all, ${short(all)} tokens have not been sent.`,
+    (each, all) => `${each > 0 ? `现在每次请求少发 ${short(each)} token，` : ''}累计少发 ${short(all)} token。`,
   ),
   estimate: both(
     (prices: string) => `The money is an estimate, with summaries and cache misses counted, ${prices}.`,

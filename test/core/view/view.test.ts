@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { itemsView } from '../../../src/core/view/items.ts'
 import { requestView } from '../../../src/core/view/request.ts'
-import { messagesView, rulesView } from '../../../src/core/view/words.ts'
+import { messagesView } from '../../../src/core/view/words.ts'
 import { Script } from '../../support/script.ts'
 import { prose } from '../../support/text.ts'
 
@@ -69,15 +69,17 @@ test('a rule is in force until the user withdraws it, a digest alone cannot, and
   script.closing(lint, { outcome: 'lifted' }).closing(tabs, { quote: spaces }, spaces)
   script.turn('You must not touch the lockfile.')
   assert.deepEqual(
-    rulesView(script).map(({ text, ended }) => [text, ended]),
+    itemsView(script)
+      .filter(item => item.kind === 'rule')
+      .map(({ text, ended, mayRestore }) => [text, ended, mayRestore]),
     [
-      [tabs, { turn: 3, outcome: spaces }],
-      [lint, null],
+      [lint, null, false],
+      [tabs, spaces, true],
     ],
   )
 })
 
-test('open work is the plan, the todo list, jobs and next steps that nothing has ended', () => {
+test('open work is the plan, the todo list, jobs and next steps, and what has ended is shown with its outcome', () => {
   const script = new Script()
   const todos = [
     { content: 'Write the parser', status: 'completed' },
@@ -88,11 +90,12 @@ test('open work is the plan, the todo list, jobs and next steps that nothing has
   script.answer().noted({ nextSteps: ['Ask about the date format', 'Remove the debug flag'] })
   script.closing('Remove the debug flag', { outcome: 'removed' })
   assert.deepEqual(
-    itemsView(script).map(({ kind, text }) => `${kind}: ${text}`),
+    itemsView(script).map(({ kind, text, ended }) => `${kind}: ${text}${ended === null ? '' : ` (${ended})`}`),
     [
       'job: j1: bash "npm run dev"',
       'todo: - (completed) Write the parser\n- (pending) Write the tests',
       'plan: # Importer\n1. Parse\n2. Test',
+      'next: Remove the debug flag (removed)',
       'next: Ask about the date format',
     ],
   )

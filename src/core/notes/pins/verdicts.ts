@@ -25,7 +25,13 @@ export class Verdicts {
  * @throws a `Refusal` if it names none.
  */
 export function wordsToMark(history: History, citation: TypedCitation): Words {
-  const passage = pinnedBy(history, citation).find(isUsers)
+  let passage
+  try {
+    passage = pinnedBy(history, citation).find(isUsers)
+  } catch (error) {
+    // Those refusals speak of pinning.
+    if (!(error instanceof Refusal)) throw error
+  }
   if (!passage) throw new Refusal({ kind: 'not-your-words' })
   return { said: saidIn(passage.node)[0]!.key, from: passage.from, to: passage.to }
 }
