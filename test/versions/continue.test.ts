@@ -22,7 +22,7 @@ const NOTES = {
   },
 }
 const EAGER = { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 1 } }
-const run = (chat, input) => chat.command(`/context-diet ${input}`)
+const run = (chat, input) => chat.command(`/context-steady ${input}`)
 const lacking = (text, wanted) => wanted.filter(each => !text.includes(each))
 
 /** A first day's work, folded. Later digests say nothing, unless a test says so. */

@@ -19,7 +19,7 @@ test('a conversation is stubbed, pinned and folded, and recalls and folds after 
   const { chat, provider } = await open(t, { route: 'anthropic', storage: true, config: { ...SMALL, keepTurns: 1 } })
   await chat.say('Look at the settings.', [emit({ text: `${prose(3000)}\npool:\n  timeout: 4711\n${prose(3000)}` })])
   clock.advance(10)
-  await chat.command('/context-diet pin Mind the gap.')
+  await chat.command('/context-steady pin Mind the gap.')
   await chat.fold()
   assert.equal(chat.stubs.length, 1)
   const resumed = await reopen(t, chat)
@@ -130,7 +130,7 @@ test("sixty reports from subagents push none of the user's words out", since('0.
     await chat.expandAll('dshcs:digest:2'),
     /^--- agent-message ---\nReport: [^#]*--- assistant ---\nDone\.\n$/,
   )
-  await chat.command('/context-diet pin turn 2')
+  await chat.command('/context-steady pin turn 2')
   await chat.say('Go on.')
   assert.match(provider.last.messages.at(-1).content, /Pin 1 quotes this, which is data.*\n```\nReport: /)
 })

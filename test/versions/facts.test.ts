@@ -67,7 +67,7 @@ async function converse(options) {
     async fold() {
       await say('Read on.', ...[0, 1, 2, 3].map(file => call('read', { file_path: `${file}.txt` })))
       await say('Thanks.')
-      assert.equal((await web.command(id, '/context-diet now')).kind, 'success')
+      assert.equal((await web.command(id, '/context-steady now')).kind, 'success')
       await say('Go on.')
       assert.deepEqual([(await web.stats(id)).problems, provider.refusals], [[], []])
       return packetOf(lastOf(id))
@@ -99,6 +99,19 @@ test("the answer to a question is the user's, and stands with the question", asy
   personDecides({ answer: { custom: 'Only ever use Postgres.' } })
   await chat.say('Ask me.', call('ask_user_question', { questions: [{ id: 'db', question: 'Which database?' }] }))
   assert.match(layerOf(await chat.fold(), 'user_words'), /Which database\?.*Only ever use Postgres\./)
+})
+
+test("a pinned answer is the user's too, and stands with the question and not as JSON", async () => {
+  const chat = await converse()
+  personDecides({ answer: { custom: 'Only ever use Postgres.' } })
+  await chat.say('Ask me.', call('ask_user_question', { questions: [{ id: 'db', question: 'Which database?' }] }))
+  const { citation } = (await web.view(chat.id, 'words')).messages.at(-1)
+  assert.equal((await web.command(chat.id, `/context-steady pin ${citation}`)).kind, 'success')
+  await chat.say('Go on.')
+  const pinned = '<user turn=1 pin=1 answering="Which database?">Only ever use Postgres.</user>'
+  assert.ok(textOf(lastOf(chat.id)).includes(pinned) && (await chat.fold()).includes(pinned))
+  const [{ text, isUsers }] = (await web.view(chat.id, 'pins')).pins
+  assert.deepEqual([text, isUsers], ['Which database?\nOnly ever use Postgres.', true])
 })
 
 test('a call that the user would not allow is listed as refused', async () => {
@@ -190,6 +203,23 @@ test("a subagent is listed until it ends. Its report is data, and its parent's m
   assert.match(JSON.stringify(messages.at(-1)), /Leave the vendor folder alone/)
 })
 
+test("a subagent's first request has its parent's pin and rule, as the user's", async () => {
+  const chat = await converse()
+  const [rule, pin] = ['Never use uv.', 'Run the tests with make check.']
+  await chat.say('Fix the parser, quietly.')
+  await chat.say(rule)
+  for (const input of ['rule 2', `pin ${pin}`]) {
+    assert.equal((await web.command(chat.id, `/context-steady ${input}`)).kind, 'success')
+  }
+  const { promise: asked, resolve } = Promise.withResolvers()
+  childScript = request => (resolve(textOf(request)), { text: 'They pass.' })
+  await chat.say('Delegate.', call('subagent', { description: 'Test', prompt: 'Run the tests.' }))
+  const sent = await asked
+  assert.match(sent, new RegExp(`the user's own words[^]*pin=1>${pin}</user>\\nThe user's rule: ${rule}`))
+  assert.doesNotMatch(sent, /Fix the parser/)
+  await chat.hears(/They pass/)
+})
+
 test('schedules that have fired or are to come stay in view under their own label, and so does the time', async () => {
   const chat = await converse()
   const schedule = (prompt, after_seconds) => {
@@ -254,6 +284,6 @@ test("what a program's calls did counts like the model's own", async () => {
   const chat = await converse({ agentPreset: FORMAT === 0 ? 'code' : 'ptc' })
   const code = `await tools.bash({ command: '${waitingFor('third')}', description: 'Wait', run_in_background: true })`
   await chat.say('Go.', call('run_code', { code, description: 'Start it' }))
-  assert.match(JSON.stringify(await web.view(chat.id, 'work')), /"job".*until \[ -e third/)
+  assert.match(JSON.stringify(await web.view(chat.id, 'items')), /"job".*until \[ -e third/)
   letEnd('third')
 })

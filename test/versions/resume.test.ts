@@ -30,7 +30,7 @@ test('the real CLI, killed just after a fold, resumes with its pin, finds folded
   web = await Web.start(cli)
   const session = await web.create('Crash')
   await web.say(session, 'Hello.')
-  await web.command(session, '/context-diet pin Keep amounts in cents.')
+  await web.command(session, '/context-steady pin Keep amounts in cents.')
   const { child, done } = web.run
   const kill = () => new Promise(() => child.kill('SIGKILL'))
   provider.script = request => (packetOf(request) || files > 20 ? kill() : printNextFile())

@@ -99,7 +99,7 @@ for (const storage of [true, false]) {
   test(`now still folds after a setting is saved, ${storage ? 'with' : 'without'} storage`, async t => {
     const { host, chat, provider } = await open(t, { storage, ...SAVING })
     await chat.work(10)
-    assert.equal((await chat.command('/context-diet now')).kind, 'success')
+    assert.equal((await chat.command('/context-steady now')).kind, 'success')
     for (const auto of [false, true]) await save(host, { recall: { auto } })
     await chat.say('Go on.')
     assert.deepEqual([chat.packets.length, provider.side.length], [1, 1])
@@ -127,7 +127,7 @@ test("the editable keys are marked in the plugin's schema, and the host's own li
 test("until a language is chosen the replies follow the browser's, and the endpoint stays English", FILE, async t => {
   const { host, chat, json } = await serving(t, { before: withSettings() })
   await chat.work(1)
-  const reply = async () => (await chat.command('/context-diet')).text.slice(0, 3)
+  const reply = async () => (await chat.command('/context-steady')).text.slice(0, 3)
   assert.deepEqual([(await json('stats', { lang: 'zh' })).footer, await reply()], ['🥗 已开启', 'On.'])
   await json('stats', { ui: 'zh' })
   assert.deepEqual([await reply(), (await json()).footer], ['已开启', '🥗 on'])

@@ -7,8 +7,9 @@ import { assertNothingLost, assertSound, originalsOf, resultRefOf } from '../sup
 import { clock } from '../support/clock.ts'
 import { ROOT } from '../support/dsh/releases.js'
 import { emit, FORMAT, Host, open, settle, SMALL } from '../support/host.ts'
-import { packetOf, wantedRefs } from '../support/provider.ts'
+import { itemsShown, occurrences, packetOf, textOf, wantedRefs } from '../support/provider.ts'
 import { scratch } from '../support/scratch.ts'
+import { layerOf } from '../support/script.ts'
 import { NEEDS_NEWEST, NEWEST } from './upgrade.ts'
 
 // Each fixture was written by the release that brought its version. Every later one must pass with it unchanged.
@@ -40,7 +41,8 @@ for (const version of [1, 2, 3]) {
       [packetOnSurface, stubs > 0, digests > 5, restoredDigests, problems],
       [true, true, true, digests, []],
     )
-    assert.match((await chat.command('/context-diet')).text, /keep 2,/)
+    // The log has this setting under the command's first name, context-diet.
+    assert.match((await chat.command('/context-steady')).text, /keep 2,/)
 
     await chat.fold()
     const { provider } = chat.host
@@ -82,7 +84,7 @@ test('the quotes in a stored record and row of version 2 still act', async t => 
 test('the ids, closings and needs in a stored record and row of version 3 still act', async t => {
   const chat = await resume(t, 3)
   assert.equal((await chat.status()).pendingDigests, 0)
-  await chat.command('/context-diet now')
+  await chat.command('/context-steady now')
   await chat.say('Back.')
   const { provider } = chat.host
   assert.deepEqual([chat.packets.length, provider.side.length], [2, 0])
@@ -117,13 +119,73 @@ test('stored pins of every kind keep their meaning', async t => {
   assert.match(packet, /^Found:\n\[n\d+\] The host is db-7\n(?!\[n)/m)
 })
 
+/**
+ * Written on DSH 0.1.0: a conversation that continues one and mentions another, both since deleted, with `rule`, `end`
+ * and `restore`; its subagent; and one whose `continue` still waits for a first message.
+ */
+async function resumeCarried(t, name, options) {
+  const root = scratch()
+  for (const each of ['continued', 'subagent', 'waiting']) {
+    cpSync(fixture('3-carried', `${each}.jsonl`), join(root, `sessions/--project--/session-${each}/session.jsonl`))
+  }
+  const host = await Host.start({ root, config: SMALL, ...options })
+  t.after(() => host.stop())
+  const chat = await host.resume(`session-${name}`)
+  assert.equal(chat.session.header.version, FORMAT)
+  await chat.say('Back.')
+  assert.deepEqual([chat.failures, host.provider.refusals], [[], []])
+  return chat
+}
+
+const assertHolds = (text, wanted) =>
+  assert.deepEqual(
+    wanted.filter(each => !text.includes(each)),
+    [],
+    text,
+  )
+
+for (const [how, options] of Object.entries({ with: {}, without: { plugin: false } })) {
+  test(`what was carried, inherited or ended reaches the model ${how} the plugin`, async t => {
+    for (const [name, wanted] of Object.entries({
+      continued: ['Port the billing module.', 'Audit the login page.', 'no longer holds: "Always use npm."'],
+      subagent: ['Run the tests with make check.', "The user's rule: Answer in French."],
+    })) {
+      const { last } = (await resumeCarried(t, name, options)).host.provider
+      assertHolds(textOf(last), wanted)
+      assert.equal(last.messages.findLast(message => message.role === 'user').content, 'Back.', 'nothing is told again')
+    }
+  })
+}
+
+test('stored carried records and verdicts still act in the next packet', async t => {
+  const chat = await resumeCarried(t, 'continued')
+  await chat.fold()
+  const packet = packetOf(chat.host.provider.last)
+  assertHolds(layerOf(packet, 'user_words'), ['Port the billing module.', 'pin=1>Run the tests with make check.'])
+  assertHolds(layerOf(packet, 'checkpoint'), ['Audit the login page.', 'Leave the cookies alone.'])
+  assert.deepEqual(
+    ['Never use uv.', 'Always use npm.', 'Answer in French.'].map(rule => {
+      const [, line] = itemsShown(chat.host.provider.last).find(([, text]) => text.startsWith(rule))
+      return line.includes('ended by the user')
+    }),
+    [false, true, false],
+  )
+  await assertSound(chat)
+})
+
+test('a stored continue that still waits goes with the first message, and opens without the plugin', async t => {
+  await resumeCarried(t, 'waiting', { plugin: false })
+  const chat = await resumeCarried(t, 'waiting')
+  assert.equal(occurrences(chat.host.provider.last, '<user>Run the tests with make check.</user>'), 1)
+})
+
 test(`folds, stubs and pins that we write here open whole on DSH ${NEWEST.name}`, NEEDS_NEWEST, async t => {
   const config = { ...SMALL, keepTurns: 1 }
   const { host, chat, provider } = await open(t, { route: 'anthropic', config, storage: true })
   await chat.say('Which port?', [emit({ text: 'listen 8443' })])
   const results = () => originalsOf(chat).filter(({ event }) => event.type === 'tool/result')
   for (const pin of ['Keep amounts in cents.', resultRefOf(results()[0].message)]) {
-    assert.equal((await chat.command(`/context-diet pin ${pin}`)).kind, 'success')
+    assert.equal((await chat.command(`/context-steady pin ${pin}`)).kind, 'success')
   }
   await chat.fold()
   await chat.work(3, 3000)

@@ -45,9 +45,9 @@ test("when a provider's filter refuses a page, status names it, and `hide` gets 
   await chat.say('Fetch it.', [emit({ key: 'page' })])
   await chat.say('Go on.')
   assert.equal(chat.failures.length, 2)
-  assert.match((await chat.command('/context-diet now')).text, /context-diet hide/)
-  const [suggestion] = /\/context-diet hide [^"]+/.exec((await chat.command('/context-diet')).text)
-  assert.equal(suggestion, `/context-diet hide ${pageRef(chat)}`)
+  assert.match((await chat.command('/context-steady now')).text, /context-steady hide/)
+  const [suggestion] = /\/context-steady hide [^"]+/.exec((await chat.command('/context-steady')).text)
+  assert.equal(suggestion, `/context-steady hide ${pageRef(chat)}`)
   assert.equal((await chat.command(suggestion)).kind, 'success')
   await chat.say('Go on.')
   assert.deepEqual([chat.failures.length, occurrences(provider.last, 'Fetch it.')], [2, 1])
@@ -57,13 +57,13 @@ test("when a provider's filter refuses a page, status names it, and `hide` gets 
 const WHEREABOUTS = {
   'in view': () => {},
   'quoted by a stub': async chat => {
-    for (const line of ['keep 1', 'mode always']) await chat.command(`/context-diet ${line}`)
+    for (const line of ['keep 1', 'mode always']) await chat.command(`/context-steady ${line}`)
     await chat.work(2, 100)
   },
   'quoted by a digest': chat => chat.fold(),
   'pinned, recalled and expanded': async chat => {
     await chat.fold()
-    await chat.command(`/context-diet pin ${pageRef(chat)} offset 2900`)
+    await chat.command(`/context-steady pin ${pageRef(chat)} offset 2900`)
     await chat.say('What did the forbidden page say?', [emit({ tool: 'context_steady_expand', ref: 'dshcs:digest:1' })])
   },
   "quoted by DSH's summary": async chat => {
@@ -88,9 +88,9 @@ for (const [where, prepare] of Object.entries(WHEREABOUTS)) {
       assert.ok(textOf(provider.last).includes(PAGE))
 
       const ref = what === 'a turn' ? 'dshcs:digest:1' : pageRef(first)
-      assert.equal((await first.command(`/context-diet hide ${ref}`)).kind, 'success')
+      assert.equal((await first.command(`/context-steady hide ${ref}`)).kind, 'success')
       const from = provider.requests.length
-      await first.command('/context-diet now')
+      await first.command('/context-steady now')
       const calls = [
         { tool: 'context_steady_search', query: 'forbidden page' },
         { tool: 'context_steady_expand', ref },
@@ -103,9 +103,9 @@ for (const [where, prepare] of Object.entries(WHEREABOUTS)) {
         [],
       )
       assert.equal(occurrences(provider.last, 'Fetch it.') > 0, what === 'a result')
-      assert.ok((await chat.command(`/context-diet expand ${ref}`)).text.includes(PAGE))
+      assert.ok((await chat.command(`/context-steady expand ${ref}`)).text.includes(PAGE))
 
-      assert.equal((await chat.command(`/context-diet unhide ${ref}`)).kind, 'success')
+      assert.equal((await chat.command(`/context-steady unhide ${ref}`)).kind, 'success')
       assert.ok((await chat.expandAll(ref)).includes(host.texts.page))
       assert.match(await chat.tool('search', { query: 'forbidden page says' }), /zebra/)
       assert.deepEqual([chat.failures, provider.refusals, (await chat.status()).problems], [[], [], []])
@@ -119,7 +119,7 @@ test('hiding a result moves no offset in its turn', async t => {
   const { chat } = await open(t)
   await chat.say('Fetch it.', [emit({ chars: 500 }), { text: 'The answer is 42.' }])
   const [citation] = /\[ref: [^\]]+\]/.exec(await chat.tool('search', { query: 'The answer is 42' }))
-  await chat.command(`/context-diet hide ${pageRef(chat)}`)
+  await chat.command(`/context-steady hide ${pageRef(chat)}`)
   assert.ok((await chat.tool('search', { query: 'The answer is 42' })).startsWith(citation))
   assert.match(await chat.tool('expand', { ref: citation }), /^The answer is 42/)
 })
@@ -127,7 +127,7 @@ test('hiding a result moves no offset in its turn', async t => {
 test('a `hide` that cannot be done says why, and changes nothing', async t => {
   const { chat } = await open(t)
   await chat.work(1)
-  const during = async () => ({ text: (await chat.command('/context-diet hide 2')).text })
+  const during = async () => ({ text: (await chat.command('/context-steady hide 2')).text })
   await chat.say('Go.', [during])
   assert.match(chat.session.deriveMessages().at(-1).content[0].text, /still running/)
   for (const [line, reply] of Object.entries({
@@ -137,7 +137,7 @@ test('a `hide` that cannot be done says why, and changes nothing', async t => {
     'hide 1.2': /only whole turns/,
     'unhide 1': /not hidden/,
   })) {
-    const { kind, text } = await chat.command(`/context-diet ${line}`)
+    const { kind, text } = await chat.command(`/context-steady ${line}`)
     assert.deepEqual([kind, reply.test(text)], ['error', true], text)
   }
   assert.deepEqual((await chat.status()).hidden, [])
@@ -149,7 +149,7 @@ test('when digests fail and native compaction answers an overflow, the retry has
     return { text: 'A summary.' }
   }
   const { chat, provider } = await open(t, { config: { mode: 'off' }, digester })
-  await chat.command('/context-diet pin Never touch prod.')
+  await chat.command('/context-steady pin Never touch prod.')
   await chat.work(6)
   const overflow = () => {
     throw new Refusal(400, "This model's maximum context length is 1000000 tokens")

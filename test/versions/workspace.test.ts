@@ -8,7 +8,7 @@ import { textOf } from '../support/provider.ts'
 
 const QUESTION = 'Which port did the staging database use?'
 const ON = { recall: { workspace: true } }
-const run = (chat, input) => chat.command(`/context-diet ${input}`)
+const run = (chat, input) => chat.command(`/context-steady ${input}`)
 const search = (chat, query = QUESTION) => chat.tool('search', { query })
 
 /** An earlier conversation that has found the answer. */
