@@ -133,3 +133,11 @@ test('a password is hidden in colour codes and in prose, and the rest of a long 
   const json = JSON.stringify({ password, pad: prose(3000), note: 'zebra quota is 4711' })
   assert.match(buried(printed(json)).note('What was the zebra quota?'), /4711/)
 })
+
+test('a folded file is not taken to be in view because another of the same pattern is', () => {
+  const same = '// The same licence is in each file.\n'
+  const file = name => `${same.repeat(3)}const ${name}Limit = 7\n${same.repeat(9)}`
+  const script = new Script().turn('Read it.').call('bash', { command: 'cat a.js' }, file('walrus')).answer()
+  script.chores(3).folded().turn('And the next.').call('bash', { command: 'cat b.js' }, file('heron')).answer()
+  assert.match(script.note('What was walrusLimit?'), /walrusLimit = 7/)
+})

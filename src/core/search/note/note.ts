@@ -3,7 +3,7 @@ import type { Elsewhere } from '../../log/carried.ts'
 import { keysInPacket } from '../../notes/shown.ts'
 import { estimate, lineCost } from '../../text/estimate.ts'
 import { sum } from '../../text/lists.ts'
-import { termsOf } from '../../text/terms.ts'
+import { termsOf, termsOfWord, wordsOf } from '../../text/terms.ts'
 import { inline } from '../../text/text.ts'
 import { citationOf, firstMatch, FROM_ELSEWHERE, inViewOf, originOf, startingNear } from '../hits.ts'
 import { isRepeated, squeezed, viewOf } from '../in-view.ts'
@@ -61,11 +61,11 @@ function quoted(text: string, room: number): string {
 }
 
 /** Whether the model has `passage` in view, word for word or as a line of the packet. */
-function seenTest({ own: conversation, items }: Reach): (passage: Passage) => boolean {
+function seenTest({ own: conversation, items }: Reach): (ranked: Ranked) => boolean {
   const inView = inViewOf(conversation.history)
   const inPacket = keysInPacket(conversation)
   let view: string | undefined
-  return passage => {
+  return ({ passage, terms: matched }) => {
     if (passage.node.elsewhere) return isRepeated(readable(passage), (view ??= viewOf(conversation.history)))
     if (passage.item) return inPacket.has(passage.item.key)
     if (inView.has(passage.node)) return true
@@ -77,7 +77,10 @@ function seenTest({ own: conversation, items }: Reach): (passage: Passage) => bo
     // A number is what a question is most often about, and what a digest most often leaves out.
     const untold = terms.filter(term => !told.has(term))
     const isRetold = untold.length <= (1 - RETOLD_SHARE) * terms.length && !untold.some(term => /\d/.test(term))
-    return isRetold || isRepeated(readable(passage), (view ??= viewOf(conversation.history)))
+    if (isRetold || !isRepeated(readable(passage), (view ??= viewOf(conversation.history)))) return isRetold
+    // Files of one pattern repeat each other in all but the names that are asked about.
+    const isAsked = (word: string): boolean => termsOfWord(word).some(term => matched.includes(term))
+    return wordsOf(readable(passage)).every(word => !isAsked(word) || view!.includes(word))
   }
 }
 
@@ -129,8 +132,8 @@ function passagesFor(reach: Reach, prompt: string): Ranked[] {
   const mayAnswer = ({ passage: { node, item } }: Ranked): boolean =>
     Boolean(item) || node.kind !== 'words' || query.about === 'words'
   const isOvertaken = (each: Ranked): boolean =>
-    ranking.finalists.some(seen => overtakes(seen, each) && mayAnswer(seen) && isSeen(seen.passage))
-  const unseen = strong.filter(each => !isSeen(each.passage) && !isOvertaken(each))
+    ranking.finalists.some(seen => overtakes(seen, each) && mayAnswer(seen) && isSeen(seen))
+  const unseen = strong.filter(each => !isSeen(each) && !isOvertaken(each))
   return isTelling(unseen) ? unseen : []
 }
 
