@@ -179,7 +179,10 @@ for (const moment of [
     const { stats, problems } = await web.stats(session)
     assert.deepEqual([stats.folds > before.folds, problems], [true, []])
     assert.match(packetOf(provider.last), /Keep amounts in cents\./)
-    assert.match(provider.last.messages.at(-1).content, /\[ref: dshcs:result:\w+ offset: \d+\].*\n.*file0mark/)
+    assert.match(
+      provider.last.messages.at(-1).content,
+      /\[ref: dshcs:result:\w+ offset: \d+\].*\n(?:\| .*\n)*\| 1: file0mark/,
+    )
 
     // The gauge counts four characters a token, and a few tokens for each message and block.
     const { projections } = await web.history(session, 1)

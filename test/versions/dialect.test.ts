@@ -33,14 +33,15 @@ test('a conversation is stubbed, pinned and folded, and recalls and folds after 
   }
 })
 
-test("the endpoint reads a closed conversation, and gives the projection's footer", async t => {
+test("the endpoint reads a closed conversation, and adds the sum to the projection's footer", async t => {
   const { host, chat, json } = await serving(t, { config: SMALL })
   await chat.fold()
   const { footer } = host.ctx.sessionProjections.snapshot(chat.session).values.contextSteady.text.en
   await host.ctx.sessions.flush(chat.session)
   await chat.close()
-  assert.match(footer, /saved/)
-  assert.equal((await json()).footer, footer)
+  assert.match(footer, /^🥗 −[\d.]+k \/req$/)
+  const { footer: whole, stats } = await json()
+  assert.deepEqual([whole, stats.netSaving < 0], [`${footer} · dearer so far`, true])
 })
 
 test('a mention of a folded conversation holds what was folded', async t => {

@@ -110,8 +110,11 @@ test("a pinned answer is the user's too, and stands with the question and not as
   await chat.say('Go on.')
   const pinned = '<user turn=1 pin=1 answering="Which database?">Only ever use Postgres.</user>'
   assert.ok(textOf(lastOf(chat.id)).includes(pinned) && (await chat.fold()).includes(pinned))
-  const [{ text, isUsers }] = (await web.view(chat.id, 'pins')).pins
-  assert.deepEqual([text, isUsers], ['Which database?\nOnly ever use Postgres.', true])
+  assert.equal((await web.view(chat.id, 'pins')).pins[0].text, 'Which database?\nOnly ever use Postgres.')
+  const next = await converse()
+  assert.equal((await web.command(next.id, `/context-steady continue ${chat.id}`)).kind, 'success')
+  await next.say('Go on.')
+  assert.match(textOf(lastOf(next.id)), /Pinned by the user there:\n<user>Only ever use Postgres\.\n.*Which database/)
 })
 
 test('a call that the user would not allow is listed as refused', async () => {

@@ -6,7 +6,7 @@ import { conversationTag, inConversation } from '../log/refs.ts'
 import type { Said } from '../log/said.ts'
 import { isOpen, type Item, itemsOf, type Notebook } from '../notes/items.ts'
 import { isUsers } from '../notes/pins/passages.ts'
-import { textOfPassage } from '../notes/pins/text.ts'
+import { answersIn, textOfPassage } from '../notes/pins/text.ts'
 import { openingOf, wordsOffer } from '../packet/words/choose.ts'
 import { titleOf } from '../search/other.ts'
 import { lineCost, within } from '../text/estimate.ts'
@@ -31,7 +31,13 @@ function messagesToCarry({ history, ledger }: Notebook, binds: boolean): Said[] 
 function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
   return pins.all.flatMap(({ note, passages, corrects, brought }) => {
     if (note === undefined) {
-      return passages.map(each => ({ text: textOfPassage(history, each), isUsers: isUsers(each) }))
+      return passages.flatMap(each => {
+        const answers = answersIn(each).map(said => ({
+          text: `${said.text}\n(This answers: ${said.asked})`,
+          isUsers: true,
+        }))
+        return answers.length > 0 ? answers : [{ text: textOfPassage(history, each), isUsers: isUsers(each) }]
+      })
     }
     const wrong = corrects ? `\n(This corrects: ${corrects.wrong})` : ''
     return [{ text: note + wrong, isUsers: brought?.isUsers ?? true }]

@@ -28,7 +28,8 @@ function quotedData(pin: Pin, origin: string, text: string): string[] {
 }
 
 /** The user's answers to the model's questions, which the log holds as JSON. */
-const answersIn = ({ node }: Pinned): Said[] => saidIn(node).filter(said => said.asked !== undefined && !node.carried)
+export const answersIn = ({ node }: Pinned): Said[] =>
+  saidIn(node).filter(said => said.asked !== undefined && !node.carried)
 
 /** The user's own words stay as they are. Any other text loses its credentials. */
 export function textOfPassage({ credentials }: History, passage: Pinned): string {
