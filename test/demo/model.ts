@@ -64,6 +64,25 @@ const RECALL = [
   news => ({ text: `It printed:\n\n> ${FAILURE.exec(news)[0]}\n\nThat line is from the original result of turn 1.` }),
 ]
 
+/** Each answer is what the request holds. The model has nothing else of the first day. */
+export const SECOND_DAY = [
+  news => {
+    const [, rule] = need(/## Remembered by the user\n- (.*)/, news, "A new conversation's first request")
+    return { text: `Yes, in AGENTS.local.md: "${rule}"` }
+  },
+  news => {
+    const recalled = /in the conversation "(.*?)".*\n\| ((?=.*tariffs).*applyRate.*)/
+    const [, title, line] = need(recalled, news, 'The note from the first day')
+    return { text: `The conversation "${title}" says: ${line}` }
+  },
+  news => {
+    const what = 'What the conversation has taken over'
+    const [, task] = need(/from the first request on:\n<user>(.*?\.)/, news, what)
+    const [, pin] = need(/Pinned by the user there:\n<user>(.*)<\/user>/, news, what)
+    return { text: `You began with "${task}" Your pin still holds: "${pin}"` }
+  },
+]
+
 function digestOf(turnNumber) {
   const name = MODULES[turnNumber - 1]
   if (!name) return { intent: 'Answer a question about earlier work', rules: [] }
@@ -88,8 +107,8 @@ const ENDED = {
 }
 
 /** A scripted model that works through the demo's prompts. `assertAnswered` throws unless a turn went by the script. */
-export function demoModel() {
-  const replies = [...MODULES.flatMap(turn), fromRecallNote, ...RECALL]
+export function demoModel(script = [...MODULES.flatMap(turn), fromRecallNote, ...RECALL, ...SECOND_DAY]) {
+  const replies = [...script]
   let last
   let answers = 0
   let problem

@@ -106,3 +106,12 @@ export const PROMPTS = [
   'How many cents did refundsAlpineCampus give in its check?',
   'What exactly did the very first check print when it failed?',
 ]
+
+export const TITLES = { first: 'Fix the rounding', fresh: 'The next morning', continued: 'Carry on with the rounding' }
+
+/** The second day: what a new conversation is asked without memory and with it, and what one that continues is. */
+export const NEXT_DAY = {
+  rule: 'Is there a rule for this repo?',
+  question: 'What did we fix in tariffs?',
+  continued: 'Where were we?',
+}

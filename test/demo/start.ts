@@ -6,13 +6,14 @@ import { listen } from '../support/server.ts'
 import { Web } from '../support/web.ts'
 import { ownSettings } from './live.ts'
 import { demoModel } from './model.ts'
-import { PIN, PIN_TURN, PROMPTS, writeProject } from './project.ts'
+import { NEXT_DAY, PIN, PIN_TURN, PROMPTS, RULES, TITLES, writeProject } from './project.ts'
 
 const USAGE = 'Usage: npm start -- [--exit] [--live]'
 const TURN_MS = 15 * 60_000
 
 let web
 let server
+let turns = 0
 
 async function stop(status) {
   await web?.stop()
@@ -26,9 +27,8 @@ function report({ stats, footer }) {
   const row = (label, before, after) => console.log(`  ${label.padEnd(18)}${before.padStart(12)}${after.padStart(12)}`)
   const compare = (label, of) =>
     row(label, whole(of(points.map(point => point.native))), whole(of(points.map(point => point.sent))))
-  console.log(
-    `\n${points.at(-1).step} steps, ${stats.folds} folds, ${stats.stubs} stubs, ${side.calls} digest requests\n`,
-  )
+  const counts = `${stats.folds} folds, ${stats.stubs} stubs, ${side.calls} digest requests`
+  console.log(`\nThe first day: ${points.at(-1).step} steps, ${counts}\n`)
   row('', 'without', 'with')
   compare('Last request', sizes => sizes.at(-1))
   compare('Largest request', sizes => Math.max(...sizes))
@@ -44,18 +44,15 @@ function report({ stats, footer }) {
 
 /** What the Context tab has to show, read from its own routes. */
 async function reportSteering(session) {
-  const [{ pins }, { rules }, { parts }] = await Promise.all(
-    ['pins', 'words', 'request'].map(name => web.view(session, name)),
+  const [{ pins }, { items }, { notes }] = await Promise.all(
+    ['pins', 'items', 'recalled'].map(name => web.view(session, name)),
   )
   console.log('')
   for (const { number, text, sent } of pins) console.log(`  Pin ${number}${sent ? ', in view' : ''}: ${text}`)
-  for (const { text, ended } of rules) {
-    console.log(`  Rule ${ended ? `withdrawn in turn ${ended.turn}` : 'in force'}: ${text}`)
+  for (const { text, ended } of items.filter(item => item.kind === 'rule').reverse()) {
+    console.log(ended === null ? `  Rule in force: ${text}` : `  Rule withdrawn: ${text} You said: "${ended}"`)
   }
-  const notes = parts.find(part => part.name === 'note')?.items ?? []
-  for (const { turn, tokens } of notes.filter(note => note.preview.startsWith('[context-steady recall'))) {
-    console.log(`  Automatic recall in turn ${turn}: ${tokens} tokens of folded text came back with the question.`)
-  }
+  for (const { source } of notes) console.log(`  Automatic recall brought folded text back for: ${source.start}`)
 }
 
 /** Where DSH has no sandbox it refuses every command. A real model would go on without them, at the person's cost. */
@@ -67,21 +64,46 @@ async function assertCommandsRun(session) {
 }
 
 /** Runs one turn, and throws unless it went as the demo needs. */
-async function runTurn(session, at, model) {
+async function runTurn(session, prompt, model) {
+  turns++
   try {
     if (model) await web.pause(session)
-    await web.say(session, PROMPTS[at], TURN_MS)
+    await web.say(session, prompt, TURN_MS)
     await assertCommandsRun(session)
-    model?.assertAnswered(at + 1)
+    model?.assertAnswered(turns)
   } catch (error) {
-    throw new Error(`The demo stops in turn ${at + 1}: ${error.message}`)
+    throw new Error(`The demo stops in turn ${turns}: ${error.message}`)
   }
 }
 
-async function pin(session) {
-  const { kind, text } = await web.command(session, `/context-diet pin ${PIN}`)
-  if (kind !== 'success') throw new Error(`The demo stops, since its pin was refused: ${text}`)
-  console.log(`· /context-diet pin ${PIN}`)
+async function command(session, input) {
+  const line = `/context-steady ${input}`
+  const { kind, text } = await web.command(session, line)
+  if (kind !== 'success') throw new Error(`The demo stops, since "${line}" was refused: ${text}`)
+  console.log(`· ${line}\n${text.replace(/^/gm, '    ')}`)
+}
+
+async function ask(session, prompt, model) {
+  await runTurn(session, prompt, model)
+  const { data } = (await web.events(session, 5)).findLast(event => event.type === 'assistant/message')
+  const answer = blocksOf(data.message).flatMap(block => (block.type === 'text' ? block.text : []))
+  console.log(`· You: ${prompt}\n    Model: ${answer.join('')}`)
+}
+
+async function secondDay(first, model) {
+  await command(first, `remember ${RULES.kept}`)
+  console.log(`\nThe second day. A new conversation, "${TITLES.fresh}":`)
+  const fresh = await web.create(TITLES.fresh)
+  await ask(fresh, NEXT_DAY.rule, model)
+  await command(fresh, 'memory on')
+  // Other conversations are read in the background, and no step waits for that. The tab's search does.
+  await web.view(fresh, 'search', { query: NEXT_DAY.question })
+  await ask(fresh, NEXT_DAY.question, model)
+
+  console.log(`\nAnother, "${TITLES.continued}":`)
+  const continued = await web.create(TITLES.continued)
+  await command(continued, `continue ${TITLES.first}`)
+  await ask(continued, NEXT_DAY.continued, model)
 }
 
 async function main() {
@@ -105,20 +127,21 @@ async function main() {
   own?.copyTo(cli.home)
   console.log('· Starting dsh web')
   web = await Web.start(cli)
-  const session = await web.create('Fix the rounding')
-  console.log(`· Watch at ${web.loginUrl}, in the conversation "Fix the rounding"`)
-  for (const at of PROMPTS.keys()) {
-    await runTurn(session, at, model)
+  const session = await web.create(TITLES.first)
+  console.log(`· Watch at ${web.loginUrl}, in the conversation "${TITLES.first}"`)
+  for (const [at, prompt] of PROMPTS.entries()) {
+    await runTurn(session, prompt, model)
     const { stats, footer } = await web.stats(session)
     const turn = String(at + 1).padStart(2)
     const sent = stats.points.at(-1).sent.toLocaleString('en-US').padStart(7)
     console.log(`· Turn ${turn} of ${PROMPTS.length}: request ${sent} tokens  ${footer}`)
-    if (at + 1 === PIN_TURN) await pin(session)
+    if (at + 1 === PIN_TURN) await command(session, `pin ${PIN}`)
   }
+  await secondDay(session, model)
   report(await web.stats(session))
   await reportSteering(session)
   if (exit) return stop(0)
-  console.log(`\nOpen ${web.loginUrl}, choose "Fix the rounding", and open its Context tab. Ctrl-C stops everything.`)
+  console.log(`\nOpen ${web.loginUrl}, choose "${TITLES.first}", and open its Context tab. Ctrl-C stops everything.`)
   await web.run.done
 }
 

@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { readdirSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
+import { demoModel, SECOND_DAY } from '../demo/model.ts'
 import { homeWith, snapshotOf } from '../demo/own-home.ts'
 import { ROOT } from '../support/cli.ts'
 import { npmCommand } from '../support/platform.js'
@@ -37,25 +38,37 @@ function start(t, flags, env) {
   return run
 }
 
-test('npm start drives a scripted conversation, prints its figures, and leaves nothing after Ctrl-C', async t => {
+test('npm start drives two scripted days, prints its figures, and leaves nothing after Ctrl-C', async t => {
   const run = start(t, [])
   const [, loginUrl] = await until(
-    () => /Open (http:\S+),/.exec(run.output),
+    () => (assert.equal(run.child.exitCode, null, run.output), /Open (http:\S+),/.exec(run.output)),
     () => run.output,
-    240_000,
+    300_000,
   )
   assert.match(run.output, /The model is scripted/)
   const web = await Web.logIn(loginUrl)
-  const { stats, session } = await web.stats()
+  const { items } = await web.call('session/list', {})
+  const all = await Promise.all(items.map(item => web.stats(item.sessionId)))
+  const { stats, session } = all.find(each => each.stats.folds > 0)
   const { sent, native } = stats.points.at(-1)
-  assert.ok(stats.folds > 0 && stats.netSaving > 0 && sent < native / 2)
+  assert.ok(stats.netSaving > 0 && sent < native / 2)
   assert.match(
     run.output,
     new RegExp(`Last request +${native.toLocaleString('en-US')} +${sent.toLocaleString('en-US')}\\n`),
   )
-  assert.match(run.output, /Pin 1, in view: [^]*Rule withdrawn in turn 4: [^]*Automatic recall in turn 29: /)
+  assert.match(
+    run.output,
+    /Pin 1, in view: [^]*Rule withdrawn: After each fix.*no longer need[^]*Automatic recall .*: How many cents/,
+  )
   const answers = JSON.stringify((await web.events(session, 20)).filter(event => event.type === 'assistant/message'))
   assert.match(answers, /It gave \d+ cents\..*> FAILED: half of 15 cents should round to 8, got 7/)
+  for (const secondDay of [
+    /Model: Yes, in AGENTS\.local\.md: "Always keep amounts in whole cents/,
+    /memory on[^]*Model: The conversation "Fix the rounding" says: .*tariffs/,
+    /continues "Fix the rounding"[^]*Model: You began with "Customers are a cent short\." .*release is on Friday/,
+  ]) {
+    assert.match(run.output, secondDay)
+  }
 
   run.signal('SIGINT')
   await run.done
@@ -110,6 +123,20 @@ test('where DSH refuses to run commands, npm start stops and says why', ON_LINUX
 test('where a tool gives something else than the script needs, npm start stops and shows it', async t => {
   const run = start(t, ['--exit'], withCommand('tail', 'echo Something else'))
   await assertStops(run, /stops in turn 1: The result of bash should match .*all checks passed[^]*Something else/)
+})
+
+test("where the second day's request lacks the answer, the demo's model says what is missing", () => {
+  const requests = [
+    '## Remembered by the user\n- A rule.',
+    'in the conversation "First"\n| Changed applyRate in tariffs',
+  ]
+  for (const [at, why] of [/A new conversation's first request/, /note from the first day/, /taken over/].entries()) {
+    const model = demoModel(SECOND_DAY)
+    for (const content of [...requests.slice(0, at), 'Nothing.']) {
+      model.script({ messages: [{ role: 'user', content }] })
+    }
+    assert.throws(() => model.assertAnswered(at + 1), why)
+  }
 })
 
 test('--live without a key, and an unknown flag, say what to do', async t => {
