@@ -179,7 +179,10 @@ for (const moment of [
     const { stats, problems } = await web.stats(session)
     assert.deepEqual([stats.folds > before.folds, problems], [true, []])
     assert.match(packetOf(provider.last), /Keep amounts in cents\./)
-    assert.match(provider.last.messages.at(-1).content, /\[ref: dshcs:result:\w+ offset: \d+\].*\n.*file0mark/)
+    assert.match(
+      provider.last.messages.at(-1).content,
+      /\[ref: dshcs:result:\w+ offset: \d+\].*\n(?:\| .*\n)*\| 1: file0mark/,
+    )
 
     // The gauge counts four characters a token, and a few tokens for each message and block.
     const { projections } = await web.history(session, 1)
@@ -199,7 +202,7 @@ test('in the real web profile doctor finds all well, names the version, and adds
   const { web } = await start(t)
   const session = await web.create('Doctor')
   await web.say(session, 'Hello.')
-  const { text } = await web.command(session, '/context-diet doctor')
+  const { text } = await web.command(session, '/context-steady doctor')
   assert.match(text, /^dsh-context-steady [\d.]+; DSH \d\S+, log format \d.*\nWriting: on\n/)
   assert.doesNotMatch(text, /FAILED|Without/)
   assert.doesNotMatch(JSON.stringify(await web.call('session/list', {})), /context-steady-check/)
