@@ -6,37 +6,26 @@ export interface CommandReply {
   readonly text?: string
 }
 
-type Remote<Value> =
-  | { readonly ok: true; readonly value: Value }
+type Executed =
+  | { readonly ok: true; readonly value?: { readonly result: CommandReply } }
   | { readonly ok: false; readonly error: { readonly message: string } }
 
 export interface LoggedEvent {
   readonly type: string
   readonly seq: number
   readonly data: {
-    readonly id?: string
+    readonly name?: string
     readonly source?: { readonly sections?: readonly { readonly name: string }[] }
   }
 }
 
-interface Matched {
-  readonly key: string
-  readonly id: string
-  readonly start?: { readonly event: LoggedEvent }
-}
-
-/** How events of the log become a row in Chat. */
-export interface RowDefinition {
-  readonly kind: string
-  readonly target: 'chat'
-  match(event: LoggedEvent): { readonly id: string; readonly role: 'start' } | null
-  start(): object
-  update(): object
-  buildViewNode(matched: Matched): object | null
-}
-
+/** A definition says how events of the log become a row in Chat. */
 interface RowRegistry {
-  register(definition: RowDefinition): unknown
+  register(definition: object): unknown
+}
+
+interface Store<Value> {
+  getSnapshot(): Value
 }
 
 /** Our section of DSH's settings. */
@@ -52,20 +41,20 @@ export interface SettingsSection<Value> {
 }
 
 interface Services {
-  readonly remote: {
-    readonly commands: {
-      execute(
-        sessionId: string,
-        line: string,
-        images: [],
-      ): Promise<Remote<{ readonly result: CommandReply } | undefined>>
-    }
-  }
+  readonly remote: { readonly commands: { execute(sessionId: string, line: string, images: []): Promise<Executed> } }
   readonly conversationEvents: RowRegistry
   readonly settingsScope: { bind<Value>(spec: { namespace: string }): SettingsSection<Value> }
   /** What later hosts have in place of those two. */
   readonly uiConversation: { readonly events: RowRegistry }
   readonly configForms: { get<Value>(entryId: string): SettingsSection<Value> }
+  readonly workspaces: { list: Store<{ items: readonly { workspaceId: string; sessionIds: readonly string[] }[] }> }
+  readonly sessions: {
+    readonly list: Store<{ byId: Record<string, { cwd?: string }> }>
+    create(where: object): Promise<string>
+    /** Later hosts have `openSession` in its place. */
+    open?(sessionId: string): void
+  }
+  readonly uiWorkspace: { openSession(sessionId: string): void }
 }
 
 export interface SlotEntry {
@@ -76,12 +65,13 @@ export interface SlotEntry {
   label?(): string
 }
 
-/** A service is there only inside an `inject` that names it. */
+/** A service is there only inside an `inject` that names it, or through `get`. */
 export interface Context extends Services {
   readonly slots: {
     inject(name: string, register: () => unknown): unknown
     register<Props>(entry: SlotEntry, component: (props: Props) => ReactNode): unknown
   }
+  get<Name extends keyof Services>(name: Name): Services[Name]
   effect(start: () => () => unknown): unknown
   inject(names: readonly (keyof Services | 'remote.commands')[], apply: (ctx: Context) => void): unknown
 }

@@ -28,6 +28,21 @@ export function useRoute<Data>(
   return kit.useLive(`context-diet/${route}?${search}`, revision) as ContextSteady.Answer<Data> | null
 }
 
+/** Has every live answer asked for again. */
+export const refresh = (): void => void kit.outdated.dispatchEvent(new Event('change'))
+
+const kept = new Map<string, unknown>()
+
+/** State that outlasts its component, so that nothing typed is lost. */
+export function useKept<Value>(key: string, initial: Value): [Value, (value: Value) => void] {
+  const [value, setValue] = react.useState((kept.get(key) as Value | undefined) ?? initial)
+  const keep = (next: Value): void => {
+    kept.set(key, next)
+    setValue(next)
+  }
+  return [value, keep]
+}
+
 /** Puts `component` into one of DSH's slots, once the host has that slot. */
 export function fillSlot<Props>(ctx: Context, entry: SlotEntry, component: (props: Props) => React.ReactNode): void {
   ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component))

@@ -1,6 +1,6 @@
 /** What `client.ts` loads at start: the rows in Chat, and the places where the larger views load when shown. */
 import { installCards } from './chat/cards.ts'
-import { installFoldMark } from './chat/fold-mark.ts'
+import { installRows } from './chat/rows.ts'
 import { installCommands } from './commands.ts'
 import type { Context } from './dsh.ts'
 import { connect, fillSlot } from './kit.ts'
@@ -24,7 +24,7 @@ export function apply(ctx: Context, kit: ContextSteady.Kit): void {
   installCommands(ctx)
   // dsh-context has a tab of the same name at order 20. Each finds its own as long as ours comes after.
   fillSlot(ctx, { name: 'conversation.view', id: 'context-steady', order: 25, label: tabLabel }, Tab)
-  installFoldMark(ctx)
+  installRows(ctx)
   installCards(ctx)
   installSettings(ctx)
 }

@@ -11,7 +11,7 @@ export interface Place {
   readonly original?: string | undefined
 }
 
-let place: Place = { section: 'request' }
+let place: Place = { section: 'overview' }
 const watchers = new Set<() => void>()
 
 function watch(changed: () => void): () => void {

@@ -175,6 +175,8 @@ export interface StreamOptions extends Route {
 
 export interface Llm {
   stream(options: object): AsyncIterable<Chunk>
+  listProviders(): readonly { readonly id: string; readonly name: string }[]
+  listModels(provider: string): Promise<readonly { readonly id: string; readonly name: string }[]>
   resolveModelInfo(provider: string, model: string): Promise<ModelInfo>
   /** From 0.1.5 on: what the model gets in place of an uploaded file. */
   fileRequestText?(attachment: object): string

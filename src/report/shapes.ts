@@ -3,6 +3,7 @@
  */
 import type { Config, Price } from '../core/config/config.ts'
 import type { History } from '../core/log/history.ts'
+import type { Route } from '../core/log/message.ts'
 import type { ToolCount } from '../core/log/refetches.ts'
 import type { SideUsage } from '../core/notes/stored.ts'
 import type { Point } from '../core/policy/cost/series.ts'
@@ -11,6 +12,7 @@ import type { ItemView } from '../core/view/items.ts'
 import type { Opening } from '../core/view/opening.ts'
 import type { OriginalView } from '../core/view/original.ts'
 import type { PinsView } from '../core/view/pins.ts'
+import type { RecalledView } from '../core/view/recalled.ts'
 import type { RequestView } from '../core/view/request.ts'
 import type { MessageView } from '../core/view/words.ts'
 import type { Both } from './phrases/both.ts'
@@ -144,6 +146,9 @@ export interface MemoryView {
   readonly others: number
 }
 
+/** One of DSH's models, as `GET /context-diet/models` lists them for the settings. */
+export type ModelChoice = Route & { readonly name: string }
+
 /** The saving over all conversations. */
 export interface Totals {
   readonly conversations: number
@@ -162,8 +167,7 @@ export interface Views {
   readonly request: RequestView & { readonly ceiling: number; readonly next: readonly string[] }
   readonly words: { readonly messages: readonly MessageView[] }
   readonly items: { readonly items: readonly ItemView[] }
-  /** What automatic recall has given to the model, latest first, each with the prompt that it went with. */
-  readonly recalled: { readonly notes: readonly { readonly source: Opening; readonly text: string }[] }
+  readonly recalled: { readonly passages: readonly RecalledView[] }
   readonly pins: PinsView
   readonly memory: MemoryView
   readonly search: SearchView | Refused

@@ -4,14 +4,7 @@ import { languageOf, PHRASES } from '../../src/report/phrases/catalog.ts'
 import { dollars, shownSaving } from '../../src/report/phrases/dollars.ts'
 
 /** Those that are the same in every language, or hold no word. */
-const UNTRANSLATED = [
-  'common.locale',
-  'common.list',
-  'common.sentences',
-  'common.tokens',
-  'replies.hint',
-  'settings.title',
-]
+const UNTRANSLATED = ['common.locale', 'common.list', 'common.sentences', 'replies.hint', 'settings.title']
 
 test('every Chinese phrase is in Chinese, and no English one is', () => {
   const phrasesOf = language =>

@@ -31,7 +31,7 @@ test("what is remembered reaches the next day's conversation, until it is forgot
   assert.doesNotMatch((await run('remember Answer briefly.')).text, /Git/)
   assert.match((await run('memory')).text, /\n1\. In this repo, never use uv\.\n2\. Answer briefly\.\n/)
   assert.equal(await reaches(), true)
-  assert.equal((await run('forget 1')).text, `Removed from AGENTS.local.md:\n${RULE}`)
+  assert.equal((await run('forget 1')).text, `Removed from AGENTS.local.md: ${RULE}`)
   assert.equal(await reaches(), false)
 })
 

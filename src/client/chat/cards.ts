@@ -2,7 +2,7 @@
 import type { ReactElement } from 'react'
 import type { CommandReply, Context } from '../dsh.ts'
 import { fillSlot, h, usePhrases } from '../kit.ts'
-import { Badge, Disclosure } from '../parts/controls.ts'
+import { Disclosure } from '../parts/controls.ts'
 import { TextBox } from '../parts/text.ts'
 
 const TITLES = {
@@ -10,6 +10,12 @@ const TITLES = {
   context_steady_expand: 'expanded',
   context_steady_status: 'checked',
 } as const
+
+export const COMMANDS = ['context-steady', 'context-diet']
+
+/** The commands that are run for their effect, and not for their reply. */
+const HAS_EFFECT =
+  /^\s*(?:on|off|now|(?:un)?(?:pin|hide)|note|correct|end|restore|rule|remember|forget|keep|ttl|mode|memory +o\w+)\b/i
 
 interface CardProps {
   readonly title: string
@@ -32,7 +38,7 @@ interface ToolProps {
 }
 
 interface CommandProps {
-  readonly node: { readonly args: string | null; readonly outcome: CommandReply | null }
+  readonly node: { readonly name: string; readonly args: string | null; readonly outcome: CommandReply | null }
 }
 
 function Card({ title, subject, output, failed, startsOpen }: CardProps): ReactElement {
@@ -40,9 +46,9 @@ function Card({ title, subject, output, failed, startsOpen }: CardProps): ReactE
   const summary = [
     h('span', { key: 'title' }, title),
     h('span', { key: 'subject', className: 'dshcs-subject' }, subject),
-    failed && h(Badge, { key: 'failed', tone: 'warning' }, chat.failed),
+    failed && h('span', { key: 'failed', className: 'dshcs-warning' }, chat.failed),
   ]
-  const body = h(TextBox, { text: output ?? chat.running, label: chat.output(title) })
+  const body = h(TextBox, { text: output ?? chat.running, label: `${title} ${subject}` })
   return h('div', { className: 'dshcs dshcs-card' }, h(Disclosure, { summary, startsOpen }, body))
 }
 
@@ -66,12 +72,17 @@ function ToolCard({ toolName, block }: ToolProps): ReactElement {
   })
 }
 
-function CommandCard({ node: { args, outcome } }: CommandProps): ReactElement {
-  const failed = outcome?.kind === 'error'
-  return h(Card, { title: '/context-diet', subject: args ?? '', output: outcome?.text, failed, startsOpen: true })
+function CommandCard({ node: { name, args, outcome } }: CommandProps): ReactElement {
+  const [output, failed] = [outcome?.text, outcome?.kind === 'error']
+  const isQuiet = !failed && HAS_EFFECT.test(args ?? '')
+  // The tab gives `continue` an id, which means nothing to a person.
+  const typed = args?.replace(/(?<=continue) session-\S+/, '') ?? ''
+  const subject = isQuiet ? (output?.split('\n')[0] ?? '…') : typed
+  const title = isQuiet ? '🥗' : `/${name}`
+  return h(Card, { key: String(isQuiet), title, subject, output, failed, startsOpen: !isQuiet })
 }
 
 export function installCards(ctx: Context): void {
   for (const key of Object.keys(TITLES)) fillSlot(ctx, { name: 'tool.call.toolview', key }, ToolCard)
-  fillSlot(ctx, { name: 'conversation.chat.commandview', key: 'context-diet' }, CommandCard)
+  for (const key of COMMANDS) fillSlot(ctx, { name: 'conversation.chat.commandview', key }, CommandCard)
 }

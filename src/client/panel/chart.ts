@@ -48,8 +48,8 @@ export function Chart({ stats: { points, folds, passes } }: Pick<Stats, 'stats'>
       { className: 'dshcs-legend' },
       legendEntry('sent', panel.sent),
       legendEntry('native', panel.withoutPlugin),
-      folds > 0 && legendEntry('fold', panel.fold(folds)),
-      passes > 0 && legendEntry('stubs', panel.stubs(passes)),
+      folds > 0 && legendEntry('fold', panel.fold),
+      passes > 0 && legendEntry('stubs', panel.stubs),
     ),
   )
 }

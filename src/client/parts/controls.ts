@@ -1,46 +1,25 @@
 import type { ReactElement, ReactNode } from 'react'
-import { h, react, usePhrases } from '../kit.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
+import { h, react } from '../kit.ts'
 
-interface ButtonProps {
-  readonly children?: ReactNode
-  /** Without it, the button submits its form. */
-  readonly onClick?: () => unknown
-  readonly primary?: boolean
-  readonly pressed?: boolean
-  /** For a button that runs a command. It stays focusable, as a disabled button would lose the keyboard's place. */
-  readonly busy?: boolean
-}
-
-export function Button({ children, onClick, primary, pressed, busy }: ButtonProps): ReactElement {
+/** A button that submits its form, unless it has an `onClick`. */
+export function button(label: string, onClick?: () => unknown, attributes: object = {}): ReactElement {
   const type = onClick ? 'button' : 'submit'
-  const className = primary ? 'dshcs-button dshcs-primary' : 'dshcs-button'
-  // The second click of a double click would run a command again, after the first has succeeded.
-  const click = ({ detail }: { readonly detail: number }): unknown => (busy === undefined || detail < 2) && onClick?.()
-  return h(
-    'button',
-    { type, className, onClick: click, 'aria-pressed': pressed, 'aria-disabled': busy || undefined },
-    children,
-  )
+  // The second click of a double click would land on whatever the first has moved there.
+  const click = ({ detail }: { readonly detail: number }): unknown => detail < 2 && onClick?.()
+  return h('button', { type, className: 'dshcs-button', onClick: click, ...attributes }, label)
 }
 
-export function Badge({
-  tone,
-  children,
-}: {
-  readonly tone?: 'good' | 'warning'
-  readonly children?: ReactNode
-}): ReactElement {
-  return h('span', { className: 'dshcs-badge', 'data-tone': tone }, children)
-}
+export const choices = (...buttons: ReactNode[]): ReactElement => h('div', { className: 'dshcs-choices' }, ...buttons)
 
-export function hint(text: string): ReactElement {
-  return h('p', { className: 'dshcs-hint' }, text)
-}
+export const hint = (text: string): ReactElement => h('p', { className: 'dshcs-hint' }, text)
 
-/** A term and its value, for a `dl`. */
-export function fact(term: string, value: ReactNode): ReactElement {
-  return h('div', { className: 'dshcs-fact' }, h('dt', null, term), h('dd', null, value))
-}
+export const warning = (text: string): ReactElement => h('p', { className: 'dshcs-warning', role: 'alert' }, text)
+
+export const fragment = (...children: ReactNode[]): ReactElement => h(react.Fragment, null, ...children)
+
+export const section = (title: string, ...children: ReactNode[]): ReactElement =>
+  h('section', null, h('h3', null, title), ...children)
 
 interface DisclosureProps {
   readonly summary: ReactNode
@@ -60,23 +39,15 @@ export function Disclosure({ summary, startsOpen = false, children }: Disclosure
   )
 }
 
-interface LoadedProps<Data> {
-  readonly answer: ContextSteady.Answer<Data> | null
-  show(data: Data): ReactNode
-}
-
-function Loaded<Data>({ answer, show }: LoadedProps<Data>): ReactElement {
-  const { common } = usePhrases()
-  return h(
-    react.Fragment,
-    null,
+/** The data of an answer, or what there is to say until it comes. */
+export function loaded<Data>(
+  { common }: Phrases,
+  answer: ContextSteady.Answer<Data> | null,
+  show: (data: Data) => ReactNode,
+): ReactElement {
+  return fragment(
     answer === null && h('p', { className: 'dshcs-hint', role: 'status' }, common.loading),
-    answer?.error !== undefined && h('p', { className: 'dshcs-warning', role: 'alert' }, common.retrying(answer.error)),
+    answer?.error !== undefined && warning(common.retrying(answer.error)),
     answer?.data !== undefined && show(answer.data),
   )
-}
-
-/** The data of an answer, or what there is to say until it comes. */
-export function loaded<Data>(answer: LoadedProps<Data>['answer'], show: LoadedProps<Data>['show']): ReactElement {
-  return h(Loaded<Data>, { answer, show })
 }

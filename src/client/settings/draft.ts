@@ -2,10 +2,7 @@
 import type { Form } from '../../core/config/form.ts'
 import type { SettingsSection } from '../dsh.ts'
 
-/**
- * Under this, DSH's own system prompt and tools leave no room for a conversation. It is more likely a slip for
- * thousands.
- */
+/** Under this, DSH's own system prompt and tools leave no room for a conversation. */
 export const MIN_CEILING = 16_000
 
 export interface Draft {
@@ -27,6 +24,8 @@ const PATHS: Readonly<Record<keyof Draft, readonly [string, ...string[]]>> = {
   footer: ['showStatus'],
 }
 
+/** A comma only ever groups thousands: `16,5k` could mean 16,500 or 165,000. */
+const NUMBER = /^(?:(\d{1,3}(?:[, _]\d{3}){1,2})|(\d{1,9}(?:\.\d+)?)\s*([k千w万m]?))\s*(?:tokens?)?$/
 const FACTORS: Readonly<Record<string, number>> = { '': 1, k: 1e3, 千: 1e3, w: 1e4, 万: 1e4, m: 1e6 }
 
 export function draftOf({ enabled, qualityWindowTokens, reserveRatio, recall, digest, showStatus }: Form): Draft {
@@ -57,19 +56,10 @@ export function formIn(section: SettingsSection<Form>): Form | undefined {
 
 /** The tokens in `180000`, `180,000`, `180k` or `18万`, if they can be a ceiling. */
 export function ceilingOf(typed: string): number | undefined {
-  const plain = typed
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[\s,_]|tokens?/g, '')
-  const [, amount, unit = ''] = /^(\d{1,9}(?:\.\d+)?)(.?)$/.exec(plain) ?? []
-  const tokens = Math.round(Number(amount) * (FACTORS[unit] ?? NaN))
+  const plain = typed.normalize('NFKC').toLowerCase().trim()
+  const [, grouped, amount, unit = ''] = NUMBER.exec(plain) ?? []
+  const tokens = Math.round(Number(amount ?? grouped?.replace(/\D/g, '')) * FACTORS[unit]!)
   return tokens >= MIN_CEILING ? tokens : undefined
-}
-
-function storedValue(name: keyof Draft, draft: Draft, form: Form): unknown {
-  if (name === 'ceiling') return Math.ceil(ceilingOf(draft.ceiling)! / (1 - form.reserveRatio))
-  const value = draft[name]
-  return typeof value === 'string' ? value.trim() : value
 }
 
 function valueAt(data: unknown, path: readonly string[]): unknown {
@@ -86,9 +76,9 @@ function withValueAt(data: unknown, [key, ...rest]: readonly string[], value: un
  */
 export async function save(section: SettingsSection<Form>, changes: Partial<Draft>): Promise<boolean> {
   const form = formIn(section)!
-  const draft = { ...draftOf(form), ...changes }
-  const edits = (Object.keys(changes) as (keyof Draft)[]).map(name => {
-    return { op: 'set' as const, path: PATHS[name], value: storedValue(name, draft, form) }
+  const edits = Object.entries(changes).map(([name, given]) => {
+    const value = name === 'ceiling' ? Math.ceil(ceilingOf(String(given))! / (1 - form.reserveRatio)) : given
+    return { op: 'set' as const, path: PATHS[name as keyof Draft], value }
   })
   if (section.mutate) {
     await section.mutate(edits)

@@ -1,30 +1,41 @@
-/** Puts our settings where each generation of DSH has them. */
+/** Puts our settings where each generation of DSH has them. The Context tab shows the same form. */
+import type { ReactElement } from 'react'
 import type { Form } from '../../core/config/form.ts'
 import type { Context, SettingsSection, SlotEntry } from '../dsh.ts'
-import { fillSlot, h, kit } from '../kit.ts'
+import { fillSlot, h, refresh, usePhrases } from '../kit.ts'
 import { lazily } from '../lazily.ts'
+import { Disclosure, hint } from '../parts/controls.ts'
 
 const NAMESPACE = 'context-steady'
 
-const Card = lazily(async () => (await import('./card.ts')).SettingsCard)
-const Page = lazily(async () => (await import('./card.ts')).SettingsForm)
+const SettingsForm = lazily(async () => (await import('./form.ts')).SettingsForm)
+let section: SettingsSection<Form> | undefined
 
-function offer(ctx: Context, entry: SlotEntry, section: SettingsSection<Form>, View: typeof Card): void {
+export function Settings(): ReactElement {
+  const { settings } = usePhrases()
+  return section ? h(SettingsForm, { section }) : hint(settings.readOnly)
+}
+
+/** One of the cards under Settings, Plugins, up to DSH 0.1.5. */
+function Card(): ReactElement {
+  const summary = h('strong', null, usePhrases().settings.title)
+  return h('div', { className: 'dshcs dshcs-settings' }, h(Disclosure, { summary }, h(Settings)))
+}
+
+function offer(ctx: Context, entry: SlotEntry, given: SettingsSection<Form>, View: () => ReactElement): void {
+  section = given
   // A change of settings logs nothing, so no projection tells the footer or the tab of it.
-  ctx.effect(() => section.subscribe(() => kit.outdated.dispatchEvent(new Event('change'))))
-  fillSlot(ctx, entry, () => h(View, { section }))
+  ctx.effect(() => given.subscribe(refresh))
+  fillSlot(ctx, entry, View)
 }
 
 export function installSettings(ctx: Context): void {
   ctx.inject(['settingsScope'], scope => {
-    offer(
-      scope,
-      { name: 'settings.plugin.item', key: NAMESPACE },
-      scope.settingsScope.bind({ namespace: NAMESPACE }),
-      Card,
-    )
+    const entry = { name: 'settings.plugin.item', key: NAMESPACE }
+    offer(scope, entry, scope.settingsScope.bind({ namespace: NAMESPACE }), Card)
   })
   ctx.inject(['configForms'], scope => {
-    offer(scope, { name: 'plugins.bundle.config', key: 'dsh-context-steady' }, scope.configForms.get(NAMESPACE), Page)
+    const entry = { name: 'plugins.bundle.config', key: 'dsh-context-steady' }
+    offer(scope, entry, scope.configForms.get(NAMESPACE), Settings)
   })
 }

@@ -1,15 +1,14 @@
 import type { FormEvent, KeyboardEvent, ReactElement } from 'react'
-import { h, react, usePhrases } from '../kit.ts'
-import { Button } from '../parts/controls.ts'
-import { useRemembered } from './session.ts'
+import { h, react, useKept, usePhrases } from '../kit.ts'
+import { button } from '../parts/controls.ts'
+import { useSession } from './session.ts'
 
 interface LineFormProps {
-  /** What was typed is remembered under this. */
+  /** What was typed is kept under this. */
   readonly name: string
   readonly label: string
   readonly action: string
   readonly initial?: string
-  readonly busy?: boolean
   /** The field is emptied if this gives true. Otherwise what was typed stays. */
   submit(text: string): unknown
   /** A form that can be cancelled has just been opened, and takes the focus. */
@@ -17,9 +16,9 @@ interface LineFormProps {
 }
 
 /** A field and its button. */
-export function LineForm({ name, label, action, initial = '', busy, submit, cancel }: LineFormProps): ReactElement {
+export function LineForm({ name, label, action, initial = '', submit, cancel }: LineFormProps): ReactElement {
   const { common } = usePhrases()
-  const [text, setText] = useRemembered(name, initial)
+  const [text, setText] = useKept(`${useSession().sessionId} ${name}`, initial)
   const form = react.useRef<HTMLFormElement>(null)
   react.useEffect(() => void (cancel && form.current?.scrollIntoView({ block: 'nearest' })), [])
   const onSubmit = async (event: FormEvent): Promise<void> => {
@@ -35,7 +34,7 @@ export function LineForm({ name, label, action, initial = '', busy, submit, canc
     'form',
     { ref: form, className: 'dshcs-form', onSubmit, onKeyDown },
     h('label', null, label, h('input', { value: text, onChange, required: true, autoFocus: cancel !== undefined })),
-    h(Button, { primary: true, busy }, action),
-    cancel && h(Button, { onClick: cancel }, common.cancel),
+    button(action),
+    cancel && button(common.cancel, cancel),
   )
 }

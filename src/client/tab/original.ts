@@ -1,16 +1,13 @@
 /** The original behind a ref, a page at a time, in a dialog over the tab. */
 import type { ReactElement } from 'react'
+import type { Stretch } from '../../core/text/stretches.ts'
 import type { OriginalView } from '../../core/view/original.ts'
 import { h, react, usePhrases } from '../kit.ts'
-import { Button, hint, loaded } from '../parts/controls.ts'
+import { button, choices, fragment, hint, loaded, warning } from '../parts/controls.ts'
+import { marked } from '../parts/text.ts'
 import { moveTo } from '../place.ts'
-import { Reply } from './rows.ts'
-import { useCommand, useView } from './session.ts'
-
-interface Stretch {
-  readonly from: number
-  readonly to: number
-}
+import { describeSource } from './rows.ts'
+import { Reply, useSession, useView } from './session.ts'
 
 /** What is selected of the text in `box`. */
 function useSelection(box: { readonly current: HTMLElement | null }): Stretch | undefined {
@@ -36,22 +33,18 @@ function useSelection(box: { readonly current: HTMLElement | null }): Stretch | 
   return selected
 }
 
-/** The text, with a mark on the cited passage if the page begins before it. */
-function marked({ text, from, cited }: OriginalView): (string | ReactElement)[] {
-  const start = cited[0] - from
-  if (start <= 0) return [text]
+/** The cited passage, if the page begins before it. */
+function citedIn({ text, from, cited }: OriginalView): Stretch[] {
   // To the end of the word, which also keeps a surrogate pair whole.
   const reach = cited[1] - from
-  const end = reach + /^\S{0,40}/u.exec(text.slice(reach))![0].length
-  return [text.slice(0, start), h('mark', null, text.slice(start, end)), text.slice(end)]
+  const to = reach + /^\S{0,40}/u.exec(text.slice(reach))![0].length
+  return cited[0] > from ? [{ from: cited[0] - from, to }] : []
 }
 
 function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number): void }): ReactElement {
-  const { ref, turns, call, text, from, to, length, previous } = page
-  // The page is not loaded again after a command.
-  const [hidden, setHidden] = react.useState(page.hidden)
-  const { hide, tab, recall, common } = usePhrases()
-  const command = useCommand()
+  const { ref, source, call, hidden, text, from, to, length, previous } = page
+  const t = usePhrases()
+  const { run } = useSession()
   const box = react.useRef<HTMLPreElement>(null)
   const selected = useSelection(box)
   react.useEffect(() => {
@@ -59,50 +52,37 @@ function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number
     box.current?.querySelector('mark')?.scrollIntoView()
   }, [])
   const stretch = selected ?? { from: 0, to: text.length }
-  const pin = (): unknown => command.run(`pin ${ref} offset ${from + stretch.from} length ${stretch.to - stretch.from}`)
-  const toggleHidden = async (): Promise<void> => {
-    if (await command.run(`${hidden ? 'unhide' : 'hide'} ${ref}`)) setHidden(!hidden)
-  }
-  const position = from > 0 || to < length ? [recall.position(from, to, length)] : []
-  return h(
-    react.Fragment,
-    null,
-    h('p', null, [common.turns(...turns), call].filter(Boolean).join(' · ')),
-    hint(common.sentences([...position, tab.selectToPin])),
-    h('pre', { ref: box, className: 'dshcs-box', tabIndex: 0, role: 'group', 'aria-label': ref }, ...marked(page)),
-    h(
-      'div',
-      { className: 'dshcs-choices' },
-      from > 0 && h(Button, { onClick: () => goTo(previous) }, tab.previous),
-      to < length && h(Button, { onClick: () => goTo(to) }, tab.next),
-      !hidden && h(Button, { onClick: pin, busy: command.busy }, selected ? tab.pinSelection : tab.pinPage),
-      !ref.includes('@') &&
-        h(Button, { onClick: toggleHidden, busy: command.busy }, hidden ? hide.undoButton : hide.button),
+  const pin = (): unknown => run(`pin ${ref} offset ${from + stretch.from} length ${stretch.to - stretch.from}`)
+  // The reply's first line names a turn, where the person has the text itself before them.
+  const hide = (): unknown => run(`${hidden ? 'unhide' : 'hide'} ${ref}`, lines => lines.slice(1))
+  const isOwn = !ref.includes('@')
+  const position = from > 0 || to < length ? t.recall.position(from, to, length) : ''
+  const advice = hidden ? t.tab.isHidden : t.tab.selectToPin
+  const attributes = { ref: box, className: 'dshcs-box', tabIndex: 0, role: 'group', 'aria-label': t.tab.original }
+  return fragment(
+    h('p', null, [describeSource(t, source), call].filter(Boolean).join(' · ')),
+    hint(t.common.sentences([position, isOwn ? advice : ''])),
+    h('pre', attributes, marked(text, citedIn(page))),
+    choices(
+      from > 0 && button(t.tab.previous, () => goTo(previous)),
+      to < length && button(t.tab.next, () => goTo(to)),
+      isOwn && !hidden && button(selected ? t.tab.pinSelection : t.tab.pinPage, pin),
+      isOwn && button(hidden ? t.hide.undoButton : t.hide.button, hide),
     ),
-    h(Reply, { command }),
   )
 }
 
 export function Original({ citation }: { readonly citation: string }): ReactElement {
-  const { tab, common } = usePhrases()
+  const t = usePhrases()
   const dialog = react.useRef<HTMLDialogElement>(null)
   const [query, setQuery] = react.useState<Record<string, string>>({ ref: citation, around: '' })
   react.useEffect(() => dialog.current?.showModal(), [])
-  const body = loaded(useView('original', query), page => {
-    if ('refused' in page) return h('p', { className: 'dshcs-warning', role: 'alert' }, page.refused)
+  const body = loaded(t, useView('original', query), page => {
+    if ('refused' in page) return warning(page.refused)
     return h(Page, { page, goTo: offset => setQuery({ ref: `${page.ref} offset ${offset}` }) })
   })
-  const close = h(Button, { onClick: () => dialog.current?.close() }, common.close)
+  const close = button(t.common.close, () => dialog.current?.close())
   const closing = { closedby: 'any', onClose: () => moveTo({ original: undefined }) }
-  return h(
-    'dialog',
-    { ref: dialog, className: 'dshcs-original', 'aria-label': tab.originalTitle, ...closing },
-    h(
-      'div',
-      { className: 'dshcs-about' },
-      h('h3', null, tab.originalTitle),
-      h('span', { className: 'dshcs-actions' }, close),
-    ),
-    body,
-  )
+  const attributes = { ref: dialog, className: 'dshcs-original', 'aria-label': t.tab.original, ...closing }
+  return h('dialog', attributes, choices(h('h3', { className: 'dshcs-title' }, t.tab.original), close), body, h(Reply))
 }

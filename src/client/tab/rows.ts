@@ -1,69 +1,54 @@
-/** The lists of the tab, and the actions on their rows. */
+/** The one kind of list that the tab has. */
 import type { ReactElement, ReactNode } from 'react'
+import type { Opening } from '../../core/view/opening.ts'
+import type { Phrases } from '../../report/phrases/catalog.ts'
 import { h, react, usePhrases } from '../kit.ts'
-import { Button } from '../parts/controls.ts'
+import { button, fragment } from '../parts/controls.ts'
 import { moveTo } from '../place.ts'
-import { useCommand } from './session.ts'
-import type { Commanding } from './session.ts'
+import { useSession } from './session.ts'
 
-/** Rows that are shown at first, and that each click adds. */
-const PAGE_ROWS = 50
+const PAGE_ROWS = 20
 
-/** Each row has a key. An element costs next to nothing until it is rendered. */
-export function List({ rows }: { readonly rows: readonly ReactElement[] }): ReactElement {
+/** @param first - how many rows are shown before any click. Each row has a key. */
+export function List({ rows, first = PAGE_ROWS }: { rows: readonly ReactElement[]; first?: number }): ReactElement {
   const { common } = usePhrases()
-  const [shown, setShown] = react.useState(PAGE_ROWS)
-  const more = h(Button, { onClick: () => setShown(shown + PAGE_ROWS) }, common.showMore(rows.length - shown))
-  return h(
-    react.Fragment,
-    null,
-    h('ul', { className: 'dshcs-list' }, rows.slice(0, shown)),
-    rows.length > shown && more,
-  )
+  const [shown, setShown] = react.useState(first)
+  const more = button(common.showMore(rows.length - shown), () => setShown(shown + PAGE_ROWS))
+  return fragment(h('ul', { className: 'dshcs-list' }, rows.slice(0, shown)), rows.length > shown && more)
 }
 
-/** What a command answered. The region is there from the start, or a screen reader would not announce it. */
-export function Reply({ command: { busy, reply } }: { readonly command: Commanding }): ReactElement {
-  const { chat } = usePhrases()
-  const region = react.useRef<HTMLDivElement>(null)
-  // In a small window it may be behind the message box.
-  react.useEffect(() => void (reply && region.current?.scrollIntoView({ block: 'nearest' })), [reply])
-  const failed = !busy && reply?.kind === 'error'
-  return h(
-    'div',
-    { ref: region, className: 'dshcs-reply', role: 'status', 'data-failed': failed || undefined },
-    busy ? chat.running : reply?.text,
-  )
+/** The opening words and the time of a message, by which a person can find it in Chat. */
+export function describeSource({ common, tab }: Phrases, { start, time }: Opening, elsewhere?: string | null): string {
+  const when = time > 0 && new Date(time).toLocaleString(common.locale, { dateStyle: 'medium', timeStyle: 'short' })
+  return [elsewhere ? tab.elsewhere(elsewhere) : start && `“${start}”`, when].filter(Boolean).join(' · ')
 }
 
-interface RowProps {
-  /** What stands above the text: the turn, and any badges. */
-  readonly about: readonly ReactNode[]
-  readonly text: string
-  readonly citation: string | null
-  /** The characters to pin from the citation on, if the row can be pinned. */
-  readonly pinLength?: number | null
-  /** Further buttons. */
+export interface RowProps {
+  readonly text: ReactNode
+  readonly isCode?: boolean
+  /** What stands under the text: its kind, its state and its source. */
+  readonly about?: readonly (string | false | null)[]
+  readonly citation?: string | null
+  /** By the name of its label, the command or the function of each action that applies. */
+  readonly actions?: { readonly [Name in keyof Phrases['tab']['actions']]?: string | false | (() => void) }
   readonly children?: ReactNode
 }
 
-export function Row({ about, text, citation, pinLength, children }: RowProps): ReactElement {
+export function Row({ text, isCode, about = [], citation, actions, children }: RowProps): ReactElement {
   const { tab } = usePhrases()
-  const command = useCommand()
-  const passage = pinLength ? `${citation} length ${pinLength}` : citation
-  const pin = (): unknown => command.run(`pin ${passage}`)
-  const actions = h(
-    'span',
-    { className: 'dshcs-actions' },
-    passage && h(Button, { onClick: () => moveTo({ original: passage }) }, tab.original),
-    pinLength ? h(Button, { onClick: pin, busy: command.busy }, tab.pin) : null,
-    children,
-  )
+  const { run } = useSession()
+  const id = react.useId()
+  const all = { original: citation && ((): void => moveTo({ original: citation })), ...actions }
+  const buttons = Object.entries(all).map(([key, action]) => {
+    const onClick = typeof action === 'string' ? (): unknown => run(action) : action
+    const label = tab.actions[key as keyof typeof all]
+    return onClick && button(label, onClick, { key, className: 'dshcs-action', 'aria-describedby': id })
+  })
   return h(
     'li',
     null,
-    h('div', { className: 'dshcs-about' }, ...about.map(part => part && h('span', null, part)), actions),
-    h('p', { className: 'dshcs-said' }, text),
-    pinLength ? h(Reply, { command }) : null,
+    h(isCode ? 'pre' : 'p', { id, className: isCode ? 'dshcs-code' : 'dshcs-said' }, text),
+    children,
+    h('div', { className: 'dshcs-about' }, h('small', null, about.filter(Boolean).join(' · ')), buttons),
   )
 }

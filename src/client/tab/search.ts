@@ -1,42 +1,40 @@
 import type { ReactElement } from 'react'
-import { h, react, usePhrases } from '../kit.ts'
-import { Badge, hint, loaded } from '../parts/controls.ts'
+import { h, useKept, usePhrases } from '../kit.ts'
+import { fragment, hint, loaded, warning } from '../parts/controls.ts'
+import { marked } from '../parts/text.ts'
 import { LineForm } from './line-form.ts'
-import { List, Row } from './rows.ts'
-import { useRemembered, useView } from './session.ts'
+import { describeSource, List, Row } from './rows.ts'
+import { useSession, useView } from './session.ts'
 
 /** Past the limit of a query, but short enough for a URL, so that a huge paste gets its proper refusal. */
 const SENT_CHARS = 1000
+/** Where the model is told in which turn something was overtaken. Chat has no turn numbers. */
+const IN_TURN = /(?<=closed|changed|by the user)(?:, last)? in turn \d+/
 
 function Hits({ query }: { readonly query: string }): ReactElement {
-  const { tab } = usePhrases()
-  return loaded(useView('search', { query: query.slice(0, SENT_CHARS) }), found => {
-    if ('refused' in found) return h('p', { className: 'dshcs-warning', role: 'alert' }, found.refused)
-    const rows = found.hits.map(({ citation, origin, snippet, later, inView, pinLength }, key) => {
-      const state =
-        inView !== null && h(Badge, inView ? { tone: 'good' } : null, inView ? tab.inView : tab.visibilities.out)
-      return h(Row, { key, about: [origin, state], text: [snippet, ...later].join('\n'), citation, pinLength })
+  const t = usePhrases()
+  return loaded(t, useView('search', { query: query.slice(0, SENT_CHARS) }), found => {
+    if ('refused' in found) return warning(found.refused)
+    const pins = found.pins.map(text => h(Row, { key: text, text, about: [t.recall.pinned] }))
+    const hits = found.hits.map((hit, key) => {
+      const { citation, speaker, source, elsewhere, snippet, marks, isCode, later, inView, pinLength } = hit
+      const state = !elsewhere && t.tab.visibilities[inView ? 'kept' : 'out']
+      const about = [state, speaker, describeSource(t, source, elsewhere)]
+      const actions = { pin: pinLength !== null && `pin ${citation} length ${pinLength}` }
+      const since = later.map(line => hint(line.replace(IN_TURN, '')))
+      return h(Row, { key, text: marked(snippet, marks), isCode, about, citation, actions }, ...since)
     })
-    const summary = h(
-      'div',
-      { role: 'status' },
-      rows.length > 0 && hint(tab.hits(rows.length)),
-      ...found.remarks.map(hint),
-    )
-    return h(react.Fragment, null, summary, h(List, { rows }))
+    const rows = [...pins, ...hits]
+    const summary = t.common.sentences([rows.length > 0 ? t.tab.hits(rows.length) : '', ...found.remarks])
+    return fragment(h('p', { className: 'dshcs-hint', role: 'status' }, summary), h(List, { rows }))
   })
 }
 
-export function SearchSection(): ReactElement {
+export function Search(): ReactElement {
   const { tab } = usePhrases()
   // `round` makes the same words a new search, since the conversation may have gone on.
-  const [asked, setAsked] = useRemembered('search', { query: '', round: 0 })
-  const submit = (query: string): void => setAsked({ query, round: asked.round + 1 })
-  return h(
-    'section',
-    null,
-    h(LineForm, { name: 'query', label: tab.query, action: tab.search, submit }),
-    hint(tab.queryHint),
-    asked.round > 0 && h(Hits, { key: asked.round, query: asked.query }),
-  )
+  const [{ query, round }, setAsked] = useKept(`${useSession().sessionId} search`, { query: '', round: 0 })
+  const submit = (text: string): void => setAsked({ query: text, round: round + 1 })
+  const form = h(LineForm, { name: 'query', label: tab.query, action: tab.sections.search, submit })
+  return h('section', null, form, round > 0 ? h(Hits, { key: round, query }) : hint(tab.queryHint))
 }

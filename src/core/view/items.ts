@@ -4,7 +4,8 @@ import { head } from '../text/text.ts'
 import { type Opening, openingsIn } from './opening.ts'
 
 /** The rules and all that is known of the work, for a person. */
-export interface ItemView extends Pick<Item, 'kind' | 'text' | 'turn' | 'citation'> {
+export interface ItemView extends Pick<Item, 'text' | 'turn' | 'citation'> {
+  readonly kind: Exclude<Item['kind'], 'aim'>
   /** What `end` and `restore` take. */
   readonly name: string
   readonly source: Opening
@@ -28,7 +29,7 @@ export function itemsView(notebook: Notebook): ItemView[] {
     const ended = correctedBy?.note ?? closed?.outcome
     return {
       name: `#${key}`,
-      kind,
+      kind: kind as ItemView['kind'],
       turn,
       citation,
       text: head(safe(body ?? text), BODY_CHARS),

@@ -4,12 +4,14 @@ import { pinChanges } from '../notes/pins/note.ts'
 import { isUsers } from '../notes/pins/passages.ts'
 import { tokensOfPins } from '../notes/pins/text.ts'
 import type { Situation } from '../policy/situation.ts'
+import { type Opening, openingsIn } from './opening.ts'
 
 export interface PinView {
   readonly number: number
   readonly text: string
   /** Of a passage. */
   readonly citation: string | null
+  readonly source: Opening | null
   readonly corrects: string | null
   /** Whether it is the user's own words, which can be remembered. */
   readonly isUsers: boolean
@@ -27,6 +29,7 @@ export interface PinsView {
 export function pinsView(situation: Situation): PinsView {
   const { history, pins, limits } = situation
   const { added } = pinChanges(situation)
+  const sourceOf = openingsIn(history.log)
   return {
     pins: pins.all.map(pin => {
       const [first] = pin.passages
@@ -34,6 +37,7 @@ export function pinsView(situation: Situation): PinsView {
         number: pin.number,
         text: textOfPin(history, pin),
         citation: first ? citeText(first.node, first.from) : null,
+        source: first ? sourceOf(first.node.turn) : null,
         corrects: pin.corrects?.wrong ?? null,
         isUsers: pin.brought?.isUsers ?? pin.passages.every(isUsers),
         sent: !added.includes(pin),

@@ -1,14 +1,13 @@
 /** The data of the Context tab, a section at a time. */
-import { RECALL_SOURCE } from '../../core/log/message.ts'
 import { Refusal } from '../../core/log/refusal.ts'
 import { itemsView } from '../../core/view/items.ts'
-import { openingsIn } from '../../core/view/opening.ts'
 import { pinsView } from '../../core/view/pins.ts'
+import { recalledView } from '../../core/view/recalled.ts'
 import { requestView } from '../../core/view/request.ts'
 import { messagesView } from '../../core/view/words.ts'
 import { describeNext } from '../../report/next.ts'
 import { describeRefusal } from '../../report/problems.ts'
-import type { Views } from '../../report/shapes.ts'
+import type { ModelChoice, Views } from '../../report/shapes.ts'
 import type { Conversation } from '../conversation.ts'
 import { haltOf } from '../health.ts'
 import type { Plugin } from '../plugin.ts'
@@ -27,11 +26,7 @@ const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
   },
   words: conversation => ({ messages: messagesView(conversation) }),
   items: conversation => ({ items: itemsView(conversation) }),
-  recalled({ history: { log } }) {
-    const sourceOf = openingsIn(log)
-    const notes = log.filter(node => node.source === RECALL_SOURCE && !node.original).reverse()
-    return { notes: notes.map(({ turn, text }) => ({ source: sourceOf(turn), text })) }
-  },
+  recalled: ({ history }) => ({ passages: recalledView(history.log) }),
   pins: conversation => pinsView(conversation.situation()),
   memory: (conversation, { t }, plugin) => memoryView(plugin, t, conversation),
   search: (conversation, { query, t }, plugin) =>
@@ -40,7 +35,17 @@ const VIEWS: { readonly [Name in keyof Views]: View<Views[Name]> } = {
     originalFor(plugin, conversation, query.get('ref') ?? '', query.has('around')),
 }
 
+async function modelsOf({ ctx: { llm } }: Plugin): Promise<ModelChoice[]> {
+  const lists = llm.listProviders().map(async ({ id: provider, name: seller }) => {
+    // One provider that cannot list its models must not hide the others'.
+    const models = await llm.listModels(provider).catch(() => [])
+    return models.map(({ id, name }) => ({ provider, model: id, name: `${name} (${seller})` }))
+  })
+  return (await Promise.all(lists)).flat()
+}
+
 export function installViews(plugin: Plugin): void {
+  installRoute(plugin, { name: 'models', kind: 'exact', answer: () => modelsOf(plugin) })
   installRoute(plugin, {
     name: 'view',
     kind: 'prefix',

@@ -59,7 +59,7 @@ export async function forget(
     return at
   }
   const before = await useMemoryFile(ctx, header, signal, file => withoutRemembered(file, placeIn(file)))
-  return `${t.memory.forgotten}\n${rememberedIn(before)[placeIn(before)]}`
+  return t.memory.forgotten + rememberedIn(before)[placeIn(before)]
 }
 
 export async function memoryView(

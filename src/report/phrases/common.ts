@@ -1,4 +1,4 @@
-import { both, short, some, text } from './both.ts'
+import { both, some, text } from './both.ts'
 
 /** In the largest unit that holds it exactly. */
 function split(ms: number): [amount: number, unit: 'hour' | 'minute' | 'second'] {
@@ -21,12 +21,8 @@ export const common = {
     items => items.join('、'),
   ),
   sentences: both(
-    (items: readonly string[]) => items.join(' '),
+    (items: readonly string[]) => items.filter(Boolean).join(' '),
     items => items.join(''),
-  ),
-  tokens: both(
-    (amount: number) => `${short(amount)} tokens`,
-    amount => `${short(amount)} token`,
   ),
   turns: both(
     (first: number, last: number = first) => (first === last ? `turn ${first}` : `turns ${first}-${last}`),

@@ -14,7 +14,7 @@ export const memory = {
     'Git may see that file. To keep it to yourself, add it to .gitignore.',
     'git 可能会看到该文件。如果只想自己用，请把它加入 .gitignore。',
   ),
-  forgotten: text('Removed from AGENTS.local.md:', '已从 AGENTS.local.md 中删除：'),
+  forgotten: text('Removed from AGENTS.local.md: ', '已从 AGENTS.local.md 中删除：'),
   list: text('Remembered for every conversation in this workspace:', '此工作区的每个对话都会记住：'),
   none: text('Nothing is remembered for this workspace yet.', '此工作区还没有记住任何内容。'),
   isOn: text(

@@ -14,17 +14,17 @@ export const panel = {
   ),
   sent: text('Sent', '实际发送'),
   withoutPlugin: text('Without the plugin', '不用插件时'),
-  fold: both(
-    (amount: number) => `${some(amount, 'fold')}: older history became short digests`,
-    amount => `${amount} 次折叠：较早的历史变成了摘要`,
-  ),
-  stubs: both(
-    (amount: number) => `${some(amount, 'stub pass', 'stub passes')}: old tool output was cut to a few lines`,
-    amount => `${amount} 次缩略：旧的工具输出缩成了几行`,
-  ),
-  netSaving: text('Net saving', '净节省'),
+  fold: text('Older history summarised', '较早的历史换成了摘要'),
+  stubs: text('Old tool output shortened', '旧的工具输出被缩短'),
   allConversations: text('All conversations', '全部对话'),
-  totalTokens: text('Tokens not sent', '少发的 token'),
+  totalTokens: both(
+    (amount: number) => `${short(amount)} tokens not sent.`,
+    amount => `共少发 ${short(amount)} token。`,
+  ),
+  netSaving: both(
+    (amount: string) => `Net saving: ${amount}.`,
+    amount => `净节省：${amount}。`,
+  ),
   unpriced: both(
     (amount: number) => `The money leaves out ${some(amount, 'conversation')} with no known cost.`,
     amount => `金额不含 ${amount} 个费用未知的对话。`,
@@ -34,5 +34,5 @@ export const panel = {
     amount => `有 ${amount} 个对话无法读取。`,
   ),
   counting: text('Still counting older conversations…', '仍在统计较早的对话…'),
-  openTab: text('See what the model sees', '查看模型能看到什么'),
+  openTab: text('Open the Context tab', '打开“上下文”标签页'),
 }

@@ -7,9 +7,8 @@ export const pins = {
     (number, start) => `已固定为第 ${number} 条：${start}`,
   ),
   corrected: both(
-    (number: number, start: string) =>
-      `Corrected, as pin ${number}: ${start}. Later packets give the old line only as wrong.`,
-    (number, start) => `已更正，记为第 ${number} 条固定内容：${start}。之后的上下文包会把原来那一行标为错误。`,
+    (number: number, start: string) => `Corrected, as pin ${number}: ${start}. The old line now counts as wrong.`,
+    (number, start) => `已更正，记为第 ${number} 条固定内容：${start}。原来那一行已标为错误。`,
   ),
   holds: both(
     (number: number) =>

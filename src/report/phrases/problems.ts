@@ -32,7 +32,7 @@ export const problems = {
     '"Shrink long conversations" is off in the settings of this plugin (the key enabled)',
     '本插件设置中的“精简长对话”已关闭（配置项 enabled）',
   ),
-  off: text('/context-steady off is set for this conversation', '此对话已用 /context-steady off 关闭'),
+  off: text('shrinking is off for this conversation (/context-steady off)', '此对话已关闭精简（/context-steady off）'),
   error: { en: ({ message }) => message, zh: ({ message }) => `插件出错：${message}` },
   sidecar: {
     en: ({ message }) => `sidecar: ${message}`,

@@ -3,17 +3,14 @@ import { both, text, whole } from './both.ts'
 export const settings = {
   title: text('Context Steady', 'Context Steady'),
   description: text(
-    'Keeps long conversations small. Changes apply from the next step.',
-    '让长对话的请求保持精简。更改从下一步起生效。',
+    'These apply to every conversation, from its next step.',
+    '这些设置适用于所有对话，从下一步起生效。',
   ),
   enabled: text('Shrink long conversations', '精简长对话'),
-  enabledHint: text(
-    'When it is off, what is already folded stays so, and can still be searched.',
-    '关闭后，已折叠的内容保持不变，仍然可以搜索。',
-  ),
-  ceiling: text('Ceiling, in tokens', '上限（token）'),
+  enabledHint: text('When it is off, what has been summarised stays so.', '关闭后，已换成摘要的内容保持不变。'),
+  ceiling: text('Size limit, in tokens', '大小上限（token）'),
   ceilingHint: text(
-    'The size that the plugin shrinks requests to stay under. A model with a small window gets a lower one.',
+    'The ceiling that requests are kept under. A model with a small window gets a lower one.',
     '插件会精简请求，使其不超过此大小。窗口较小的模型，上限会相应降低。',
   ),
   badCeiling: both(
@@ -22,23 +19,20 @@ export const settings = {
   ),
   recall: text('Automatic recall', '自动找回'),
   recallHint: text(
-    'When you ask about something that was folded, the passages go to the model with your message.',
-    '问到已折叠的内容时，相关段落会随你的消息一起发给模型。',
+    "When you ask about something out of the model's view, the passages go to it with your message.",
+    '问到模型看不到的内容时，相关段落会随你的消息一起发给模型。',
   ),
   model: text('Digest model', '摘要模型'),
-  provider: text("Digest model's provider", '摘要模型的服务商'),
   modelHint: text(
-    "The id of the model that writes digests. The conversation's own is usually the cheapest, " +
-      'as it has the history cached.',
-    '负责写摘要的模型 ID。对话本身的模型通常最便宜，因为它已缓存了历史。',
+    "It writes the summaries. The conversation's own is usually the cheapest, as it has the history cached.",
+    '负责写摘要。对话本身的模型通常最便宜，因为它已缓存了历史。',
   ),
-  providerHint: text('Its id, such as deepseek-official.', '服务商的 ID，例如 deepseek-official。'),
   same: text('Same as the conversation', '与对话相同'),
   footer: text('Show the footer', '显示底部状态栏'),
   footerHint: text('The 🥗 line under the message box.', '输入框下方的 🥗 那一行。'),
   save: text('Save', '保存'),
-  reset: text("Use the profile's values", '恢复为配置文件中的值'),
-  resetToDefaults: text('Use the defaults', '恢复默认值'),
+  reset: text('Reset', '重置'),
+  unsaved: text('Not saved yet.', '尚未保存。'),
   saved: text('Saved.', '已保存。'),
   notSaved: text(
     'DSH did not save this. Check that its settings file can be written, and try again.',

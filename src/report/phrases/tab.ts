@@ -3,28 +3,118 @@ import { both, cases, short, some, text } from './both.ts'
 export const tab = {
   title: text('Context', '上下文'),
   sections: cases({
-    request: ['In view', '当前上下文'],
-    words: ['Your words', '你的消息'],
-    work: ['Open work', '未完成'],
-    pins: ['Pins', '固定内容'],
+    overview: ['Overview', '概览'],
+    messages: ['Your messages', '你的消息'],
     search: ['Search', '搜索'],
+    memory: ['Memory', '记忆'],
+    details: ['Details', '详情'],
+    settings: ['Settings', '设置'],
   }),
-  sectionsLabel: text('Sections of the Context tab', '上下文标签页的栏目'),
+  actions: cases({
+    original: ['Original', '原文'],
+    correct: ['Correct', '更正'],
+    pin: ['Pin', '固定'],
+    unpin: ['Unpin', '取消固定'],
+    rule: ['Make it a rule', '设为规则'],
+    remember: ['Remember', '记住'],
+    forget: ['Forget', '删除'],
+    end: ['End', '结束'],
+    restore: ['Restore', '恢复'],
+  }),
+  elsewhere: both(
+    (title: string) => `From the conversation “${title}”`,
+    title => `来自对话“${title}”`,
+  ),
   notDelivered: both(
     (error: string) => `DSH did not run the command (${error}). Try again.`,
     error => `DSH 没有执行该命令（${error}）。请重试。`,
   ),
-  original: text('Original', '原文'),
-  pin: text('Pin', '固定'),
 
-  size: both(
-    (size: number, ceiling: number) => `The model sees about ${short(size)} tokens. The ceiling is ${short(ceiling)}.`,
-    (size, ceiling) => `模型现在看到约 ${short(size)} token，上限是 ${short(ceiling)}。`,
-  ),
+  seeIt: text('see it', '查看'),
   shrink: text('Shrink now', '立即精简'),
   turnOff: text('Turn off for this conversation', '在此对话中关闭'),
   turnOn: text('Turn on', '开启'),
-  isOff: text('Shrinking is off for this conversation.', '此对话已关闭精简。'),
+  continue: text('Continue in a new conversation', '在新对话中继续'),
+  rules: text('Your rules', '你的规则'),
+  rulesIntro: text(
+    'These hold in this conversation. Remember keeps one for every conversation in this workspace.',
+    '这些规则在此对话中有效。点“记住”，此工作区的每个对话都会收到它。',
+  ),
+  noRules: text(
+    'None so far. They are picked out when a summary is written, or you can make one under Your messages.',
+    '暂时没有。写摘要时会从你的消息里挑出规则，你也可以在“你的消息”中自己设定。',
+  ),
+  isRemembered: text('Remembered', '已记住'),
+  pins: text('Pins', '固定内容'),
+  pinsIntro: text('The model always has these in view, word for word.', '模型始终能逐字看到这些内容。'),
+  note: text('A note for the model', '给模型的备注'),
+  pinNote: text('Pin this note', '固定这条备注'),
+  notSentYet: text('Goes with the next request', '将随下一次请求发送'),
+  groups: cases({
+    work: ['Open work', '未完成的事项'],
+    known: ['Findings and decisions', '发现与决定'],
+    done: ['What was done', '已做的事'],
+  }),
+  kinds: cases({
+    rule: ['Rule', '规则'],
+    plan: ['Approved plan', '已批准的计划'],
+    todo: ['Todo list', '待办清单'],
+    job: ['Running', '后台运行中'],
+    refusal: ['Refused by you', '你已拒绝'],
+    risk: ['Risk', '风险'],
+    next: ['To do', '待办'],
+    answer: ['Answer', '回答'],
+    decision: ['Decision', '决定'],
+    finding: ['Finding', '发现'],
+    action: ['Done', '已做'],
+  }),
+  ended: both(
+    (amount: number) => `Ended or corrected (${amount})`,
+    amount => `已结束或已更正（${amount}）`,
+  ),
+  endedBy: text('Since then: ', '后来：'),
+  endedByYou: text('Ended.', '已结束。'),
+  whatIsTrue: text('What is true instead', '正确的说法'),
+  saveCorrection: text('Save the correction', '保存更正'),
+
+  messagesIntro: text(
+    'Latest first. The model can still look up one that it does not see.',
+    '最新的排在最前。模型看不到的消息，它仍然可以查回。',
+  ),
+  visibilities: cases({
+    kept: ['The model sees this', '模型能看到'],
+    clipped: ['The model sees only a part', '模型只能看到一部分'],
+    out: ["Out of the model's view", '模型看不到'],
+  }),
+
+  query: text('Search this conversation and the others in its workspace', '搜索此对话及同一工作区的其他对话'),
+  queryHint: text('Narrow it with speaker:user or file:app.ts.', '可用 speaker:user 或 file:app.ts 缩小范围。'),
+  hits: both(
+    (amount: number) => `${some(amount, 'result')}.`,
+    amount => `${amount} 条结果。`,
+  ),
+
+  remembered: text('Remembered for this workspace', '此工作区记住的内容'),
+  rememberedIntro: text(
+    'Every conversation here gets these, from AGENTS.local.md. To add one, choose Remember beside a rule or a pin.',
+    '这里的每个对话都会从 AGENTS.local.md 收到这些内容。要添加，请点规则或固定内容旁的“记住”。',
+  ),
+  others: text('Other conversations', '其他对话'),
+  othersIntro: text(
+    'With this on, a question in any conversation here can be answered from the others.',
+    '开启后，在这里的任何对话中提问，模型都能从其他对话里找答案。',
+  ),
+  noOthers: text('There is no other yet, so nothing to gain.', '目前还没有其他对话，开启也没有作用。'),
+  othersOn: text('Let the model use them', '允许模型使用'),
+  othersOff: text('Stop the model using them', '不再允许模型使用'),
+  recalled: text('Recalled in this conversation', '此对话中找回的内容'),
+  noRecall: text('Nothing so far.', '暂时没有。'),
+  recalledFor: text('Sent with ', '随这条消息发送：'),
+
+  size: both(
+    (size: number, ceiling: number) => `The model sees ${short(size)} tokens. The size limit is ${short(ceiling)}.`,
+    (size, ceiling) => `模型现在看到约 ${short(size)} token，大小上限是 ${short(ceiling)}。`,
+  ),
   parts: cases({
     preamble: ['System prompt and tools', '系统提示与工具'],
     packet: ['The packet, in place of older history', '上下文包（代替较早的历史）'],
@@ -36,103 +126,18 @@ export const tab = {
     note: ['Recalled passages and pins', '找回的段落与固定内容'],
     context: ['Instructions and other context', '指令及其他上下文'],
   }),
-  packet: text('Inside the packet', '上下文包的内容'),
+  goesNext: text('What goes out of view next', '接下来会移出什么'),
+  packet: text('The packet', '上下文包'),
   packetIntro: text(
-    'In place of older history, the model reads this text: your own words, and digests, ' +
-      'which are short notes on the rest. ' +
-      'A wrong digest can be corrected under Open work.',
-    '模型读到的就是下面的文字，用来代替较早的历史：你的原话，以及其余内容的摘要。摘要如有错误，可在“未完成”里更正。',
-  ),
-  layers: cases({
-    opening: ['How to read it', '阅读说明'],
-    user_words: ['Your pins and your own words', '固定内容与你的原话'],
-    whole: ['The whole packet', '整个上下文包'],
-    open_items: ['Plans and open work', '计划与未完成的事项'],
-    checkpoint: ['Digests of older turns', '较早轮次的摘要'],
-    recent_digests: ['Digests of recent turns', '最近轮次的摘要'],
-    working_set: ['Files, commands and sources', '文件、命令与来源'],
-    recall: ['How to get the rest back', '如何取回其余内容'],
-  }),
-  pinsComing: text(
-    'The next request also tells the model of a change to your pins.',
-    '下一次请求还会把固定内容的变动告知模型。',
+    'The exact text that the model reads in place of older history.',
+    '模型读到的原文，用来代替较早的历史。',
   ),
 
-  rules: text('Rules in force', '现行规则'),
-  rulesIntro: text(
-    'What you asked for that holds beyond one task. A later message of yours ends a rule. ' +
-      'The list learns of both when a message is digested.',
-    '你提出的、不只针对一件事的要求。你之后的消息可以撤回规则；消息写成摘要后，此列表才会更新。',
-  ),
-  noRules: text('No digest has found a rule so far.', '到目前为止，摘要没有发现规则。'),
-  withdrawnRules: text('Rules that you withdrew or changed', '你已撤回或修改的规则'),
-  withdrawnIn: both(
-    (turn: number, words: string) => `In turn ${turn} you said: ${words}`,
-    (turn, words) => `你在第 ${turn} 轮说：${words}`,
-  ),
-  yourMessages: text('Your messages', '逐条消息'),
-  noMessages: text('There is none.', '没有这样的消息。'),
-  filter: text('Which messages to list', '要列出哪些消息'),
-  all: text('All', '全部'),
-  visibilities: cases({
-    kept: ['Kept', '完整保留'],
-    clipped: ['Clipped', '被截短'],
-    out: ['Out of view', '模型不可见'],
-  }),
-  visibilityIntro: text(
-    'Kept means that the model sees it word for word. Of a clipped one it sees parts: the start and the end. ' +
-      'It can still search for one that is out of view.',
-    '“完整保留”表示模型能逐字看到；“被截短”表示只能看到一部分，即开头和结尾；不可见的消息，模型仍然可以搜索到。',
-  ),
-
-  workIntro: text('What was begun or put off, and has not been seen to end.', '已开始或已推迟、尚未完成的事项。'),
-  noWork: text('Nothing is known to be open.', '没有已知的未完成事项。'),
-  work: cases({
-    plan: ['The approved plan', '已批准的计划'],
-    todo: ['Todo list', '待办清单'],
-    job: ['Running in the background', '后台运行中'],
-    refusal: ['Calls that you refused', '你拒绝过的调用'],
-    risk: ['Risks, as digests have them', '摘要中记下的风险'],
-    next: ['Left to do, as digests have it', '摘要中记下的待办'],
-    answer: ['Answers that are kept whole', '完整保留的回答'],
-    decision: ['Decided', '决定'],
-    finding: ['Found', '发现'],
-    action: ['Done', '已完成'],
-  }),
-  correct: text('Correct this', '更正'),
-  whatIsTrue: text('What is true instead', '正确的说法'),
-  saveCorrection: text('Save the correction', '保存更正'),
-
-  pinsIntro: text(
-    'The model keeps a pin in view, word for word, however much is folded. ' +
-      'Write a note here, or pin a passage from Search, Your words or any original.',
-    '无论折叠多少次，模型都能逐字看到固定内容。可以在这里写一条备注，也可以从“搜索”“你的消息”或任何原文中固定一段。',
-  ),
-  note: text('A note for the model', '给模型的备注'),
-  pinNote: text('Pin this note', '固定这条备注'),
-  pinNumber: both(
-    (number: number) => `Pin ${number}`,
-    number => `第 ${number} 条`,
-  ),
-  unpin: text('Unpin', '取消固定'),
-  notSentYet: text('Not sent yet', '尚未发送'),
-
-  query: text('Search the whole conversation', '搜索整个对话'),
-  queryHint: text(
-    'Ask a question or give keywords. Narrow it with turn:3-9, speaker:user or file:app.ts.',
-    '可以提问，也可以输入关键词。用 turn:3-9、speaker:user 或 file:app.ts 缩小范围。',
-  ),
-  search: text('Search', '搜索'),
-  hits: both(
-    (amount: number) => some(amount, 'hit'),
-    amount => `${amount} 条结果`,
-  ),
-  inView: text('In view', '模型可见'),
-
-  originalTitle: text('The original text', '原文'),
+  original: text('The original text', '原文'),
   previous: text('Previous page', '上一页'),
   next: text('Next page', '下一页'),
   pinPage: text('Pin this page', '固定此页'),
   pinSelection: text('Pin the selection', '固定所选文字'),
   selectToPin: text('Select some text to pin only that.', '选中一部分文字，即可只固定那一部分。'),
+  isHidden: text('This is hidden from the model.', '此内容已对模型隐藏。'),
 }

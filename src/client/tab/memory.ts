@@ -1,0 +1,32 @@
+/** What goes from one conversation of the workspace to the others, and what has been recalled in this one. */
+import type { ReactElement } from 'react'
+import { h, usePhrases } from '../kit.ts'
+import { button, fragment, hint, loaded, section, warning } from '../parts/controls.ts'
+import { describeSource, List, Row } from './rows.ts'
+import { useSession, useView } from './session.ts'
+
+export function Memory(): ReactElement {
+  const t = usePhrases()
+  const { run } = useSession()
+  const shared = loaded(t, useView('memory'), ({ remembered, problem, isOn, others }) => {
+    const rows = remembered.map((text, key) => h(Row, { key, text, actions: { forget: `forget ${text}` } }))
+    const gain = others > 0 ? t.memory.others(others) : t.tab.noOthers
+    return fragment(
+      section(t.tab.remembered, hint(t.tab.rememberedIntro), problem ? warning(problem) : h(List, { rows })),
+      section(
+        t.tab.others,
+        h('p', null, t.common.sentences([isOn ? t.memory.isOn : t.memory.isOff, gain])),
+        hint(t.common.sentences([t.tab.othersIntro, t.memory.mayLeave])),
+        button(isOn ? t.tab.othersOff : t.tab.othersOn, () => run(`memory ${isOn ? 'off' : 'on'}`)),
+      ),
+    )
+  })
+  const recalled = loaded(t, useView('recalled'), ({ passages }) => {
+    const rows = passages.map(({ prompt, source, elsewhere, day, text, citation }, key) => {
+      const about = [describeSource(t, source, elsewhere), day]
+      return h(Row, { key, text, about, citation }, hint(t.tab.recalledFor + describeSource(t, prompt)))
+    })
+    return section(t.tab.recalled, hint(rows.length > 0 ? t.settings.recallHint : t.tab.noRecall), h(List, { rows }))
+  })
+  return fragment(shared, recalled)
+}
