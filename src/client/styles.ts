@@ -36,6 +36,7 @@ const SHARED = `
 .dshcs :is(.dshcs-box, .dshcs-code) {
   padding: 10px 12px; border-radius: 8px; white-space: pre-wrap; tab-size: 4;
   background: var(--dsw-alias-markdown-code-block); font: var(--dsw-font-markdown-code-block-small);
+  font-family: var(--ds-font-family-code, monospace), monospace;
 }
 .dshcs-box { max-height: min(420px, 60vh); overflow: auto }
 .dshcs mark {

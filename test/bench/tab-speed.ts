@@ -52,7 +52,7 @@ export async function timeTab(events) {
     await page.getByRole('button', { name: 'Load earlier' }).waitFor()
     const tabMs = await page.getByRole('tab', { name: t.title }).evaluate(timeToShow, common.loading)
     const sectionMs = []
-    for (const name of [t.sections.words, t.sections.work, t.sections.pins]) {
+    for (const name of [t.sections.messages, t.sections.memory, t.sections.details]) {
       sectionMs.push(await page.locator('.dshcs-tab nav').getByText(name).evaluate(timeToShow, common.loading))
     }
     return { tabMs, sectionMs: Math.max(...sectionMs) }

@@ -9,7 +9,9 @@ test('a ceiling is read as people type it, and one that is too small or no numbe
   for (const typed of ['180000', '180,000', ' 180 K ', '18万', '18w', '１８００００', '0.18m', '180k tokens']) {
     assert.equal(ceilingOf(typed), 180_000, typed)
   }
-  for (const typed of ['', '180', '-180000', '1e6', 'lots', '180kb']) assert.equal(ceilingOf(typed), undefined, typed)
+  for (const typed of ['', '180', '-180000', '1e6', 'lots', '180kb', '5000', '16,5k', '16,500k', '18,00,00']) {
+    assert.equal(ceilingOf(typed), undefined, typed)
+  }
 })
 
 test('the saved ceiling is in force, whatever the reserve, and a later host gets whole paths', async () => {
@@ -27,7 +29,7 @@ test('the saved ceiling is in force, whatever the reserve, and a later host gets
           })
         },
       }
-      assert.equal(await save(section, { ceiling: String(ceiling), model: ' small ' }), true)
+      assert.equal(await save(section, { ceiling: String(ceiling), model: 'small' }), true)
       assert.deepEqual([limitsOf(config).ceiling, draftOf(config).ceiling], [ceiling, String(ceiling)])
     }
   }

@@ -43,7 +43,10 @@ test('a message that waits at the ceiling shows with the reason, and survives St
   await waiting.waitFor()
   await message.waitFor()
   assert.deepEqual([await typedIn(composer), occurrences(provider.last, PROMPT)], ['', 0])
+  await page.locator(FOOTER).click()
+  await page.getByRole('dialog').getByText('The next step is waiting for a summary').waitFor()
   await shot(page, 'waiting')
+  await page.keyboard.press('Escape')
 
   await page.getByRole('button', { name: /^Stop/ }).click()
   await waiting.waitFor({ state: 'detached' })

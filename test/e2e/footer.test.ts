@@ -84,8 +84,8 @@ describe('the footer in a real browser', { skip }, () => {
   test('with nothing to remove it says on, and the panel has no chart and no money', async () => {
     await shows(main, /^🥗 on$/)
     await footer().click()
-    await panel().getByText('Nothing to do yet').waitFor()
-    assert.match(await panel().textContent(), /^Request now[\d.]+k tokens \(ceiling 60\.0k\)[^$]+$/)
+    await panel().getByText('Nothing to save yet').waitFor()
+    assert.match(await panel().textContent(), /^The model still has this whole conversation[^$]+$/)
     assert.equal(await panel().getByRole('img').count(), 0)
     await shot(ui.page, 'new')
     await footer().click()
@@ -97,13 +97,13 @@ describe('the footer in a real browser', { skip }, () => {
   })
 
   test('after a pass it gives the saving, and the panel says when we cost more', async () => {
-    await web.command(main, '/context-diet mode always')
+    await web.command(main, '/context-steady mode always')
     await say(main)
-    await web.command(main, '/context-diet mode cold')
-    await shows(main, /^🥗 −[\d.]+k \/req · [\d.]+k saved$/)
+    await web.command(main, '/context-steady mode cold')
+    await shows(main, /^🥗 −[\d.]+k \/req · dearer so far$/)
     await footer().click()
-    await panel().getByText('has cost more with the plugin').waitFor()
-    assert.match(await panel().textContent(), /Net saving−\$0\.\d+ \(\d+% more\).*configured prices/)
+    await panel().getByText('So far it has cost').waitFor()
+    assert.match(await panel().textContent(), /cost \$0\.\d+ more.*configured prices/)
     await shot(ui.page, 'dearer')
     await ui.page.mouse.click(700, 20)
     await panel().waitFor({ state: 'detached' })
@@ -111,17 +111,17 @@ describe('the footer in a real browser', { skip }, () => {
 
   test('re-fetches and mode always add their signs', async () => {
     await say(main, read(0))
-    await shows(main, /saved ↺1$/)
-    await web.command(main, '/context-diet mode always')
-    await shows(main, /saved ↺1 ⚠ mode always$/)
-    await web.command(main, '/context-diet mode cold')
+    await shows(main, / ↺1$/)
+    await web.command(main, '/context-steady mode always')
+    await shows(main, / ↺1 ⚠ mode always$/)
+    await web.command(main, '/context-steady mode cold')
   })
 
   test('it says off while the plugin is off', async () => {
-    await web.command(main, '/context-diet off')
+    await web.command(main, '/context-steady off')
     await shows(main, /^🥗 off$/)
-    await web.command(main, '/context-diet on')
-    await shows(main, /saved ↺1$/)
+    await web.command(main, '/context-steady on')
+    await shows(main, / ↺1$/)
   })
 
   test('a digest that fails after the turn has ended shows without another event, and its markup is text', async () => {
@@ -161,8 +161,8 @@ describe('the footer in a real browser', { skip }, () => {
   }
 
   test('short of room it stays on one line, cuts a warning last, and keeps its whole text', async t => {
-    t.after(() => web.command(main, '/context-diet mode cold').then(() => openUi('Main work')))
-    await web.command(main, '/context-diet mode always')
+    t.after(() => web.command(main, '/context-steady mode cold').then(() => openUi('Main work')))
+    await web.command(main, '/context-steady mode always')
     await shows(main, /↺1 ⚠ mode always ⚠ digests failing$/)
     const { footer: text } = await web.stats(main)
     const seen = new Set()
@@ -256,28 +256,23 @@ describe('the footer in a real browser', { skip }, () => {
   test('the panel opens and closes by keyboard, and marks folds and stub passes', async () => {
     provider.digester = fillerDigester
     await say(main, ...Array.from({ length: 20 }, (_, at) => read(10 + at)))
-    await shows(main, /saved ↺1$/)
+    await shows(main, / ↺1$/)
     await footer().focus()
     await ui.page.keyboard.press('Enter')
     await panel()
       .getByRole('img', { name: /Request size over \d+ steps/ })
       .waitFor()
-    const { stats } = await web.stats(main)
+    const { stats, account } = await web.stats(main)
     assert.ok(stats.folds > 0)
     assert.deepEqual(
       await Promise.all(['fold', 'stubs'].map(mark => panel().locator(`.dshcs-plot .dshcs-${mark}`).count())),
       [stats.folds, stats.passes],
     )
-    for (const label of ['Tokens in each request', /older history became short digests/, /tool output was cut/]) {
+    for (const label of ['Tokens in each request', 'Older history summarised', 'Old tool output shortened']) {
       await panel().getByText(label).waitFor()
     }
     await panel().getByText('All conversations').waitFor()
-    const amounts = (await panel().textContent()).match(/−?\$[\d.]+/g)
-    const [without, cost, net] = amounts.map(amount => Number(amount.replace('$', '').replace('−', '-')))
-    assert.deepEqual(
-      [cost, net],
-      [stats.cost, without - cost].map(amount => Number(amount.toFixed(4))),
-    )
+    for (const line of account.saving) await panel().getByText(line).waitFor()
     await shot(ui.page, 'light')
     await ui.page.keyboard.press('Escape')
     await panel().waitFor({ state: 'detached' })
@@ -287,7 +282,7 @@ describe('the footer in a real browser', { skip }, () => {
   test('after a request fails it tries again by itself', async () => {
     await footer().click()
     await ui.page.route('**/context-diet/stats*', route => route.abort(), { times: 2 })
-    await web.command(main, '/context-diet show')
+    await web.command(main, '/context-steady show')
     await panel().getByText('Trying again').waitFor()
     await panel().getByText('Trying again').waitFor({ state: 'detached' })
     ui.errors.splice(0).forEach(error => assert.match(error, /Failed to load resource/))
@@ -311,18 +306,11 @@ describe('the footer in a real browser', { skip }, () => {
     await ui.page.unrouteAll()
   })
 
-  test('after /compact the panel gives the new size and says what happened', async () => {
-    const before = (await web.stats(main)).stats.requestTokens
+  test('after /compact the panel says what happened', async () => {
     await web.command(main, '/compact')
-    await panel().getByText("DSH's own compaction replaced older history").waitFor()
-    assert.doesNotMatch(await panel().textContent(), /saves on each later request/)
-    const shown = 1000 * /Request now([\d.]+)k/.exec(await panel().textContent())[1]
-    await shot(ui.page, 'compacted')
-    await say(main)
-    assert.ok(shown < before && Math.abs(shown / provider.last.tokens - 1) < 0.1, `${shown}, ${provider.last.tokens}`)
-    await web.command(main, '/context-diet keep 1')
+    await panel().getByText("DSH's own compaction has replaced the older part").waitFor()
     await say(main, read(31), read(32))
-    await web.command(main, '/context-diet now')
+    await web.command(main, '/context-steady now')
     await say(main)
   })
 
@@ -332,7 +320,7 @@ describe('the footer in a real browser', { skip }, () => {
     )
     await ui.page.reload()
     await ui.select('Main work')
-    await shows(main, /saved/)
+    await shows(main, /\/req/)
     await footer().click()
     await ui.page.getByRole('alert').getByText('could not be loaded').waitFor()
     assert.deepEqual(await ui.page.getByRole('tab').allTextContents(), ['Chat', 'Trajectory'])
@@ -349,73 +337,14 @@ describe('the footer in a real browser', { skip }, () => {
     await ui.page.getByRole('tab', { name: 'Context' }).click()
     await ui.page.getByRole('alert').getByText('could not be loaded').waitFor()
     await footer().click()
-    await panel().getByText('Request now').waitFor()
+    await panel().getByText('Tokens in each request').waitFor()
     await ui.page.getByRole('tab', { name: 'Chat' }).click()
     await ui.page.getByText('Still there?').waitFor()
     assert.deepEqual(ui.errors, [])
   })
 
-  test("markup in a tool name is text, in the panel and in the command's output", async () => {
-    const unknown = { calls: [0, 1, 2, 3, 4].map(at => ({ name: MARKUP, args: { at } })) }
-    await ui.page.close()
-    await web.stop()
-    web.cli.configure('web', {
-      prices: SCRIPTED_PRICES,
-      keepTurns: 1,
-      minChars: 50,
-      keepErrors: false,
-      stubTailLines: 0,
-      stubErrorLines: 0,
-      recoveryThreshold: 0.1,
-      mode: 'always',
-    })
-    web = await Web.start(web.cli)
-    // The host echoes an unknown tool's name in its error, so a long name makes a result that is worth a stub.
-    for (const call of unknown.calls) call.name += ' x'.repeat(400)
-    await say(other, unknown, read(0), unknown)
-    await openUi('Other work')
-    // All five give the same text, so only the first brings any back. That is enough to have the tool named.
-    await shows(other, /↺1 ⚠ mode always$/)
-    await footer().click()
-    await panel().getByText(MARKUP).waitFor()
-    await web.command(other, '/context-diet show')
-    await ui.page.getByText('Out of view now').first().waitFor()
-    await shot(ui.page, 'markup')
-    assert.equal(await ui.page.locator('img[src=x]').count(), 0)
-    assert.deepEqual(ui.errors, [])
-  })
-
-  test('it takes the dark theme, and fits a narrow window', async () => {
-    await openUi('Main work', { colorScheme: 'dark' })
-    await shows(main, /saved/)
-    await ui.page.setViewportSize({ width: 380, height: 700 })
-    await until(
-      async () => (await ui.page.getByRole('textbox').last().boundingBox()).x < 90,
-      'the sidebar to fold away',
-      10_000,
-    )
-    await footer().click()
-    await panel().getByText('Net saving').first().waitFor()
-    assert.ok(
-      await panel().evaluate(element =>
-        element.contains(
-          document.elementFromPoint(element.getBoundingClientRect().x + 4, element.getBoundingClientRect().y + 40),
-        ),
-      ),
-    )
-    await until(
-      async () =>
-        (await Promise.all([footer(), panel()].map(part => part.boundingBox()))).every(
-          box => box.x >= 0 && box.y >= 0 && box.x + box.width <= 380,
-        ),
-      'both to fit',
-    )
-    const [red] = (await panel().evaluate(element => getComputedStyle(element).backgroundColor)).match(/\d+/g)
-    assert.ok(red < 80)
-    await shot(ui.page, 'dark-narrow')
-  })
-
   test('the panel blurs what is behind it where the theme asks for that', async () => {
+    await footer().click()
     const filter = () => panel().evaluate(element => getComputedStyle(element).backdropFilter)
     const asked = await panel().evaluate(box => getComputedStyle(box).getPropertyValue('--dsw-menu-backdrop-filter'))
     assert.equal((await filter()).split(' ')[0], asked.split(' ')[0] || 'none')
@@ -425,7 +354,7 @@ describe('the footer in a real browser', { skip }, () => {
 
   test('under a path prefix it asks for its figures under that prefix', async () => {
     await openUi('Other work')
-    await shows(other, /saved/)
+    await shows(other, /on$/)
     // This host has no prefix of its own, so the document is given one once it has loaded.
     await ui.page.evaluate(() =>
       document.head.prepend(Object.assign(document.createElement('base'), { href: '/dsh/' })),

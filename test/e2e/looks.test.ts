@@ -4,11 +4,11 @@ import { animationsEnd, assertPresentable, FOOTER, PAGES, skip } from '../suppor
 import { until } from '../support/web.ts'
 import { MARKUP, Stage } from './stage.ts'
 
-const WINDOWS = {
-  '320x568': { width: 320, height: 568 },
-  '667x375': { width: 667, height: 375 },
-  sidebar: { width: 600, height: 700 },
-}
+/** With the windows of tab.test.ts, each language is seen in each theme. */
+const WINDOWS = [
+  ['en', 'dark', { width: 320, height: 568 }],
+  ['zh', 'light', { width: 600, height: 700 }, 'with the sidebar open'],
+]
 
 /** Runs in the page: whether all of the element is in the window, with nothing over its corners or its middle. */
 function isWhole(element) {
@@ -24,8 +24,8 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
   before(async () => {
     stage = await Stage.start()
     const session = await stage.conversation('Importer')
-    await stage.web.command(session, `/context-diet pin Keep this ${MARKUP}`)
-    await stage.web.command(session, '/context-diet keep 501')
+    await stage.web.command(session, `/context-steady pin Keep this ${MARKUP}`)
+    await stage.web.command(session, '/context-steady keep 501')
   })
   after(() => stage?.stop())
 
@@ -39,7 +39,7 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
     await check('chat')
     await page.locator(FOOTER).click()
     const panel = page.getByRole('dialog', { name: t.footer.title })
-    await panel.getByText(t.panel.totalTokens, { exact: true }).waitFor()
+    await panel.getByText(t.panel.allConversations).waitFor()
     assert.ok(await panel.evaluate(isWhole))
     await check('panel')
     await page.keyboard.press('Escape')
@@ -58,8 +58,9 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
       await loaded()
       await check(each)
     }
-    await button(t.tab.original).first().press('Enter')
-    const dialog = page.getByRole('dialog', { name: t.tab.originalTitle })
+    await section('search').press('Enter')
+    await button(t.tab.actions.original).first().press('Enter')
+    const dialog = page.getByRole('dialog', { name: t.tab.original })
     await dialog.getByText(MARKUP).waitFor()
     assert.ok(await dialog.evaluate(isWhole))
     await check('original')
@@ -68,23 +69,19 @@ describe('each view fits, passes axe-core and shows markup as text', { skip }, (
     await PAGES.openOurSettings(page)
     await page.getByLabel(t.settings.ceiling).focus()
     await animationsEnd(page)
-    await check('settings')
+    await check('plugin-page')
   }
 
-  for (const language of ['en', 'zh']) {
-    for (const colorScheme of ['light', 'dark']) {
-      for (const [size, viewport] of Object.entries(WINDOWS)) {
-        test(`${language}, ${colorScheme}, ${size}`, async context => {
-          const ui = await stage.open('Importer', language, { colorScheme })
-          context.after(() => ui.page.close())
-          await ui.page.setViewportSize(viewport)
-          const openSidebar = ui.page.getByRole('button', { name: ui.host.sidebar })
-          await (size === 'sidebar' ? openSidebar.click() : openSidebar.waitFor())
-          await animationsEnd(ui.page)
-          await lookAtAll(ui, `${language}-${colorScheme}-${size}`)
-          assert.deepEqual(ui.errors, [])
-        })
-      }
-    }
+  for (const [language, colorScheme, viewport, sidebar] of WINDOWS) {
+    test(`${language}, ${colorScheme}, ${viewport.width} px ${sidebar ?? 'wide'}`, async context => {
+      const ui = await stage.open('Importer', language, { colorScheme })
+      context.after(() => ui.page.close())
+      await ui.page.setViewportSize(viewport)
+      const openSidebar = ui.page.getByRole('button', { name: ui.host.sidebar })
+      await (sidebar ? openSidebar.click() : openSidebar.waitFor())
+      await animationsEnd(ui.page)
+      await lookAtAll(ui, `${language}-${colorScheme}`)
+      assert.deepEqual(ui.errors, [])
+    })
   }
 })

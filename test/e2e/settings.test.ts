@@ -35,8 +35,11 @@ describe("DSH's settings page", { skip }, () => {
 
   test("it shows the profile's values, and refuses a ceiling that makes no sense", async () => {
     assert.deepEqual([await field('ceiling').inputValue(), await field('recall').isChecked()], ['180000', false])
-    await fill('ceiling', '180')
-    await submit('save', 'at least 16,000')
+    for (const typed of ['5000', '16,5k']) {
+      await fill('ceiling', typed)
+      await press(card().getByRole('button', { name: t.settings.save }))
+      await card().locator('[name=ceiling]:focus + div').getByRole('alert').getByText('at least 16,000').waitFor()
+    }
     await assertPresentable(page, 'settings-refused')
     assert.equal((await config()).qualityWindowTokens, 240_000)
   })
@@ -44,8 +47,13 @@ describe("DSH's settings page", { skip }, () => {
   test('the ceiling, recall and the digest model apply to the open conversation with no restart', async () => {
     await fill('ceiling', '24k')
     await press(field('recall'), 'Space')
-    await fill('model', 'deepseek-v4-pro')
-    await fill('provider', 'deepseek-official')
+    const pro = field('model').getByRole('option', { name: /Pro/ }).first()
+    await field('model').selectOption(await pro.getAttribute('value'))
+    // The edits outlast the form.
+    await PAGES.leaveOurSettings(page)
+    await card().waitFor({ state: 'detached' })
+    await PAGES.openOurSettings(page)
+    await card().getByText(t.settings.unsaved).waitFor()
     await submit('save')
     const { recall, keepTurns } = await config()
     assert.deepEqual([recall.auto, keepTurns], [true, 4])
@@ -74,17 +82,17 @@ describe("DSH's settings page", { skip }, () => {
     await page.getByRole('button', { name: 'English' }).click()
     await page.getByText('中文').click()
     t = PHRASES.zh
-    await page.locator(FOOTER).getByText('已省').waitFor()
+    await page.locator(FOOTER).getByText('每次请求').waitFor()
     await page.getByText(t.tab.title, { exact: true }).waitFor()
     await page.keyboard.press('Escape')
     await PAGES.openOurSettings(page)
     assert.equal(await field('ceiling').inputValue(), '24000')
-    assert.match((await stage.web.command(session, '/context-diet')).text, /^已开启/)
-    assert.match((await stage.web.stats(session)).footer, /saved$/)
+    assert.match((await stage.web.command(session, '/context-steady')).text, /^已开启/)
+    assert.match((await stage.web.stats(session)).footer, /\/req/)
   })
 
   test('a reset takes back what was saved, and what is saved after that outlasts a restart', async () => {
-    await submit(PAGES.settingsOverProfile ? 'reset' : 'resetToDefaults')
+    await submit('reset')
     const { qualityWindowTokens, recall, digest, keepTurns } = await config()
     assert.deepEqual([qualityWindowTokens, digest.llm.model, keepTurns], [240_000, '', 4])
     // The profile had recall off. Where this page writes to the profile itself, only the default is left to go back to.

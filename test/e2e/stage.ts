@@ -12,21 +12,24 @@ import { Web } from '../support/web.ts'
 export const MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 export const RULES = { kept: 'Never rename an exported function.', withdrawn: 'Always indent with tabs.' }
 export const WITHDRAWAL = 'Actually, indent with spaces instead of tabs.'
+export const NEXT_STEP = 'Ask about the date format'
 export const WRONG_LINE = `The service listens on port 80 ${MARKUP}`
 
 const call = (name, args) => ({ calls: [{ name, args }] })
 const read = file => call('read', { file_path: `${file}.txt` })
 
+const BLANK = { actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
 const NOTES = {
-  1: { rules: Object.values(RULES), toolEvidence: [WRONG_LINE], nextSteps: ['Ask about the date format'] },
-  3: { closes: [{ text: RULES.withdrawn, quote: WITHDRAWAL }] },
+  ...Array(100).fill(BLANK),
+  1: { ...BLANK, rules: Object.values(RULES), toolEvidence: [WRONG_LINE], nextSteps: [NEXT_STEP] },
+  3: { ...BLANK, closes: [{ text: RULES.withdrawn, quote: WITHDRAWAL }] },
 }
 
 export class Stage {
   replies = []
   provider = new Provider({ script: () => this.replies.shift() ?? { text: 'Done.' }, digester: notingDigester(NOTES) })
 
-  static async start() {
+  static async start(config) {
     const stage = new Stage()
     stage.server = await listen(stage.provider)
     const cli = new Cli(stage.server.url)
@@ -39,6 +42,7 @@ export class Stage {
       keepTurns: 4,
       packet: { maxTokens: 2400 },
       recall: { auto: false },
+      ...config,
     })
     stage.web = await Web.start(cli)
     stage.browser = await launch()
@@ -74,14 +78,14 @@ export class Stage {
       read(0),
       call('todo_write', { todos }),
     )
-    await web.command(session, '/context-diet keep 1')
-    await web.command(session, '/context-diet now')
+    await web.command(session, '/context-steady keep 1')
+    await web.command(session, '/context-steady now')
     await this.say(session, `A long word: ${'x'.repeat(150)}`)
-    await web.command(session, '/context-diet keep 20')
+    await web.command(session, '/context-steady keep 20')
     await this.say(session, WITHDRAWAL)
     for (let paste = 0; paste < 8; paste++) await this.say(session, `Log ${paste}. ${prose(4000, paste)}`)
     await this.work(session, 1, 2, 3)
-    await web.command(session, '/context-diet now')
+    await web.command(session, '/context-steady now')
     await this.say(session, 'What was on the zebra line?', call('context_steady_search', { query: 'zebra0', limit: 1 }))
     return session
   }

@@ -10,14 +10,17 @@ export function Memory(): ReactElement {
   const { run } = useSession()
   const shared = loaded(t, useView('memory'), ({ remembered, problem, isOn, others }) => {
     const rows = remembered.map((text, key) => h(Row, { key, text, actions: { forget: `forget ${text}` } }))
+    const list = rows.length > 0 ? h(List, { rows }) : h('p', null, t.memory.none)
+    // The page says the rest of the reply itself.
+    const turn = (): unknown => run(`memory ${isOn ? 'off' : 'on'}`, lines => lines.slice(2))
     const gain = others > 0 ? t.memory.others(others) : t.tab.noOthers
     return fragment(
-      section(t.tab.remembered, hint(t.tab.rememberedIntro), problem ? warning(problem) : h(List, { rows })),
+      section(t.tab.remembered, hint(t.tab.rememberedIntro), problem ? warning(problem) : list),
       section(
         t.tab.others,
         h('p', null, t.common.sentences([isOn ? t.memory.isOn : t.memory.isOff, gain])),
         hint(t.common.sentences([t.tab.othersIntro, t.memory.mayLeave])),
-        button(isOn ? t.tab.othersOff : t.tab.othersOn, () => run(`memory ${isOn ? 'off' : 'on'}`)),
+        button(isOn ? t.tab.othersOff : t.tab.othersOn, turn),
       ),
     )
   })

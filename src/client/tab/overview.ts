@@ -83,7 +83,8 @@ export function Overview(): ReactElement {
   }
   const pinRow = ({ number, text, citation, source, corrects, isUsers, sent }: PinView): ReactElement => {
     const isRemembered = remembered.includes(text.trim())
-    const about = [!sent && t.tab.notSentYet, isRemembered && t.tab.isRemembered, source && describeSource(t, source)]
+    const origin = source ? describeSource(t, source) : t.tab.aNote
+    const about = [!sent && t.tab.notSentYet, isRemembered && t.tab.isRemembered, origin]
     const actions = { remember: isUsers && !isRemembered && `remember pin ${number}`, unpin: `unpin ${number}` }
     return h(Row, { key: number, text, about, citation, actions }, corrects && hint(t.pins.corrects(corrects)))
   }

@@ -8,6 +8,7 @@ import { moveTo } from '../place.ts'
 import { useSession } from './session.ts'
 
 const PAGE_ROWS = 20
+const WHEN = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const
 
 /** @param first - how many rows are shown before any click. Each row has a key. */
 export function List({ rows, first = PAGE_ROWS }: { rows: readonly ReactElement[]; first?: number }): ReactElement {
@@ -19,7 +20,8 @@ export function List({ rows, first = PAGE_ROWS }: { rows: readonly ReactElement[
 
 /** The opening words and the time of a message, by which a person can find it in Chat. */
 export function describeSource({ common, tab }: Phrases, { start, time }: Opening, elsewhere?: string | null): string {
-  const when = time > 0 && new Date(time).toLocaleString(common.locale, { dateStyle: 'medium', timeStyle: 'short' })
+  const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
+  const when = time > 0 && new Date(time).toLocaleString(common.locale, { ...WHEN, year })
   return [elsewhere ? tab.elsewhere(elsewhere) : start && `“${start}”`, when].filter(Boolean).join(' · ')
 }
 

@@ -29,8 +29,8 @@ export function Tab({ sessionId, useProjection }: ContextSteady.SessionProps): R
   react.useLayoutEffect(() => {
     // What sent the person here may be gone, and the keyboard's place with it.
     if (document.activeElement === document.body) root.current?.focus({ preventScroll: true })
-    return () => moveTo({ original: undefined })
-  }, [sessionId])
+  }, [sessionId, original])
+  react.useLayoutEffect(() => () => moveTo({ original: undefined }), [sessionId])
   // The tab shares its scroll bar with Chat, which leaves it at the end.
   react.useLayoutEffect(() => void root.current?.scrollIntoView(), [sessionId, section])
 

@@ -8,7 +8,7 @@ export interface Opening {
   readonly time: number
 }
 
-const START_CHARS = 60
+const START_CHARS = 40
 
 /** Gives the source of any turn of `log`. */
 export function openingsIn(log: readonly Node[]): (turn: number) => Opening {

@@ -37,7 +37,7 @@ export const tab = {
   continue: text('Continue in a new conversation', '在新对话中继续'),
   rules: text('Your rules', '你的规则'),
   rulesIntro: text(
-    'These hold in this conversation. Remember keeps one for every conversation in this workspace.',
+    'These hold in this conversation. "Remember" keeps one for every conversation in this workspace.',
     '这些规则在此对话中有效。点“记住”，此工作区的每个对话都会收到它。',
   ),
   noRules: text(
@@ -49,6 +49,7 @@ export const tab = {
   pinsIntro: text('The model always has these in view, word for word.', '模型始终能逐字看到这些内容。'),
   note: text('A note for the model', '给模型的备注'),
   pinNote: text('Pin this note', '固定这条备注'),
+  aNote: text('Note', '备注'),
   notSentYet: text('Goes with the next request', '将随下一次请求发送'),
   groups: cases({
     work: ['Open work', '未完成的事项'],
@@ -96,7 +97,7 @@ export const tab = {
 
   remembered: text('Remembered for this workspace', '此工作区记住的内容'),
   rememberedIntro: text(
-    'Every conversation here gets these, from AGENTS.local.md. To add one, choose Remember beside a rule or a pin.',
+    'Every conversation here gets these, from AGENTS.local.md. To add one, choose "Remember" beside a rule or a pin.',
     '这里的每个对话都会从 AGENTS.local.md 收到这些内容。要添加，请点规则或固定内容旁的“记住”。',
   ),
   others: text('Other conversations', '其他对话'),
