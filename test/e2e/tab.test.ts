@@ -55,7 +55,7 @@ describe('each action, by keyboard alone', { skip }, () => {
       await press(hostTab(host.chat))
     })
 
-    test("the mark in Chat opens the host's account, then rules and work with their source, in plain words", async () => {
+    test('the mark in Chat opens the account, then rules and work with their source, in plain words', async () => {
       await page.getByRole('button', { name: t.chat.seeFold }).press('Enter')
       const { account } = await stage.web.stats(session)
       for (const line of [...account.has, ...account.saving]) await tab.getByText(line).waitFor()
@@ -237,6 +237,7 @@ describe('each action, by keyboard alone', { skip }, () => {
       await check('hidden')
       assert.equal(occurrences(await nextRequest(), 'The zebra1 line'), 0)
       await page.keyboard.press('Escape')
+      await dialog().waitFor({ state: 'detached' })
       await press(section('overview'))
       await press(button(t.tab.seeIt))
       await press(button(t.hide.undoButton, dialog()))

@@ -75,8 +75,8 @@ function ToolCard({ toolName, block }: ToolProps): ReactElement {
 function CommandCard({ node: { name, args, outcome } }: CommandProps): ReactElement {
   const [output, failed] = [outcome?.text, outcome?.kind === 'error']
   const isQuiet = !failed && HAS_EFFECT.test(args ?? '')
-  // The tab gives `continue` an id, which means nothing to a person.
-  const typed = args?.replace(/(?<=continue) session-\S+/, '') ?? ''
+  // The tab names things by refs and ids, which mean nothing to a person.
+  const typed = args?.replace(/ (?:\[ref: |dshcs:|#[\da-f]{12}|session-[\da-f]{8}).*/, '') ?? ''
   const subject = isQuiet ? (output?.split('\n')[0] ?? '…') : typed
   const title = isQuiet ? '🥗' : `/${name}`
   return h(Card, { key: String(isQuiet), title, subject, output, failed, startsOpen: !isQuiet })

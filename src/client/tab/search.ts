@@ -16,13 +16,17 @@ function Hits({ query }: { readonly query: string }): ReactElement {
   return loaded(t, useView('search', { query: query.slice(0, SENT_CHARS) }), found => {
     if ('refused' in found) return warning(found.refused)
     const pins = found.pins.map(text => h(Row, { key: text, text, about: [t.recall.pinned] }))
-    const hits = found.hits.map((hit, key) => {
+    const hits = found.hits.map(hit => {
       const { citation, speaker, source, elsewhere, snippet, marks, isCode, later, inView, pinLength } = hit
       const state = !elsewhere && t.tab.visibilities[inView ? 'kept' : 'out']
       const about = [state, speaker, describeSource(t, source, elsewhere)]
       const actions = { pin: pinLength !== null && `pin ${citation} length ${pinLength}` }
       const since = later.map(line => hint(line.replace(IN_TURN, '')))
-      return h(Row, { key, text: marked(snippet, marks), isCode, about, citation, actions }, ...since)
+      return h(
+        Row,
+        { key: citation + snippet, text: marked(snippet, marks), isCode, about, citation, actions },
+        ...since,
+      )
     })
     const rows = [...pins, ...hits]
     const summary = t.common.sentences([rows.length > 0 ? t.tab.hits(rows.length) : '', ...found.remarks])
