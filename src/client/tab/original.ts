@@ -1,5 +1,5 @@
 /** The original behind a ref, a page at a time, in a dialog over the tab. */
-import type { ReactElement } from 'react'
+import type { KeyboardEvent, ReactElement } from 'react'
 import type { Stretch } from '../../core/text/stretches.ts'
 import type { OriginalView } from '../../core/view/original.ts'
 import { h, react, usePhrases } from '../kit.ts'
@@ -82,7 +82,13 @@ export function Original({ citation }: { readonly citation: string }): ReactElem
     return h(Page, { page, goTo: offset => setQuery({ ref: `${page.ref} offset ${offset}` }) })
   })
   const close = button(t.common.close, () => dialog.current?.close())
-  const closing = { closedby: 'any', onClose: () => moveTo({ original: undefined }) }
+  // DSH has its own use for Escape, and can keep it from closing the dialog.
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== 'Escape') return
+    event.stopPropagation()
+    dialog.current?.close()
+  }
+  const closing = { closedby: 'any', onKeyDown, onClose: () => moveTo({ original: undefined }) }
   const attributes = { ref: dialog, className: 'dshcs-original', 'aria-label': t.tab.original, ...closing }
   return h('dialog', attributes, choices(h('h3', { className: 'dshcs-title' }, t.tab.original), close), body, h(Reply))
 }
