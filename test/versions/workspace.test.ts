@@ -132,3 +132,16 @@ test("a fork's digest and refs do not bring back what its parent has hidden", as
   const ref = `dshcs:digest:2@${conversationTag(fork.id)}`
   assert.doesNotMatch((await search(chat)) + (await chat.tool('expand', { ref })), /5433/)
 })
+
+test("a fork's title does not bring back the first message that its parent has hidden", async t => {
+  const { host, chat } = await open(t, { config: ON })
+  const old = await earlier(host, 5433)
+  const fork = await host.fork(old)
+  await run(old, 'hide 1')
+  await run(old, 'hide 2')
+  await fork.say('Look again.', [{ text: 'The staging database listens on port 6544.' }])
+  for (const text of [await search(chat), await asked(host)]) {
+    assert.match(text, /6544/)
+    assert.doesNotMatch(text, /Good morning/)
+  }
+})

@@ -78,9 +78,10 @@ function ownCitationOf({ node, text, from, item }: Passage): string {
   )
 }
 
-export function originOf({ node, kind }: Passage): string {
+/** @param title - of the passage's conversation, if that is another one. */
+export function originOf({ node, kind }: Passage, title: string | undefined): string {
   const who = { text: speaker(node), reasoning: 'assistant, thinking', call: 'assistant, in a call', digest: 'digest' }
-  const where = node.elsewhere ? `, in the conversation ${JSON.stringify(node.elsewhere.title)} on ${dayOf(node)}` : ''
+  const where = title === undefined ? '' : `, in the conversation ${JSON.stringify(title)} on ${dayOf(node)}`
   return `turn ${node.turn}, ${who[kind]}${where}`
 }
 

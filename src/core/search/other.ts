@@ -25,6 +25,8 @@ export interface Other extends Elsewhere, Originals {
   readonly workTurns: ReadonlySet<number>
   /** The ids of its hidden messages, of which its forks hold copies. */
   readonly hiddenIds: readonly string[]
+  /** The id of the message that its title is made from. */
+  readonly titleId: string | undefined
 }
 
 /** DSH makes a title from the first message, so it is hidden with that. */
@@ -87,11 +89,12 @@ export function otherOf(notebook: Notebook, id: string, depth: 'all' | 'talk'): 
     index,
     workTurns,
     hiddenIds,
+    titleId: history.log.find(node => node.kind === 'words')?.id,
   }
 }
 
 /** The ids of the messages that are hidden in any of these conversations. A fork holds its parent's messages. */
-function hiddenIdsIn({ log, hidden }: History, others: readonly Other[]): Set<string> {
+export function hiddenIdsIn({ log, hidden }: History, others: readonly Other[]): Set<string> {
   const own = hidden.refs.length > 0 ? log.filter(node => node.original).map(node => node.id) : []
   return new Set([...own, ...others.flatMap(other => other.hiddenIds)])
 }

@@ -2,7 +2,7 @@ import type { Node } from '../log/node.ts'
 import { type Item, itemsOf } from '../notes/items.ts'
 import { laterThan } from './current.ts'
 import { withLeads } from './leads.ts'
-import { copyTest, type Other } from './other.ts'
+import { copyTest, hiddenIdsIn, type Other } from './other.ts'
 import type { Passage } from './passages.ts'
 import type { Ranking, Scope } from './rank.ts'
 import type { Searchable } from './shelves.ts'
@@ -26,6 +26,13 @@ export class Reach {
 
   otherOf({ elsewhere }: Node): Other | undefined {
     return elsewhere && this.others.get(elsewhere.id)
+  }
+
+  /** The title of the other conversation that `node` is from. It is empty if a fork or parent has hidden its source. */
+  titleOf(node: Node): string | undefined {
+    const other = this.otherOf(node)
+    const isHidden = other?.titleId && hiddenIdsIn(this.own.history, [...this.others.values()]).has(other.titleId)
+    return isHidden ? '' : other?.title
   }
 
   /** @param given - how much a passage counts, or 0 to leave it out. */

@@ -44,6 +44,8 @@ export interface Hit {
   readonly passage: Passage
   /** The ref and offset at which `snippet` starts. */
   readonly citation: string
+  /** Who said it and where, for the model. */
+  readonly origin: string
   readonly snippet: string
   readonly marks: readonly Stretch[]
   /** What has since become of what it says. */
@@ -142,7 +144,8 @@ export function findHits(reach: Reach, { query, limit, ...given }: SearchRequest
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
     const snippet = snippetOf(passage)
     const marks = marksIn(snippet, ranked.terms, patternOf(text))
-    return { passage, citation: citationOf(passage), snippet, marks, later: reach.laterThan(passage, text) }
+    const origin = originOf(passage, reach.titleOf(passage.node))
+    return { passage, citation: citationOf(passage), origin, snippet, marks, later: reach.laterThan(passage, text) }
   })
   const fullest = ranking.finalists[0]?.heldWeight || NaN
   const more = ranking.finalists.some(each => each.heldWeight >= fullest && !covered.includes(each))
@@ -156,8 +159,8 @@ export function findHits(reach: Reach, { query, limit, ...given }: SearchRequest
 /** The hits as the model gets them. */
 export function describeForModel({ hits, more, loose, pins }: Hits): string {
   if (hits.length + pins.length === 0) return 'No match.'
-  const lines = hits.map(({ citation, passage, snippet, later }) => {
-    return [`${citation} ${originOf(passage)}`, quotedLines(snippet), ...later].join('\n')
+  const lines = hits.map(({ citation, origin, snippet, later }) => {
+    return [`${citation} ${origin}`, quotedLines(snippet), ...later].join('\n')
   })
   lines.unshift(...pins.map(note => `Pinned by the user\n${quotedLines(defang(note))}`))
   if (loose && hits.length > 0) lines.unshift('Only loose matches: none holds much of the query. Try other words.')
