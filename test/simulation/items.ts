@@ -62,7 +62,7 @@ export class Items {
   }
 
   #closingsOf(id) {
-    return [...this.#entries.values()].flatMap(entry => entry.closes.filter(closing => closing.id === id))
+    return [...this.#entries.values()].flatMap(({ ref, closes }) => closes.filter(closing => closing.id === id).map(closing => ({ ...closing, ref })))
   }
 
   /** The turns that an item comes from, where its text tells. */
@@ -86,7 +86,11 @@ export class Items {
   #assertClosedById(originals, { id, text, outcome }) {
     const closings = this.#closingsOf(id)
     if (!isRule(text)) {
-      const isNamed = closings.some(closing => (closing.outcome ?? closing.quote) === outcome)
+      // A digest that is withheld for hidden text still closes its items, but its words may not be shown.
+      const isWithheld = ({ ref }) => originals.some(({ turn, withheld }) => withheld && turnsOf(ref).includes(turn))
+      const isNamed = closings.some(closing =>
+        outcome === '' ? isWithheld(closing) : (closing.outcome ?? closing.quote) === outcome,
+      )
       assert.ok(isNamed, `${id} is closed with "${outcome}", which no digest gave for that id`)
       assert.ok(!(numberOf(outcome) <= numberOf(text)), `${id} was closed before it was written`)
       return this.count('closed items shown')
