@@ -62,7 +62,9 @@ export class Items {
   }
 
   #closingsOf(id) {
-    return [...this.#entries.values()].flatMap(({ ref, closes }) => closes.filter(closing => closing.id === id).map(closing => ({ ...closing, ref })))
+    return [...this.#entries.values()].flatMap(({ ref, closes }) =>
+      closes.filter(closing => closing.id === id).map(closing => ({ ...closing, ref })),
+    )
   }
 
   /** The turns that an item comes from, where its text tells. */

@@ -145,7 +145,8 @@ export function recallNote(reach: Reach, prompt: string, budget: number): Recall
   let noted = ''
   let left = budget - lineCost(HEADING) - (reach.others.size > 0 ? lineCost(FROM_ELSEWHERE) : 0)
   for (const candidate of passagesFor(reach, prompt)) {
-    const titleOf = (passage: Passage): string => `${citationOf(passage)} ${originOf(passage, reach.titleOf(passage.node))}`
+    const titleOf = (passage: Passage): string =>
+      `${citationOf(passage)} ${originOf(passage, reach.titleOf(passage.node))}`
     // A passage never comes without what has replaced it.
     const lines = reach.laterThan(candidate.passage, prompt).map(line => history.credentials.redact(line))
     const later = lines.filter(
