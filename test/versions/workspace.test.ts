@@ -5,6 +5,7 @@ import { assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { fakePassword } from '../support/fake-keys.ts'
 import { emit, erase, open, reopen, SMALL, store } from '../support/host.ts'
+import { mention, mountMentions } from '../support/mentions.ts'
 import { notingDigester, textOf } from '../support/provider.ts'
 
 const QUESTION = 'Which port did the staging database use?'
@@ -144,4 +145,14 @@ test("a fork's title does not bring back the first message that its parent has h
     assert.match(text, /6544/)
     assert.doesNotMatch(text, /Good morning/)
   }
+})
+
+test('a credential that a mention has brought goes no further', async t => {
+  const { host, chat } = await open(t, { config: ON, before: mountMentions })
+  const password = fakePassword()
+  const [old, between] = [await host.chat(), await host.chat()]
+  await old.say('Log in.', [emit({ text: `DB_PASSWORD=${password}` }), { text: `It took ${password}.` }])
+  await mention(between, old.id)
+  const page = await chat.expandAll(`dshcs:digest:1@${conversationTag(between.id)}`)
+  assert.deepEqual([page.includes('Go on from'), page.includes(password)], [true, false])
 })

@@ -39,7 +39,10 @@ function redactedLog({ log, credentials }: History, elsewhere: Elsewhere): Node[
   let start = 0
   return log.map((node, at) => {
     if (node.turn !== log[at - 1]?.turn) start = 0
-    const copy = { ...credentials.redactAll(node), original: undefined, carried: undefined, elsewhere, start }
+    // A mention's snapshot is exact, and only the conversation that it was made from knows the credentials in it.
+    const isSnapshot = node.mentions.length > 0 && !node.carried
+    const safe = isSnapshot ? { ...node, ...NO_CONTENT } : credentials.redactAll(node)
+    const copy = { ...safe, original: undefined, carried: undefined, elsewhere, start }
     start += sum(render(copy), segment => segment.length)
     return copy
   })
