@@ -1,23 +1,30 @@
 import { parseArgs } from 'node:util'
-import { simulate } from './simulate.ts'
+import { simulate, SIMULATIONS } from './simulate.ts'
 
 const { values } = parseArgs({
   options: {
-    runs: { type: 'string', default: '1000' },
+    only: { type: 'string' },
+    runs: { type: 'string' },
     seed: { type: 'string', default: '1' },
     shrink: { type: 'boolean' },
   },
 })
-const [runs, seed] = [Number(values.runs), Number(values.seed)]
-if (!Number.isInteger(runs) || runs < 1 || !Number.isInteger(seed)) {
-  console.error('Usage: npm run simulate -- [--runs N] [--seed N] [--shrink]')
+const names = Object.keys(SIMULATIONS).filter(name => name === (values.only ?? name))
+const [asked, seed] = [Number(values.runs ?? 1), Number(values.seed)]
+if (names.length === 0 || !Number.isInteger(asked) || asked < 1 || !Number.isInteger(seed)) {
+  console.error('Usage: npm run simulate -- [--only conversation|workspace] [--runs N] [--seed N] [--shrink]')
   process.exit(1)
 }
 
-const counts = await simulate({
-  runs,
-  seed,
-  shrink: values.shrink,
-  progress: done => done % 250 === 0 && console.error(`${done} of ${runs}`),
-})
-for (const [what, count] of Object.entries(counts).sort()) console.log(`${String(count).padStart(8)}  ${what}`)
+for (const name of names) {
+  const runs = values.runs === undefined ? SIMULATIONS[name].runs : asked
+  console.log(name)
+  const counts = await simulate({
+    name,
+    runs,
+    seed,
+    shrink: values.shrink,
+    progress: done => done % 50 === 0 && console.error(`${done} of ${runs}`),
+  })
+  for (const [what, count] of Object.entries(counts).sort()) console.log(`${String(count).padStart(8)}  ${what}`)
+}

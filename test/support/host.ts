@@ -288,11 +288,16 @@ export class Host {
     return this.#open(id, route, options => this.ctx.agents.resume({ ...options, resumeSessionId: id }))
   }
 
-  fork(chat) {
+  fork(chat, meta) {
     const seed = [...chat.events]
     const parentSession = chat.id
-    if (FORMAT === 0) return this.chat({ inherited: { seed }, meta: { parentSession, seedLength: seed.length } })
-    return this.chat({ inherited: { seed, inheritedEventCount: seed.length }, meta: { parentSession, isSeeded: true } })
+    if (FORMAT === 0) {
+      return this.chat({ inherited: { seed }, meta: { ...meta, parentSession, seedLength: seed.length } })
+    }
+    return this.chat({
+      inherited: { seed, inheritedEventCount: seed.length },
+      meta: { ...meta, parentSession, isSeeded: true },
+    })
   }
 
   async stop() {
