@@ -7,6 +7,9 @@ const topic = fc.constantFrom('staging', 'billing', 'archive')
 const workspace = fc.constantFrom(0, 0, 0, 1)
 const work = { topic, rule: fc.boolean(), credential: fc.constantFrom('none', 'none', 'typed', 'printed') }
 
+/** Picks a conversation that looks for the text just before and after it goes, which chance alone would seldom do. */
+const watcher = fc.option(pick, { freq: 2, nil: undefined })
+
 const action = (weight, name, fields = {}) => ({
   weight,
   arbitrary: fc.record({ do: fc.constant(name), who: pick, ...fields }, { noNullPrototype: true }),
@@ -25,10 +28,10 @@ const anyAction = fc.oneof(
   action(2, 'fork'),
   action(2, 'subagent'),
   action(2, 'fold'),
-  action(4, 'hide', { at: pick }),
+  action(4, 'hide', { at: pick, watcher }),
   action(1, 'unhide', { at: pick }),
   action(2, 'close'),
-  action(2, 'delete'),
+  action(2, 'delete', { watcher }),
   action(1, 'restart'),
   action(1, 'pause'),
 )
@@ -39,7 +42,7 @@ export const sequence = fc.record(
     onByConfig: fc.boolean(),
     /** The first turns of two conversations in one workspace, and of one in the other. */
     openings: fc.tuple(...[0, 0, 1].map(at => fc.record({ workspace: fc.constant(at), ...work }))),
-    actions: fc.array(anyAction, { maxLength: 40, size: 'max' }),
+    actions: fc.array(anyAction, { maxLength: 32, size: 'max' }),
   },
   { noNullPrototype: true },
 )

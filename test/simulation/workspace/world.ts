@@ -55,15 +55,30 @@ export class World {
     provider.serve = request => (this.#inspect(request), serve(request))
     try {
       for (const action of [...openings.map(opening => ({ do: 'start', who: 0, ...opening })), ...actions]) {
-        this.#doing = action.do
-        await this[action.do](action, among(this.#living, action.who))
-        this.count(`action: ${action.do}`)
+        const account = among(this.#living, action.who)
+        const watcher = this.#watcherOf(action, account)
+        // The person's search has the workspace read, and sends nothing.
+        if (watcher) await this.#command(watcher, 'search database')
+        await this.#do(action, account)
+        if (watcher) await this.#do({ do: 'search', topic: '', follows: true }, watcher)
         if (this.#violations.length > 0) break
       }
     } finally {
       await this.host.stop()
     }
     if (this.#violations.length > 0) throw this.#violations[0]
+  }
+
+  async #do(action, account) {
+    this.#doing = action.do
+    await this[action.do](action, account)
+    this.count(`action: ${action.do}`)
+  }
+
+  #watcherOf({ watcher }, watched) {
+    if (watcher === undefined) return undefined
+    const neighbours = this.#living.filter(each => each !== watched && each.workspace === watched.workspace)
+    return among(neighbours, watcher)
   }
 
   get #living() {
