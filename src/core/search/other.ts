@@ -25,6 +25,8 @@ export interface Other extends Elsewhere, Originals {
   readonly workTurns: ReadonlySet<number>
   /** The ids of its hidden messages, of which its forks hold copies. */
   readonly hiddenIds: readonly string[]
+  /** The id of the message that its title is made from. */
+  readonly titleId: string | undefined
 }
 
 /** DSH makes a title from the first message, so it is hidden with that. */
@@ -37,7 +39,10 @@ function redactedLog({ log, credentials }: History, elsewhere: Elsewhere): Node[
   let start = 0
   return log.map((node, at) => {
     if (node.turn !== log[at - 1]?.turn) start = 0
-    const copy = { ...credentials.redactAll(node), original: undefined, carried: undefined, elsewhere, start }
+    // A mention's snapshot is exact, and only the conversation that it was made from knows the credentials in it.
+    const isSnapshot = node.mentions.length > 0 && !node.carried
+    const safe = isSnapshot ? { ...node, ...NO_CONTENT } : credentials.redactAll(node)
+    const copy = { ...safe, original: undefined, carried: undefined, elsewhere, start }
     start += sum(render(copy), segment => segment.length)
     return copy
   })
@@ -87,11 +92,12 @@ export function otherOf(notebook: Notebook, id: string, depth: 'all' | 'talk'): 
     index,
     workTurns,
     hiddenIds,
+    titleId: history.log.find(node => node.kind === 'words')?.id,
   }
 }
 
 /** The ids of the messages that are hidden in any of these conversations. A fork holds its parent's messages. */
-function hiddenIdsIn({ log, hidden }: History, others: readonly Other[]): Set<string> {
+export function hiddenIdsIn({ log, hidden }: History, others: readonly Other[]): Set<string> {
   const own = hidden.refs.length > 0 ? log.filter(node => node.original).map(node => node.id) : []
   return new Set([...own, ...others.flatMap(other => other.hiddenIds)])
 }
