@@ -4,7 +4,7 @@ import { conversationTag } from '../../src/core/log/refs.ts'
 import { assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { fakePassword } from '../support/fake-keys.ts'
-import { emit, erase, open, reopen, SMALL, store } from '../support/host.ts'
+import { emit, erase, Host, open, reopen, SMALL, store } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { notingDigester, textOf } from '../support/provider.ts'
 
@@ -144,6 +144,21 @@ test("a fork's digest and refs do not bring back what its parent has hidden", as
   await store(old)
   const ref = `dshcs:digest:2@${conversationTag(fork.id)}`
   assert.doesNotMatch((await search(chat)) + (await chat.tool('expand', { ref })), /5433/)
+})
+
+test('what a parent hides in another running DSH does not come back from its fork', async t => {
+  const { host, chat: first } = await open(t, { config: ON })
+  const old = await earlier(host, 5433)
+  const fork = await host.fork(old)
+  await fork.say('Go on.')
+  await first.say('Hello.')
+  const chat = await reopen(t, first)
+  const ref = `dshcs:digest:2@${conversationTag(fork.id)}`
+  assert.match(await chat.tool('expand', { ref }), /5433/)
+  const elsewhere = await Host.start({ root: host.root })
+  await run(await elsewhere.resume(old.id), 'hide 2')
+  await elsewhere.stop()
+  assert.doesNotMatch((await chat.tool('expand', { ref })) + (await search(chat)), /5433/)
 })
 
 test("a fork's title does not bring back the first message that its parent has hidden", async t => {

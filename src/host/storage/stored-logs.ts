@@ -7,6 +7,7 @@ const Header = z.object({
   createdAt: z.number(),
   cwd: z.string().optional(),
   origin: z.string().optional(),
+  parentSession: z.string().optional(),
 })
 /** A `revision` changes whenever its log does. A listing of any other shape counts as failed. */
 const Listing = z.array(z.object({ header: Header, revision: z.unknown().optional() }))

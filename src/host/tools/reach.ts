@@ -66,7 +66,8 @@ export async function originalsFor(
   const other = await findMentioned(plugin, from, id)
   if (!other) throw new Refusal({ kind: 'mentioned-is-gone' })
   if (workspace) await catchUp(workspace, from)
-  return withoutKinsHidden(other, from.history, workspace?.others(id) ?? [])
+  const visible = (others: readonly Other[]): Originals => withoutKinsHidden(other, from.history, others)
+  return workspace ? workspace.current(from.header.id, visible, () => [other]) : visible([])
 }
 
 /** The hits, and remarks on what could not be searched. */

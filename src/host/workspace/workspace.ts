@@ -40,11 +40,15 @@ export class Workspace {
     this.conversations = conversations
   }
 
-  /** The ids of the person's own conversations, open or stored, newest first. Subagents' are not among them. */
-  get ids(): string[] {
+  /** The person's own conversations, open or stored. Subagents' are not among them. */
+  private get headers(): Listed['header'][] {
     const headers = [...this.listed, ...this.conversations.open].map(({ header }) => header)
-    const own = headers.filter(header => header.origin === undefined && folderOf(header) === this.folder)
-    return [...new Set(own.sort((a, b) => b.createdAt - a.createdAt).map(header => header.id))]
+    return headers.filter(header => header.origin === undefined && folderOf(header) === this.folder)
+  }
+
+  /** Newest first. */
+  get ids(): string[] {
+    return [...new Set(this.headers.sort((a, b) => b.createdAt - a.createdAt).map(header => header.id))]
   }
 
   /** Those that have been read and hold anything, the last active first. */
@@ -57,9 +61,11 @@ export class Workspace {
 
   list(how: 'afresh' | 'if outdated' = 'if outdated'): Promise<void> {
     if (how !== 'afresh' && Date.now() - this.listedAt < LISTING_MS) return Promise.resolve()
+    const known = new Set(this.listed)
     this.listing ??= Promise.all([listStored(this.ctx), this.conversations.sidecar.readAgain()])
       .then(([all]) => {
-        this.listed = all.filter(({ header }) => folderOf(header) === this.folder)
+        const closedMeanwhile = this.listed.filter(each => !known.has(each))
+        this.listed = [...all.filter(({ header }) => folderOf(header) === this.folder), ...closedMeanwhile]
         this.listedAt = Date.now()
       })
       .finally(() => (this.listing = undefined))
@@ -84,21 +90,29 @@ export class Workspace {
 
   /**
    * What `find` makes of the others. A conversation may have been deleted, or its text hidden, since it was read. So
-   * those that the result `quotes` are checked, and if one has changed the result is made again.
+   * those that the result `quotes` are checked, with their kin, and if one has changed the result is made again.
    */
   async current<Found>(
     exceptId: string,
     find: (others: Other[]) => Found,
     quotes: (found: Found) => readonly Elsewhere[],
   ): Promise<Found> {
-    const checked = new Set<string>()
+    const checked = new Set([exceptId])
     for (;;) {
       const found = find(this.others(exceptId))
-      const unchecked = quotes(found)
-        .map(({ id }) => id)
-        .filter(id => this.entries.has(id) && !checked.has(id) && checked.add(id))
+      const quoted = quotes(found).map(({ id }) => id)
+      const unchecked = this.withKin(quoted).filter(id => !checked.has(id) && checked.add(id))
       if (!(await this.recheck(unchecked))) return found
     }
+  }
+
+  /** A fork and its parent hold the same messages, and either may have hidden one, whether we have read it or not. */
+  private withKin(ids: readonly string[]): string[] {
+    if (ids.length === 0) return []
+    const parents = new Map(this.headers.map(header => [header.id, header.parentSession]))
+    const rootOf = (id: string): string => (parents.get(id) ? rootOf(parents.get(id)!) : id)
+    const roots = new Set(ids.map(rootOf))
+    return [...parents.keys(), ...this.entries.keys()].filter(id => roots.has(rootOf(id)))
   }
 
   /** Reads again those of `ids` that have changed or gone since they were read, and says whether there were any. */
