@@ -40,7 +40,7 @@ test(
     const { config: now, stats } = await json()
     assert.deepEqual(
       [stats.ceiling, now.keepTurns, now.recall, now.digest.everyTurns],
-      [15_000, 7, { auto: false, maxTokens: 300 }, 5],
+      [15_000, 7, { auto: false, workspace: false, maxTokens: 300 }, 5],
     )
     await change(resumed.host, 'context-steady', { showStatus: false })
     assert.equal((await json()).footer, '')
