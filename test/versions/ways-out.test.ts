@@ -163,6 +163,24 @@ test('a `hide` that cannot be done says why, and changes nothing', async t => {
   assert.deepEqual((await chat.status()).hidden, [])
 })
 
+for (const what of ['a result', 'a turn']) {
+  test(`/compact does not send ${what} that has just been hidden`, async t => {
+    const { host, chat, provider } = await open(t, { digester: () => ({ text: 'A summary.' }) })
+    host.texts.page = `${prose(6000)}\n${PAGE}`
+    await chat.say('Fetch it.', [emit({ key: 'page' }), { text: 'Fetched.' }])
+    await chat.work(3)
+    await chat.command(`/context-steady hide ${what === 'a turn' ? 1 : pageRef(chat)}`)
+    const from = provider.requests.length
+    assert.equal((await chat.command('/compact')).kind, 'success')
+    await chat.say('And now?')
+    const [compaction, step] = provider.requests.slice(from).map(textOf)
+    assert.match(compaction, /the user has hidden/)
+    assert.equal((compaction + step).includes(PAGE), false)
+    assert.deepEqual(chat.failures, [])
+    await assertReopens(chat)
+  })
+}
+
 test('when digests fail and native compaction answers an overflow, the retry has the pins', async t => {
   const digester = request => {
     if (wantedRefs(request).length > 0) throw new Refusal(503, 'down')

@@ -8,6 +8,7 @@ import type { Chunk, Failure, HostMessage, Llm, Session, StreamOptions } from '.
 import { hasSignedThinking } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
+import { withoutHiddenMessages } from './hiding.ts'
 import { contained, hideFromView, rewrite } from './rewrite.ts'
 import { modelInfoOf } from './side-request.ts'
 import { isBusy } from './slots.ts'
@@ -146,7 +147,10 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
   try {
     const signed = options.messages.some(hasSignedThinking)
     const sendAsIs: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
-    if (options.purpose !== undefined) return sendAsIs()
+    if (options.purpose !== undefined) {
+      const cleaned = hidden.inView.size > 0 && withoutHiddenMessages(conversation, options)
+      return cleaned ? ctx.llm.stream(cleaned) : sendAsIs()
+    }
     const { signal } = options
     // The user may have hidden something since the step began: while it waited, or before a retry.
     const sendUnlessHidden: Send = () => {
