@@ -44,7 +44,7 @@ function report({ stats, footer }) {
 
 /** What the Context tab has to show, read from its own routes. */
 async function reportSteering(session) {
-  const [{ pins }, { items }, { notes }] = await Promise.all(
+  const [{ pins }, { items }, { passages }] = await Promise.all(
     ['pins', 'items', 'recalled'].map(name => web.view(session, name)),
   )
   console.log('')
@@ -52,7 +52,9 @@ async function reportSteering(session) {
   for (const { text, ended } of items.filter(item => item.kind === 'rule').reverse()) {
     console.log(ended === null ? `  Rule in force: ${text}` : `  Rule withdrawn: ${text} You said: "${ended}"`)
   }
-  for (const { source } of notes) console.log(`  Automatic recall brought folded text back for: ${source.start}`)
+  for (const start of new Set(passages.map(({ prompt }) => prompt.start))) {
+    console.log(`  Automatic recall brought folded text back for: ${start}`)
+  }
 }
 
 /** Where DSH has no sandbox it refuses every command. A real model would go on without them, at the person's cost. */
