@@ -59,7 +59,7 @@ test('off stops all rewriting until on', async t => {
   await diet(chat, 'off')
   await chat.work(14)
   assert.deepEqual([chat.replacements.length, provider.side.length], [0, 0])
-  assert.match(await diet(chat, 'show'), /Nothing goes next: \/context-steady off/)
+  assert.match(await diet(chat, 'show'), /Nothing goes next: shrinking is off for this conversation/)
   await diet(chat, 'on')
   await chat.work(1)
   assert.equal(chat.packets.length, 1)
@@ -115,7 +115,7 @@ test('show says what is gone, what goes next and why not yet', async t => {
   await chat.say('Go.')
   assert.match(await diet(chat, 'show'), /a few lines of 2 old tool results[^]*expand dshcs:digest:2-3/)
   await chat.fold(30_000)
-  await chat.work(5, 30_000)
+  await chat.work(7, 30_000)
   const folded = await diet(chat, 'show')
   assert.match(
     folded,

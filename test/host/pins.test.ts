@@ -167,7 +167,10 @@ test('a pin that cannot be made says why, and leaves the pins as they were, also
 test('while the plugin is off a pin is kept and not sent, and the reply says so', async t => {
   const { chat, provider } = await open(t)
   await succeeds(chat, 'off')
-  assert.match(await succeeds(chat, `pin ${NOTE}`), /not told of it for now, because \/context-steady off/)
+  assert.match(
+    await succeeds(chat, `pin ${NOTE}`),
+    /not told of it for now, because shrinking is off for this conversation/,
+  )
   await chat.say('Go.')
   assert.equal(occurrences(provider.last, NOTE), 0)
   await succeeds(chat, 'on')

@@ -11,7 +11,7 @@ export type Reason =
   | { readonly kind: 'hide-what' | 'hide-open-turn' | 'hidden-already' | 'not-hidden' }
   | { readonly kind: 'several-lines'; readonly lines: readonly { readonly turn: number; readonly text: string }[] }
   | { readonly kind: 'pinned-already' | 'no-such-pin' | 'remembered-already'; readonly number: number }
-  | { readonly kind: 'no-such-item' | 'not-your-words' | 'unedited' }
+  | { readonly kind: 'no-such-item' | 'not-your-words' | 'not-your-message' | 'unedited' }
   | { readonly kind: 'no-workspace' | 'nothing-to-continue' | 'not-new' | 'not-remembered' }
   | { readonly kind: 'memory-sandboxed' | 'memory-not-utf8' | 'memory-credential' }
   | { readonly kind: 'memory-failed'; readonly message: string }

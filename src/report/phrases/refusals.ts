@@ -128,6 +128,10 @@ export const refusals = {
     'Nothing changed: that is not your own words, or it has ended.\nWrite it out, or pin it.',
     '未作更改：那不是你自己的话，或者它已经结束。\n请直接写出来，或改用固定。',
   ),
+  'not-your-message': text(
+    'Nothing changed: only your own message can be a rule.\nChoose it under "Your messages" in the Context tab.',
+    '未作更改：只有你自己的消息才能设为规则。\n请在“上下文”标签页的“你的消息”中选择。',
+  ),
   unedited: text(
     'Nothing changed: the correction says the same as the wrong line.\nWrite what is true.',
     '未作更改：更正的内容与原来那一行相同。\n请写出正确的说法。',

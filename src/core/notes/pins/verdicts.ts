@@ -32,6 +32,6 @@ export function wordsToMark(history: History, citation: TypedCitation): Words {
     // Those refusals speak of pinning.
     if (!(error instanceof Refusal)) throw error
   }
-  if (!passage) throw new Refusal({ kind: 'not-your-words' })
+  if (!passage) throw new Refusal({ kind: 'not-your-message' })
   return { said: saidIn(passage.node)[0]!.key, from: passage.from, to: passage.to }
 }
