@@ -71,3 +71,13 @@ for (const [way, config] of Object.entries({ folds: {}, stubs: { digest: { enabl
     assert.ok(provider.main.every(request => request.tokens <= 15_000))
   })
 }
+
+test('what was fetched again goes under the ceiling once it has piled up and is no longer in use', async t => {
+  const { chat, provider } = await open(t)
+  await chat.work(40, 30_000)
+  const seeds = Array.from({ length: 16 }, (_, at) => at + 1)
+  await chat.say('Look again.', [emit(...seeds.map(seed => ({ tool: 'other', chars: 30_000, seed })))])
+  const from = provider.main.length
+  await chat.work(30, 30_000)
+  assert.ok(provider.main.slice(from).some(request => request.tokens < 40_000))
+})

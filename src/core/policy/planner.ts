@@ -36,6 +36,8 @@ const MIN_ASKED_GAIN_TOKENS = 2000
 /** Under the ceiling no fold is made of which more than this share is expected back. */
 const MAX_BACK_SHARE = 1 / 2
 
+/** Re-fetched text has piled up when a fold that leaves it gains less than this share of one that takes it. */
+const MIN_SPARING_SHARE = 3 / 4
 /** A fold is due once re-sending has cost this share of its price, since each step costs more than the last. */
 const DUE_SHARE = 0.7
 
@@ -74,12 +76,19 @@ function candidateFold(situation: Situation, urgent: boolean, covered: (node: No
   return runs.length > 0 ? { runs, ...priceFold(situation, runs) } : undefined
 }
 
-/** Whether a fold near the ceiling leaves what the model has fetched again. That goes only there, and if it must. */
+/**
+ * Whether a fold near the ceiling leaves what the model has fetched again. At the ceiling that goes only if it must.
+ * Under it, it goes once it has piled up, since each fold that left it would pay for it anew and gain little.
+ */
 function sparesRefetched(situation: Situation, urgent: boolean): boolean {
-  if (!urgent) return true
-  const sparing = candidateFold(situation, urgent, node => !situation.refetches.cameBack(node))
-  const size = requestSize(situation)
-  return size - (sparing?.gain ?? 0) <= (RELIEF_SHARE * size) / pressure(situation)
+  const sparingGain = candidateFold(situation, urgent, node => !situation.refetches.cameBack(node))?.gain ?? 0
+  if (urgent) {
+    const size = requestSize(situation)
+    return size - sparingGain <= (RELIEF_SHARE * size) / pressure(situation)
+  }
+  const whole = candidateFold(situation, urgent, () => true)
+  const isStillNeeded = whole !== undefined && whole.back > MAX_BACK_SHARE * whole.gain
+  return isStillNeeded || sparingGain >= MIN_SPARING_SHARE * (whole?.gain ?? 0)
 }
 
 /** Whether the request would reach the ceiling before a digest that is asked for any later could arrive. */
