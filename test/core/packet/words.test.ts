@@ -125,3 +125,15 @@ test('a number in a short message is not taken for the choice of an item', () =>
   const script = new Script().turn('Why?').answer('1. Slow disk\n2. Lock contention').turn('wait 2 minutes').answer()
   assert.match(script.packet(), /<user turn=2>wait 2 minutes/)
 })
+
+test('short messages all stay, though notes of every kind would fill the packet', () => {
+  const script = new Script()
+  for (let turn = 0; turn < 90; turn++) {
+    const lines = seed => [prose(300, 1000 * seed + turn)]
+    script.turn(`Wish ${turn}: ${prose(100, turn)}`).call('edit', { file_path: `src/${prose(80, turn)}.ts` }, 'ok')
+    script.answer().noted({ rules: [], decisions: lines(1), nextSteps: lines(2), risks: lines(3) })
+  }
+  const packet = script.packet(6000)
+  assert.match(packet, /did not fit/)
+  assert.doesNotMatch(layerOf(packet, 'user_words'), /did not fit|clipped/)
+})

@@ -20,6 +20,8 @@ const CLIP_SHARE = 0.9
 const OPENING_MESSAGES = 2
 /** The latest messages, which say what the work is now. */
 const TASK_MESSAGES = 3
+/** Up to this share of a packet, all messages at their usual length go before any note. */
+const PROTECTED_SHARE = 0.4
 const DAY_TOKENS = 10
 
 /** The messages chosen so far, each in the fullest form that has been granted. */
@@ -120,7 +122,13 @@ export function wordsOffer({ history, ledger, gone }: Pick<Material, 'history' |
   }
   const textTokens = sum(all, said => estimate(said.text))
   return {
-    essential: budget => (all.length > 0 ? budget - withEssentials(budget).left : 0),
+    essential(budget) {
+      if (all.length === 0) return 0
+      const selection = withEssentials(budget)
+      const least = budget - selection.left
+      selection.grantUsual(all.toReversed())
+      return Math.max(least, Math.min(PROTECTED_SHARE * budget, budget - selection.left))
+    },
     lines(budget) {
       const whole =
         textTokens <= budget &&
