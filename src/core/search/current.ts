@@ -13,6 +13,8 @@ import type { Passage } from './passages.ts'
 const ABOUT_SHARE = 0.5
 /** An item that one passage is not about may still share two of its words with it. */
 const MIN_TERMS = 2
+/** Words that more items than this have in common, as in "fix the rounding of …", single out none of them. */
+const MAX_ALIKE = 4
 const MAX_LINES = 3
 
 const terms = new Map<string, readonly string[]>()
@@ -26,6 +28,13 @@ function termsOfItem({ key, text }: Item): readonly string[] {
 export function holds(wanted: readonly string[], among: ReadonlySet<string>): boolean {
   const held = wanted.filter(term => among.has(term)).length
   return held >= Math.min(MIN_TERMS, wanted.length) && held >= ABOUT_SHARE * wanted.length && held > 0
+}
+
+function isStated(item: Item, among: ReadonlySet<string>, items: readonly Item[]): boolean {
+  if (!holds(termsOfItem(item), among)) return false
+  const shared = termsOfItem(item).filter(term => among.has(term))
+  if (shared.length === termsOfItem(item).length) return true
+  return items.filter(other => shared.every(term => termsOfItem(other).includes(term))).length <= MAX_ALIKE
 }
 
 function changedLater({ work }: History, { node, kind }: Passage): string[] {
@@ -50,7 +59,7 @@ export function laterThan(history: History, items: readonly Item[], passage: Pas
       return node.kind === 'result' || (item.words.from < to && item.words.to > from)
     }
     const isOfItsSpan = item.span !== undefined && node.index >= item.span.from && node.index < item.span.to
-    return holds(termsOfItem(item), inPassage) || (isOfItsSpan && holds(asked, new Set(termsOfItem(item))))
+    return isStated(item, inPassage, items) || (isOfItsSpan && holds(asked, new Set(termsOfItem(item))))
   }
   const own = ended
     .filter(isAboutIt)

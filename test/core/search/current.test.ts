@@ -30,6 +30,15 @@ test('a value that has changed comes back with the new one', () => {
   for (const text of answers(folded(script, 600), 'What was the pool timeout?')) assert.match(text, /4711[^]*9000/)
 })
 
+test('a hit does not bring the outcome of every task that is worded alike', () => {
+  const modules = ['invoices', 'payouts', 'royalties', 'refunds', 'tariffs', 'fees']
+  const script = new Script().turn('Look.').answer('Next I fix the rounding of invoices.')
+  script.noted({ nextSteps: modules.map(name => `Fix the rounding of ${name}`) })
+  for (const name of modules) script.closing(`Fix the rounding of ${name}`, { outcome: `done in ${name}.mjs` })
+  const [, hit] = /Next I fix.*((?:\nLater.*)*)/.exec(folded(script).search('next invoices'))
+  assert.deepEqual(hit.match(/\w+\.mjs/g), ['invoices.mjs'])
+})
+
 test('a value from a file that was changed later says so', () => {
   const script = new Script()
     .turn('Look.')
