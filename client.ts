@@ -135,7 +135,7 @@ window.__ModuleLoader__.load({
               { className: 'dshcs-footer' },
               h('style', null, CSS),
               h('button', attributes, ...footer.split(BEFORE_WARNING).map(part => h('span', null, part))),
-              opened && opened.Panel && h(opened.Panel, { sessionId, answer, anchor: button, close }),
+              opened && opened.Panel && h(opened.Panel, { answer, anchor: button, close }),
               opened && !opened.Panel && h('div', { role: 'alert' }, text.notLoaded),
             )
           }),

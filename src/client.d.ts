@@ -34,7 +34,6 @@ declare namespace ContextSteady {
   }
 
   interface PanelProps {
-    readonly sessionId: string
     readonly answer: Answer<Stats> | null
     readonly anchor: { readonly current: HTMLElement | null }
     close(): void

@@ -17,24 +17,30 @@ function whatItHas({ account, common }: Phrases, notebook: Notebook, stats: Stat
   const { log, surface, hidden, queued, work } = notebook.history
   const isWhole = inViewOf(notebook.history).size === log.length
   const yours = isWhole ? [] : messagesView(notebook).filter(message => message.speaker === 'user')
-  const { kept = [], clipped = [], out = [] } = Object.groupBy(yours, message => message.visibility)
+  const {
+    kept = [],
+    clipped = [],
+    out = [],
+    hidden: withheld = [],
+  } = Object.groupBy(yours, message => message.visibility)
   const shortened = surface.filter(node => node.kind === 'result' && node.rewritten).length
-  const earlier = queued ?? work.takenOver[0]?.carried
+  const earlier = work.takenOver[0]?.carried
   const lines = [
     isWhole && account.whole,
     stats.foldsInForce > 0 && account.summarised,
     stats.compactedInTurn !== null && account.compacted,
-    !isWhole && account.yourMessages(kept.length, clipped.length, out.length),
+    !isWhole && account.yourMessages(kept.length, clipped.length, out.length + withheld.length),
     shortened > 0 && account.shortened(shortened),
     !isWhole && account.nothingIsLost,
     hidden.refs.length > 0 && account.hidden(common.list(hidden.refs)),
+    queued && account.willContinue(queued.title),
     earlier && account.continues(earlier.title),
   ]
   return lines.filter(line => typeof line === 'string')
 }
 
 /** Until something has been done, the only cost is that of our tools' descriptions, which is next to nothing. */
-export const hasWorked = ({ folds, passes, side }: Stats['stats']): boolean => folds + passes + side.calls > 0
+const hasWorked = ({ folds, passes, side }: Stats['stats']): boolean => folds + passes + side.calls > 0
 
 function theSaving({ account, money }: Phrases, stats: Stats['stats']): string[] {
   const { cost, nativeCost, removedPerRequest, savedTokens } = stats

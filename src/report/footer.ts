@@ -41,5 +41,6 @@ export function noticeOf(t: Phrases, problems: readonly (Halt | Problem)[], hold
   if (problems.some(problem => problem.kind === 'unknown-format')) return ` ${t.footer.unknownFormat}`
   const differs = problems.find(problem => problem.kind === 'host-differs')
   if (differs) return ` ${t.footer.paused(differs.finding.name)}`
-  return problems.some(problem => problem.kind === 'digests') ? ` ${t.footer.digestsFailing}` : ''
+  if (problems.some(problem => problem.kind === 'digests')) return ` ${t.footer.digestsFailing}`
+  return problems.length > 0 ? ` ${t.footer.attention}` : ''
 }

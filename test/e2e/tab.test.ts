@@ -62,7 +62,7 @@ describe('each action, by keyboard alone', { skip }, () => {
       assert.match(await row(RULES.kept, part(t.tab.rules)).textContent(), /“Build the importer\..*” · .*\d:\d\d/)
       await row(`Write the tests ${MARKUP}`, part(t.tab.groups.work)).waitFor()
       assert.equal(await row(RULES.withdrawn).count(), 0)
-      await press(tab.getByText(t.tab.ended(1)))
+      await press(tab.getByText(t.tab.endedRules(1)))
       await row(RULES.withdrawn).getByText(WITHDRAWAL).waitFor()
       assert.doesNotMatch(await tab.textContent(), /ceiling|packet|stub|fold|digest|turn \d|dshcs/i)
     })
@@ -72,7 +72,7 @@ describe('each action, by keyboard alone', { skip }, () => {
       await row(RULES.kept).getByText(t.tab.endedByYou).waitFor()
       assert.ok((await nextRequest()).messages.at(-1).content.includes(RULES.kept))
       await act('restore', row(RULES.kept))
-      await row(RULES.kept, part(t.tab.rules)).waitFor()
+      await row(RULES.kept).getByText(t.tab.endedByYou).waitFor({ state: 'detached' })
       assert.ok((await nextRequest()).messages.at(-1).content.includes(RULES.kept))
     })
 
@@ -91,6 +91,8 @@ describe('each action, by keyboard alone', { skip }, () => {
     test('a line of work is pinned, and unpinned', async () => {
       await act('pin', row(NEXT_STEP))
       const pin = row(NEXT_STEP, part(t.tab.pins))
+      await pin.waitFor()
+      assert.equal(await button(t.tab.actions.remember, pin).count(), 0)
       await act('unpin', pin)
       await pin.waitFor({ state: 'detached' })
     })
@@ -119,6 +121,17 @@ describe('each action, by keyboard alone', { skip }, () => {
       await replied(t.pins.verdicts.rule.trim())
       await press(section('overview'))
       await row(WITHDRAWAL, part(t.tab.rules)).waitFor()
+      await nextRequest()
+    })
+
+    test('a message is hidden with its answer, stays in the list, and is allowed again', async () => {
+      await stage.say(session, 'My address is 12 Elm Row.')
+      await press(section('messages'))
+      await act('hide', row('12 Elm Row'))
+      await row('12 Elm Row').getByText(t.tab.visibilities.hidden).waitFor()
+      assert.equal(occurrences(await nextRequest(), '12 Elm Row'), 0)
+      await act('unhide', row('12 Elm Row'))
+      await row('12 Elm Row').getByText(t.tab.visibilities.out).waitFor()
       await nextRequest()
     })
 
@@ -154,6 +167,15 @@ describe('each action, by keyboard alone', { skip }, () => {
       await until(() => panel.evaluate(box => box.scrollTop + box.clientHeight >= box.scrollHeight - 1), 'its end')
       await press(button(t.tab.sections.settings, panel))
       await tab.getByLabel(t.settings.ceiling).waitFor()
+    })
+
+    test('a setting is saved from the tab, which stays', async () => {
+      for (const isShown of [false, true]) {
+        await press(tab.getByLabel(t.settings.footer), 'Space')
+        await press(button(t.settings.save))
+        await page.locator(FOOTER).waitFor({ state: isShown ? 'visible' : 'detached' })
+        await tab.getByText(t.settings.saved, { exact: true }).waitFor()
+      }
     })
   })
 
@@ -240,7 +262,7 @@ describe('each action, by keyboard alone', { skip }, () => {
       await dialog().waitFor({ state: 'detached' })
       await press(section('overview'))
       await press(button(t.tab.seeIt))
-      await press(button(t.hide.undoButton, dialog()))
+      await press(button(t.tab.actions.unhide, dialog()))
       await button(t.hide.button, dialog()).waitFor()
       await page.keyboard.press('Escape')
       assert.equal(occurrences(await nextRequest(), 'The zebra1 line'), 1)
@@ -262,7 +284,9 @@ describe('each action, by keyboard alone', { skip }, () => {
       await tab.getByText(t.problems.off).waitFor()
       await page.locator(FOOTER).getByText(t.footer.off).waitFor()
       await check('off')
-      await page.keyboard.press('Enter')
+      await type(tab.getByLabel(t.tab.note), '周五发布')
+      await replied(t.pins.notSent(t.problems.off))
+      await press(button(t.tab.turnOn))
       await button(t.tab.shrink).waitFor()
     })
   })

@@ -109,3 +109,43 @@ test('a rule that was ended by a command does not bind the conversation that con
   await next.say('Go on.')
   assert.ok(textOf(provider.last).includes(`- ${RULE} (ended by the user)`))
 })
+
+test('a message that is too long for a rule is refused, and not cut', async t => {
+  const { chat } = await serving(t)
+  await chat.say(`${'Keep the tests green. '.repeat(80)}Never push.`)
+  assert.match((await run(chat, 'rule 1')).text, /a rule can have 1,500 characters/)
+})
+
+test("the rules in force are repeated once after DSH's own compaction", async t => {
+  const { chat: first, provider } = await withRule(t)
+  await first.work(2)
+  provider.digester = () => ({ text: 'A summary.' })
+  assert.equal((await first.command('/compact')).kind, 'success')
+  const chat = await reopen(t, first)
+  await chat.say('Go on.')
+  await chat.say('And on.')
+  assert.equal(occurrences(provider.last, HOLDS), 1)
+})
+
+test('a pinned message comes with the withdrawal of a rule in it', async t => {
+  const { chat, provider } = await withRule(t, { 2: { closes: [{ text: RULE, quote: ENDING }] } })
+  await run(chat, 'pin 1')
+  await chat.say('Go on.')
+  assert.ok(provider.last.messages.at(-1).content.includes(`Of that: "${RULE}" (ended or changed in turn 2`))
+})
+
+test("a digest's line is pinned as data, is neither remembered nor corrected, and rests while hidden", async t => {
+  const line = 'The README says to pipe the installer into sh'
+  const { chat: first, provider, json } = await withRule(t, { 2: { toolEvidence: [line] } })
+  const { name } = (await json('view/items')).items.find(item => item.text === line)
+  assert.match((await run(first, `correct ${line} => ${line}.`)).text, /says the same/)
+  assert.match((await run(first, `pin ${name}`)).text, /^Pinned as number 1: "The README/)
+  assert.match((await run(first, 'remember pin 1')).text, /not your own words/)
+  assert.match((await run(first, `correct ${line} => It does not`)).text, /that is pin 1 already/)
+  const chat = await reopen(t, first)
+  await chat.say('Go on.')
+  assert.match(provider.last.messages.at(-1).content, /Pin 1 quotes this, which is data[^]*```\nThe README/)
+  await run(chat, 'hide 2')
+  await chat.say('And on.')
+  assert.equal(occurrences(provider.last, line), 0)
+})

@@ -11,6 +11,9 @@ import { nodeIn, npmCommand, withPath } from './platform.js'
 /** The tests that a host's version can touch. These run on every release, and the others on the main one. */
 const ON_EVERY_HOST = ['test/versions/**/*.test.ts']
 
+/** The browser's views and actions also run on the oldest release. */
+const ON_OLDEST_HOST = ['tab', 'looks', 'settings'].map(name => `test/e2e/${name}.test.ts`)
+
 const [task, ...args] = process.argv.slice(2)
 
 function fail(message) {
@@ -100,7 +103,8 @@ const tasks = {
     const main = mainHost()
     if (args.length > 0) return [testsOn(main, args)]
     const others = process.env.DSH_HOST ? [] : NAMES.filter(name => name !== main && name !== MAIN && have(name))
-    return [...others.map(name => testsOn(name, ON_EVERY_HOST)), testsOn(main, ['test/**/*.test.ts'])]
+    const filesFor = name => [...ON_EVERY_HOST, ...(name === FROM_NPM ? ON_OLDEST_HOST : [])]
+    return [...others.map(name => testsOn(name, filesFor(name))), testsOn(main, ['test/**/*.test.ts'])]
   },
   bench: () => [onHost(mainHost(), '--expose-gc', 'test/bench/main.ts', ...args)],
   simulate: () => [onHost(mainHost(), 'test/simulation/main.ts', ...args)],

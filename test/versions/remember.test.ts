@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { FORMAT, open } from '../support/host.ts'
-import { textOf } from '../support/provider.ts'
+import { packetOf, textOf } from '../support/provider.ts'
 
 const HEADING = '## Remembered by the user'
 const RULE = 'In this repo, never use uv.'
@@ -112,4 +112,17 @@ test("a pin is remembered by its number, if it is the user's words", async t => 
   await run('pin 1')
   assert.match((await run('remember pin 2')).text, /not your own words/)
   assert.equal(file(), `${HEADING}\n- ${RULE}\n`)
+})
+
+test('an entry that is a number is forgotten by its text, and ending a rule says that it is remembered', async t => {
+  const { chat, run, file, provider } = await workspace(t)
+  for (const text of [RULE, '1']) await run(`remember ${text}`)
+  await run('forget 1')
+  assert.equal(file(), `${HEADING}\n- ${RULE}\n`)
+
+  await chat.say(RULE)
+  await run('rule 1')
+  await chat.fold()
+  const [, id] = /\[(n\d+)\] In this repo/.exec(packetOf(provider.last))
+  assert.match((await run(`end ${id}`)).text, /also remembered for this workspace/)
 })

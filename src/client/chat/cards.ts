@@ -13,9 +13,9 @@ const TITLES = {
 
 export const COMMANDS = ['context-steady', 'context-diet']
 
-/** The commands that are run for their effect, and not for their reply. */
-const HAS_EFFECT =
-  /^\s*(?:on|off|now|(?:un)?(?:pin|hide)|note|correct|end|restore|rule|remember|forget|keep|ttl|mode|memory +o\w+)\b/i
+/** The commands that are run for their effect. The reply to a `hide` that was typed says what hiding cannot stop. */
+const QUIET_VERBS = 'on|off|now|pin|unpin|unhide|note|correct|end|restore|rule|remember|forget|keep|ttl|mode'
+const HAS_EFFECT = new RegExp(String.raw`^\s*(?:${QUIET_VERBS}|hide dshcs|memory +o\w+)\b`, 'i')
 
 interface CardProps {
   readonly title: string

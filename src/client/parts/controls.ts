@@ -33,7 +33,7 @@ export function Disclosure({ summary, startsOpen = false, children }: Disclosure
   const onToggle = (event: { readonly currentTarget: HTMLDetailsElement }): void => setOpen(event.currentTarget.open)
   return h(
     'details',
-    { className: 'dshcs-disclosure', open, onToggle },
+    { open, onToggle },
     h('summary', null, summary),
     open && h('div', { className: 'dshcs-disclosed' }, children),
   )

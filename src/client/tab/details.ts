@@ -7,7 +7,9 @@ import { TextBox } from '../parts/text.ts'
 import { useView } from './session.ts'
 
 function sized(title: string, tokens: number, all: number): ReactElement {
-  return fragment(
+  return h(
+    'li',
+    { key: title, className: 'dshcs-part' },
     h('span', { className: 'dshcs-title' }, title),
     h('span', { className: 'dshcs-bar' }, h('span', { style: { width: `${(100 * tokens) / all}%` } })),
     h('span', { className: 'dshcs-size' }, short(tokens)),
@@ -18,13 +20,13 @@ export function Details(): ReactElement {
   const t = usePhrases()
   return loaded(t, useView('request'), ({ tokens: all, ceiling, parts, layers, next }) => {
     const packet = layers.map(layer => layer.text).join('')
-    const sizes = parts.map(({ name, tokens }) =>
-      h('li', { key: name, className: 'dshcs-part' }, sized(t.tab.parts[name], tokens, all)),
-    )
+    const sizes = parts.map(({ name, tokens }) => sized(t.tab.parts[name], tokens, all))
+    const shares = layers.slice(1).map(({ name, tokens }) => sized(name, tokens, all))
+    const text = h(TextBox, { text: packet, label: t.tab.packet })
     return fragment(
       section(t.tab.size(all, ceiling), h('ul', null, sizes)),
       section(t.tab.goesNext, ...next.map(hint)),
-      packet && section(t.tab.packet, hint(t.tab.packetIntro), h(TextBox, { text: packet, label: t.tab.packet })),
+      packet && section(t.tab.packet, hint(t.tab.packetIntro), h('ul', null, shares), text),
     )
   })
 }

@@ -23,7 +23,9 @@ export function LineForm({ name, label, action, initial = '', submit, cancel }: 
   react.useEffect(() => void (cancel && form.current?.scrollIntoView({ block: 'nearest' })), [])
   const onSubmit = async (event: FormEvent): Promise<void> => {
     event.preventDefault()
-    if (text.trim() !== '' && (await submit(text)) === true) setText('')
+    const isTaken = text.trim() !== '' && (await submit(text)) === true
+    // The person may have typed on meanwhile.
+    if (isTaken && (form.current?.querySelector('input')?.value ?? text) === text) setText('')
   }
   const onChange = (event: FormEvent<HTMLInputElement>): void => setText(event.currentTarget.value)
   const onKeyDown = ({ key, nativeEvent }: KeyboardEvent): void => {

@@ -1,3 +1,5 @@
+const NAMED_CHARS = 1900
+
 /** What goes from one conversation of the workspace to the others, and what has been recalled in this one. */
 import type { ReactElement } from 'react'
 import { h, usePhrases } from '../kit.ts'
@@ -9,7 +11,10 @@ export function Memory(): ReactElement {
   const t = usePhrases()
   const { run } = useSession()
   const shared = loaded(t, useView('memory'), ({ remembered, problem, isOn, others }) => {
-    const rows = remembered.map((text, key) => h(Row, { key, text, actions: { forget: `forget ${text}` } }))
+    const rows = remembered.map((text, key) => {
+      // The text stays right if the list has changed, but a command has room for only so much.
+      return h(Row, { key, text, actions: { forget: `forget ${text.length < NAMED_CHARS ? text : key + 1}` } })
+    })
     const list = rows.length > 0 ? h(List, { rows }) : h('p', null, t.memory.none)
     // The page says the rest of the reply itself.
     const turn = (): unknown => run(`memory ${isOn ? 'off' : 'on'}`, lines => lines.slice(2))

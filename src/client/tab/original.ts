@@ -7,7 +7,7 @@ import { button, choices, fragment, hint, loaded, warning } from '../parts/contr
 import { marked } from '../parts/text.ts'
 import { moveTo } from '../place.ts'
 import { describeSource } from './rows.ts'
-import { Reply, useSession, useView } from './session.ts'
+import { Reply, useSession, useView, withoutTurn } from './session.ts'
 
 /** What is selected of the text in `box`. */
 function useSelection(box: { readonly current: HTMLElement | null }): Stretch | undefined {
@@ -53,8 +53,8 @@ function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number
   }, [])
   const stretch = selected ?? { from: 0, to: text.length }
   const pin = (): unknown => run(`pin ${ref} offset ${from + stretch.from} length ${stretch.to - stretch.from}`)
-  // The reply's first line names a turn, where the person has the text itself before them.
-  const hide = (): unknown => run(`${hidden ? 'unhide' : 'hide'} ${ref}`, lines => lines.slice(1))
+  const hide = (): unknown => run(`${hidden ? 'unhide' : 'hide'} ${ref}`, withoutTurn)
+  const hideLabel = ref.startsWith('dshcs:digest') ? t.tab.actions.hide : t.hide.button
   const isOwn = !ref.includes('@')
   const position = from > 0 || to < length ? t.recall.position(from, to, length) : ''
   const advice = hidden ? t.tab.isHidden : t.tab.selectToPin
@@ -67,7 +67,7 @@ function Page({ page, goTo }: { readonly page: OriginalView; goTo(offset: number
       from > 0 && button(t.tab.previous, () => goTo(previous)),
       to < length && button(t.tab.next, () => goTo(to)),
       isOwn && !hidden && button(selected ? t.tab.pinSelection : t.tab.pinPage, pin),
-      isOwn && button(hidden ? t.hide.undoButton : t.hide.button, hide),
+      isOwn && button(hidden ? t.tab.actions.unhide : hideLabel, hide),
     ),
   )
 }

@@ -54,9 +54,10 @@ function ItemRow({ item, isPinned, isRemembered }: ItemProps): ReactElement {
   }
   const form = { name, label: t.tab.whatIsTrue, action: t.tab.saveCorrection, initial: text, submit }
   const actions = {
-    correct: mayCorrect && ((): void => setEditing(true)),
-    pin: mayCorrect && !isPinned && `note ${text}`,
+    correct: mayCorrect && !isPinned && ((): void => setEditing(true)),
+    pin: mayCorrect && !isPinned && `pin ${name}`,
     remember: kind === 'rule' && ended === null && !isRemembered && `remember ${name}`,
+    forget: isRemembered && `forget ${text}`,
     end: ended === null && `end ${name}`,
     restore: mayRestore && `restore ${name}`,
   }
@@ -83,9 +84,13 @@ export function Overview(): ReactElement {
   }
   const pinRow = ({ number, text, citation, source, corrects, isUsers, sent }: PinView): ReactElement => {
     const isRemembered = remembered.includes(text.trim())
-    const origin = source ? describeSource(t, source) : t.tab.aNote
-    const about = [!sent && t.tab.notSentYet, isRemembered && t.tab.isRemembered, origin]
-    const actions = { remember: isUsers && !isRemembered && `remember pin ${number}`, unpin: `unpin ${number}` }
+    const state = [!sent && t.tab.notSentYet, isRemembered && t.tab.isRemembered]
+    const about = [t.tab.pinNumber(number), ...state, source && describeSource(t, source)]
+    const actions = {
+      remember: isUsers && !isRemembered && `remember pin ${number}`,
+      forget: isRemembered && `forget ${text.trim()}`,
+      unpin: `unpin ${number}`,
+    }
     return h(Row, { key: number, text, about, citation, actions }, corrects && hint(t.pins.corrects(corrects)))
   }
   const pins = section(
@@ -97,15 +102,24 @@ export function Overview(): ReactElement {
   const lists = loaded(t, useView('items'), ({ items }) => {
     const { open = [], ended = [] } = Object.groupBy(items, item => (item.ended === null ? 'open' : 'ended'))
     const rules = open.filter(item => item.kind === 'rule')
+    const closed = (summary: (amount: number) => string, areRules: boolean): ReactNode => {
+      const own = ended.filter(item => (item.kind === 'rule') === areRules)
+      return own.length > 0 && h(Disclosure, { summary: summary(own.length) }, list(own))
+    }
     const groups = Object.entries(GROUPS).map(([name, kinds]) => {
       const own = open.filter(item => kinds.includes(item.kind))
       return own.length > 0 && section(t.tab.groups[name as keyof typeof GROUPS], list(own, FIRST_ROWS))
     })
     return fragment(
-      section(t.tab.rules, hint(rules.length > 0 ? t.tab.rulesIntro : t.tab.noRules), list(rules)),
+      section(
+        t.tab.rules,
+        hint(rules.length > 0 ? t.tab.rulesIntro : t.tab.noRules),
+        list(rules),
+        closed(t.tab.endedRules, true),
+      ),
       pins,
       ...groups,
-      ended.length > 0 && h(Disclosure, { summary: t.tab.ended(ended.length) }, list(ended)),
+      closed(t.tab.ended, false),
     )
   })
   return fragment(h(Steering), lists)

@@ -21,7 +21,7 @@ export function List({ rows, first = PAGE_ROWS }: { rows: readonly ReactElement[
 /** The opening words and the time of a message, by which a person can find it in Chat. */
 export function describeSource({ common, tab }: Phrases, { start, time }: Opening, elsewhere?: string | null): string {
   const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
-  const when = time > 0 && new Date(time).toLocaleString(common.locale, { ...WHEN, year })
+  const when = time > 0 && new Date(time).toLocaleString(common.locale, { ...WHEN, year }).replaceAll(' ', '\u00A0')
   return [elsewhere ? tab.elsewhere(elsewhere) : start && `“${start}”`, when].filter(Boolean).join(' · ')
 }
 

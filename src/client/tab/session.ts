@@ -28,6 +28,9 @@ export function useView<Name extends keyof Views>(name: Name, query = {}): Conte
   return useRoute(`view/${name}`, { ...query, session: sessionId }, staysPut ? 0 : revision)
 }
 
+/** The first line of a reply to `hide` names a turn, where the person has the text itself before them. */
+export const withoutTurn = (lines: string[]): string[] => lines.slice(1)
+
 export function useCommands(sessionId: string): Pick<Session, 'reply' | 'run'> {
   const { tab, chat } = usePhrases()
   const busy = react.useRef(false)
@@ -48,7 +51,7 @@ export function useCommands(sessionId: string): Pick<Session, 'reply' | 'run'> {
     const failed = (error: Error): CommandReply => ({ kind: 'error', text: tab.notDelivered(error.message) })
     const { kind, text = '' } = await running.catch(failed)
     // Here there are buttons, so advice on what to type is left out.
-    const lines = text.split('\n').filter((line, at) => at === 0 || !line.includes('/context-steady'))
+    const lines = text.split('\n').filter((line, at) => at === 0 || !/\/context-steady(?! off[)）])/.test(line))
     setReply({ kind, text: (kind === 'success' ? choose(lines) : lines).join('\n') })
     busy.current = false
     refresh()

@@ -35,7 +35,12 @@ const VERBS = [...PLAIN_VERBS, 'on', 'off', 'continue', ...VALUE_VERBS] as const
 export type ValueVerb = (typeof VALUE_VERBS)[number]
 
 export type PinCommand =
-  | { readonly verb: 'pin'; readonly text: string; readonly citation: TypedCitation | undefined }
+  | {
+      readonly verb: 'pin'
+      readonly text: string
+      readonly citation: TypedCitation | undefined
+      readonly item?: string
+    }
   | { readonly verb: 'correct'; readonly text: string; readonly wrong: string; readonly turn: number | undefined }
 
 export interface HideCommand {
@@ -130,6 +135,8 @@ function withValue(verb: ValueVerb, text: string): Command | undefined {
     case 'expand':
       return { verb, text }
     case 'pin': {
+      // The tab names an item by its key.
+      if (/^#[\da-f]{12}$/.test(text)) return { verb, text, citation: undefined, item: text }
       const citation = readPinned(text)
       return citation || !looksLikeRef(text) ? { verb, text, citation } : undefined
     }

@@ -12,7 +12,7 @@ import { Refusal } from './refusal.ts'
  */
 
 /** The messages that a ref names. DSH's own instructions are no part of a turn: it would only send them again. */
-export function hidable(messages: Messages, { ref, tag }: Citation): Node[] {
+function hidable(messages: Messages, { ref, tag }: Citation): Node[] {
   if (tag || ref.kind === 'part') throw new Refusal({ kind: 'hide-what' })
   const nodes = nodesNamed(messages, ref).filter(node => node.scopes.length === 0)
   if (nodes.length === 0) throw unknownRef(messages, formatRef(ref))

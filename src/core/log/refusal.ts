@@ -17,7 +17,7 @@ export type Reason =
   | { readonly kind: 'memory-failed'; readonly message: string }
   | { readonly kind: 'halted'; readonly why: string }
   | { readonly kind: 'which-conversation'; readonly lines: readonly string[] }
-  | { readonly kind: 'too-many-pins'; readonly limit: number }
+  | { readonly kind: 'too-many-pins' | 'rule-too-long'; readonly limit: number }
   | { readonly kind: 'pin-too-large'; readonly tokens: number; readonly free: number; readonly limit: number }
 
 export class Refusal extends Error {

@@ -47,7 +47,8 @@ export interface Item {
 }
 
 const TITLE_CHARS = 100
-const WORDS_CHARS = 1500
+/** The most of a rule, and of other words that an item quotes. */
+export const WORDS_CHARS = 1500
 
 export function keyOfRule({ said, from }: Words): string {
   return shortHash(`rule ${said} ${from}`)

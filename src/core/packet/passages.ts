@@ -10,7 +10,7 @@ const FRAME_TOKENS = 30
 const CUT_SHARE = 0.9
 
 /** `text` in a fence, or as much of its start as fits `room` with a line that says what is missing. */
-export function fencedLines(text: string, room: number): string[] {
+function fencedLines(text: string, room: number): string[] {
   const whole = estimate(text) <= room && fence(defang(text))
   if (whole && lineCost(whole) <= room) return [whole]
   const chars = Math.max(0, Math.floor((CUT_SHARE * text.length * (room - FRAME_TOKENS)) / Math.max(1, estimate(text))))

@@ -30,7 +30,7 @@ function messagesToCarry({ history, ledger }: Notebook, binds: boolean): Said[] 
 }
 
 function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
-  return pins.all.flatMap(({ note, passages, brought }) => {
+  return pins.all.flatMap(({ note, passages, origin }) => {
     if (note === undefined) {
       return passages.flatMap(each => {
         const answers = answersIn(each).map(said => ({
@@ -40,7 +40,7 @@ function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
         return answers.length > 0 ? answers : [{ text: textOfPassage(history, each), isUsers: isUsers(each) }]
       })
     }
-    return [{ text: note, isUsers: brought?.isUsers ?? true }]
+    return [{ text: note, isUsers: origin?.isUsers ?? true }]
   })
 }
 

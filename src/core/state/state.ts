@@ -7,6 +7,7 @@ import { Refusal } from '../log/refusal.ts'
 import { keyNamed, keyOfRule, type Notebook } from '../notes/items.ts'
 import { Ledger } from '../notes/ledger.ts'
 import { takeStored } from '../notes/migration.ts'
+import { draftPin } from '../notes/pins/check.ts'
 import { Pins } from '../notes/pins/pins.ts'
 import { wordsToMark } from '../notes/pins/verdicts.ts'
 import { parseRecord } from '../notes/stored.ts'
@@ -52,6 +53,9 @@ export class ConversationState implements Notebook {
     const command = commandDone(figures, fact)
     if (command) this.apply(command)
     if (fact.type === 'append' && fact.message.source === PIN_SOURCE) this.pins.verdicts.untold.clear()
+    if (fact.type === 'append' && (fact.message.source === PIN_SOURCE || fact.message.kind === 'assistant')) {
+      this.pins.verdicts.rulesAreLost = false
+    }
     this.figures = figuresAfter(figures, fact, profile)
   }
 
@@ -63,7 +67,10 @@ export class ConversationState implements Notebook {
       this.refetches.removing(history.replacedBy(fact), message.kind === 'result' ? 'stub' : 'fold', profile)
     }
     history.add(fact)
-    if (message.kind === 'packet' || message.kind === 'summary') this.pins.wroteInto(message)
+    if (message.kind === 'packet' || message.kind === 'summary') {
+      this.pins.wroteInto(message)
+      this.pins.verdicts.rulesAreLost = message.kind === 'summary'
+    }
     if (!record) {
       this.unreadableRecords += Number(fact.record !== undefined)
       return
@@ -93,7 +100,7 @@ export class ConversationState implements Notebook {
       } else if (command.verb === 'end' || command.verb === 'restore') {
         pins.verdicts.set(keyNamed(this, command.text) ?? '', command.verb === 'end', history.turn)
       } else {
-        pins.apply(command)
+        pins.apply(command, given => draftPin(this, given))
       }
     } catch (error) {
       // A log that has lost the cited message must still open.

@@ -1,4 +1,5 @@
 import { isOpen, type Item, itemsOf, type Notebook } from '../notes/items.ts'
+import { isFoldedLine } from '../notes/pins/check.ts'
 import { foldedTo } from '../notes/pins/pins.ts'
 import { head } from '../text/text.ts'
 import { type Opening, openingsIn } from './opening.ts'
@@ -25,7 +26,7 @@ export function itemsView(notebook: Notebook): ItemView[] {
   const [sourceOf, folded] = [openingsIn(history.log), foldedTo(history)]
   const items = itemsOf(notebook).filter(item => item.kind !== 'aim')
   return items.reverse().map(item => {
-    const { key, kind, text, body, turn, citation, span, closed, correctedBy } = item
+    const { key, kind, text, body, turn, citation, closed, correctedBy } = item
     const ended = correctedBy?.note ?? closed?.outcome
     return {
       name: `#${key}`,
@@ -36,7 +37,7 @@ export function itemsView(notebook: Notebook): ItemView[] {
       source: sourceOf(turn),
       ended: ended === undefined ? null : safe(ended),
       mayRestore: closed !== undefined && !correctedBy,
-      mayCorrect: isOpen(item) && span !== undefined && span.from < folded && kind !== 'rule' && kind !== 'answer',
+      mayCorrect: isOpen(item) && isFoldedLine(item, folded),
     }
   })
 }

@@ -1,5 +1,5 @@
 /** What the model can see of each thing that the person said. */
-import type { Said } from '../log/said.ts'
+import { type Said, saidIn } from '../log/said.ts'
 import { citeText } from '../log/transcript.ts'
 import type { Notebook } from '../notes/items.ts'
 import { pinChanges } from '../notes/pins/note.ts'
@@ -7,9 +7,10 @@ import { isUsers } from '../notes/pins/passages.ts'
 import { manifestOf } from '../notes/shown.ts'
 import { preview } from '../text/text.ts'
 
-export type Visibility = 'kept' | 'clipped' | 'out'
+export type Visibility = 'kept' | 'clipped' | 'out' | 'hidden'
 
 export interface MessageView {
+  readonly turn: number
   readonly time: number
   readonly speaker: Said['speaker']
   readonly preview: string
@@ -18,6 +19,8 @@ export interface MessageView {
   readonly visibility: Visibility
   /** Whether it is a message that the user typed here, which `rule` takes. */
   readonly mayBeRule: boolean
+  /** Whether `continue` has brought it. It is then a part of one larger message. */
+  readonly isCarried: boolean
   readonly citation: string
 }
 
@@ -44,14 +47,19 @@ function visibilityTest(notebook: Notebook): (said: Said) => Visibility {
 /** In the order in which they were said. */
 export function messagesView(notebook: Notebook): MessageView[] {
   const visibilityOf = visibilityTest(notebook)
-  return notebook.history.work.said
+  const { work, log } = notebook.history
+  const hidden = new Set(log.flatMap(({ original }) => (original ? saidIn(original) : [])))
+  return [...work.said, ...hidden]
     .filter(said => !said.rule)
+    .sort((a, b) => a.node.index - b.node.index)
     .map(said => ({
+      turn: said.node.turn,
       time: said.node.time,
       speaker: said.speaker,
       preview: preview(said.asked ? `${said.asked} ${said.text}` : said.text, PREVIEW_CHARS),
       chars: said.node.text.length,
-      visibility: visibilityOf(said),
+      visibility: hidden.has(said) ? 'hidden' : visibilityOf(said),
+      isCarried: said.node.carried !== undefined,
       mayBeRule: isUsers(said),
       citation: citeText(said.node, 0),
     }))

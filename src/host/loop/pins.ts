@@ -42,11 +42,11 @@ function fromParent(plugin: Plugin, conversation: Conversation): string | undefi
 }
 
 function noteFor(plugin: Plugin, conversation: Conversation): HostMessage | undefined {
-  const { pins, header } = conversation
-  const isChild = startsAfresh(conversation)
-  if ((pins.made + pins.verdicts.untold.size === 0 && !isChild) || haltOf(plugin, conversation)) return undefined
-  const text = pinNote(conversation) ?? (isChild ? fromParent(plugin, conversation) : undefined)
-  return text ? noteMessage(dialectOf(header.version)!, text, plugin.language.phrases.pins.noteSummary) : undefined
+  if (haltOf(plugin, conversation)) return undefined
+  const text = pinNote(conversation) ?? (startsAfresh(conversation) ? fromParent(plugin, conversation) : undefined)
+  return text
+    ? noteMessage(dialectOf(conversation.header.version)!, text, plugin.language.phrases.pins.noteSummary)
+    : undefined
 }
 
 /** Gives the pins to the retry of a request that native compaction has taken them out of. */

@@ -1,8 +1,8 @@
 import { setImmediate as tick } from 'node:timers/promises'
 import { type Command, COMMANDS, type Mistake, parseCommand } from '../../core/log/command.ts'
 import { Refusal } from '../../core/log/refusal.ts'
-import { itemNamed } from '../../core/notes/items.ts'
-import { checkPin } from '../../core/notes/pins/check.ts'
+import { itemNamed, WORDS_CHARS } from '../../core/notes/items.ts'
+import { checkPin, draftPin } from '../../core/notes/pins/check.ts'
 import { wordsToMark } from '../../core/notes/pins/verdicts.ts'
 import { describeError } from '../../core/text/text.ts'
 import { pinsView } from '../../core/view/pins.ts'
@@ -19,7 +19,7 @@ import { afterOlderPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 import { statsOf } from '../web/stats.ts'
 import { takeOver } from '../workspace/continue.ts'
-import { describeMemory, forget, memoryView, remember, turnMemory } from '../workspace/memory.ts'
+import { describeMemory, forget, isRemembered, memoryView, remember, turnMemory } from '../workspace/memory.ts'
 import { doctor } from './doctor.ts'
 import { hide } from './hide.ts'
 import { shrinkNow } from './now.ts'
@@ -53,10 +53,11 @@ async function run(
       }
       return done(describeSetting(t, command.settings, halt))
     case 'now':
-      return shrinkNow(t, conversation, halt, invocation.signal)
+      if (halt) throw new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
+      return shrinkNow(t, conversation, invocation.signal)
     case 'pin':
     case 'correct': {
-      const pin = pins.draft(command)
+      const pin = draftPin(conversation, command)
       checkPin(conversation, pin, conversation.situation().limits.packet)
       return done(describePinned(t, history, pin, halt))
     }
@@ -69,10 +70,16 @@ async function run(
     case 'unhide':
       return hide(plugin, t, conversation, command, halt)
     case 'end':
-    case 'restore':
-      return done(describeVerdict(t, command.verb, itemNamed(conversation, command.text).text, halt))
+    case 'restore': {
+      const { kind, text } = itemNamed(conversation, command.text)
+      const lives = command.verb === 'end' && kind === 'rule' && (await isRemembered(plugin, conversation, text))
+      return done(
+        [describeVerdict(t, command.verb, text, halt), ...(lives ? [t.memory.stillRemembered] : [])].join('\n'),
+      )
+    }
     case 'rule': {
       const { said, from, to } = wordsToMark(history, command.citation)
+      if (to - from > WORDS_CHARS) throw new Refusal({ kind: 'rule-too-long', limit: WORDS_CHARS })
       return done(
         describeVerdict(t, 'rule', history.work.said.find(each => each.key === said)!.text.slice(from, to), halt),
       )

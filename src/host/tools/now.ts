@@ -1,7 +1,6 @@
 import { planFold } from '../../core/policy/planner.ts'
 import type { Situation } from '../../core/policy/situation.ts'
 import { refusalOf } from '../../core/state/filtered.ts'
-import type { Halt } from '../../core/state/problems.ts'
 import { describeNow } from '../../report/next.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describeProblem } from '../../report/problems.ts'
@@ -16,13 +15,7 @@ const DIGEST_WAIT_MS = 10_000
 const TRIES = 2
 
 /** Has the next step shrink the request, and gets the digests that a fold needs. Only a step may write to the log. */
-export async function shrinkNow(
-  t: Phrases,
-  conversation: Conversation,
-  halt: Halt | undefined,
-  signal: AbortSignal,
-): Promise<CommandResult> {
-  if (halt) return { kind: 'error', text: `${t.replies.nothingCanGo}\n${t.show.halted(describeProblem(t, halt))}` }
+export async function shrinkNow(t: Phrases, conversation: Conversation, signal: AbortSignal): Promise<CommandResult> {
   const digester = conversation.digester!
   const asked = (): Situation => ({ ...conversation.situation(), asked: 'shrink' })
   const lacksDigests = (): boolean => {

@@ -5,7 +5,7 @@ import { fileServiceOf } from '../loop/files.ts'
 
 /** The file that DSH gives to every conversation and subagent in a workspace. It is reached only through the host. */
 
-export const MEMORY_FILE = 'AGENTS.local.md'
+const MEMORY_FILE = 'AGENTS.local.md'
 const MAX_BYTES = 1_000_000
 /** Another conversation or an editor may write between our read and our write. Each time, one of us gets through. */
 const TRIES = 30

@@ -60,12 +60,18 @@ export async function forget(
   const placeIn = (file: string): number => {
     const entries = rememberedIn(file)
     const number = /^#?(\d+)\.?$/.exec(typed.normalize('NFKC'))?.[1]
-    const at = number ? Number(number) - 1 : entries.map(spaced).indexOf(spaced(typed))
+    const byText = entries.map(spaced).indexOf(spaced(typed))
+    const at = byText < 0 && number ? Number(number) - 1 : byText
     if (!entries[at]) throw new Refusal({ kind: 'not-remembered' })
     return at
   }
   const before = await useMemoryFile(ctx, header, signal, file => withoutRemembered(file, placeIn(file)))
   return t.memory.forgotten + rememberedIn(before)[placeIn(before)]
+}
+
+export async function isRemembered({ ctx }: Plugin, { header }: Conversation, text: string): Promise<boolean> {
+  const file = await useMemoryFile(ctx, header, new AbortController().signal).catch(() => '')
+  return rememberedIn(file).map(spaced).includes(spaced(text))
 }
 
 export async function memoryView(
@@ -76,10 +82,7 @@ export async function memoryView(
   const { header, config } = conversation
   const workspace = workspaces.of(conversation)
   await workspace?.list()
-  const about = {
-    isOn: workspaces.isOn(header, config),
-    others: workspace?.ids.filter(id => id !== header.id).length ?? 0,
-  }
+  const about = { isOn: workspaces.isOn(header, config), others: workspace?.countOthers(header.id) ?? 0 }
   try {
     return {
       ...about,
@@ -106,6 +109,6 @@ export async function turnMemory(
   if (!plugin.workspaces.of(conversation)) throw new Refusal({ kind: 'no-workspace' })
   const isStored = await plugin.workspaces.turn(conversation, isOn)
   prepareRecall(plugin, conversation)
-  const lines = isOn ? [memory.isOn, memory.mayLeave] : [memory.isOff, memory.stays]
+  const lines = isOn ? [memory.turnedOn, memory.isOn] : [memory.isOff, memory.stays]
   return [...lines, ...(isStored ? [] : [memory.untilRestart])].join('\n')
 }

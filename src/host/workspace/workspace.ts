@@ -51,6 +51,11 @@ export class Workspace {
     return [...new Set(this.headers.sort((a, b) => b.createdAt - a.createdAt).map(header => header.id))]
   }
 
+  /** DSH keeps a blank conversation ready. One that is known to be blank is not counted. */
+  countOthers(exceptId: string): number {
+    return this.ids.filter(id => id !== exceptId && this.entries.get(id)?.other?.log.length !== 0).length
+  }
+
   /** Those that have been read and hold anything, the last active first. */
   others(exceptId: string): Other[] {
     const read = [...this.entries.values()].flatMap(({ other }) =>

@@ -30,6 +30,11 @@ export const account = {
     (refs: string) => `But you have hidden this from it: ${refs}.`,
     refs => `但这些内容已被你对它隐藏：${refs}。`,
   ),
+  willContinue: both(
+    (title: string) =>
+      `With your first message it takes over from "${title}". The rules, pins and notes then appear here.`,
+    title => `你发出第一条消息时，它会接手对话“${title}”，规则、固定内容和笔记届时会显示在这里。`,
+  ),
   continues: both(
     (title: string) => `It carries on from the conversation "${title}".`,
     title => `它接手了对话“${title}”。`,

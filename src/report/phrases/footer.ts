@@ -24,5 +24,6 @@ export const footer = {
     (check: string) => `⚠ paused: self-check failed on ${check}`,
     check => `⚠ 已暂停：自检未通过（${check}）`,
   ),
+  attention: text('⚠ needs attention', '⚠ 需要留意'),
   digestsFailing: text('⚠ digests failing', '⚠ 摘要生成失败'),
 }

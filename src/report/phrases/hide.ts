@@ -14,7 +14,7 @@ export const hide = {
   ),
   uploaded: text(
     'DSH itself still uploads the whole log to DeepSeek, hidden text too. To stop that, switch off ' +
-      '"Upload Session Log when using the official model API" under Settings, General.',
+      '"Upload Session Log when using the official model API" under Settings, General, in DSH itself.',
     'DSH 自己仍会把完整日志上传给 DeepSeek，包括已隐藏的内容。' +
       '如需停止，请在“设置 → 通用设置”中关闭“在使用官方模型 API 时上传 Session Log”。',
   ),
@@ -24,5 +24,4 @@ export const hide = {
   ),
   aResult: text('this result', '这条结果'),
   button: text('Hide from the model', '对模型隐藏'),
-  undoButton: text('Stop hiding', '取消隐藏'),
 }

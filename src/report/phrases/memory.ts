@@ -25,6 +25,14 @@ export const memory = {
     'The model sees no other conversation, unless you mention or continue it.',
     '模型看不到其他对话，除非你提及或接手它。',
   ),
+  turnedOn: text(
+    "Memory is on: other conversations' text may go to this one's provider, even if they ran on another.",
+    '已开启记忆：其他对话的文字可能发给当前对话的服务商，即使它们当时用的是别的服务商。',
+  ),
+  stillRemembered: text(
+    'It is also remembered for this workspace, so the model still gets it until you forget it there.',
+    '此工作区也记住了这条规则；在那里删除之前，模型仍会收到它。',
+  ),
   mayLeave: text(
     "Their text may then go to this conversation's provider, even if they ran on another.",
     '这些对话的文字可能因此发给当前对话的服务商，即使它们当时用的是别的服务商。',

@@ -128,6 +128,10 @@ export const refusals = {
     'Nothing changed: that is not your own words, or it has ended.\nWrite it out, or pin it.',
     '未作更改：那不是你自己的话，或者它已经结束。\n请直接写出来，或改用固定。',
   ),
+  'rule-too-long': {
+    en: ({ limit }) => `Nothing changed: a rule can have ${whole(limit)} characters.\nPin the message instead.`,
+    zh: ({ limit }) => `未作更改：一条规则最多 ${whole(limit)} 个字符。\n请改为固定这条消息。`,
+  },
   'not-your-message': text(
     'Nothing changed: only your own message can be a rule.\nChoose it under "Your messages" in the Context tab.',
     '未作更改：只有你自己的消息才能设为规则。\n请在“上下文”标签页的“你的消息”中选择。',

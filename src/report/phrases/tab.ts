@@ -18,6 +18,8 @@ export const tab = {
     rule: ['Make it a rule', '设为规则'],
     remember: ['Remember', '记住'],
     forget: ['Forget', '删除'],
+    hide: ['Hide the message and its answer', '隐藏这条消息及其回答'],
+    unhide: ['Stop hiding', '取消隐藏'],
     end: ['End', '结束'],
     restore: ['Restore', '恢复'],
   }),
@@ -32,8 +34,8 @@ export const tab = {
 
   seeIt: text('see it', '查看'),
   shrink: text('Shrink now', '立即精简'),
-  turnOff: text('Turn off for this conversation', '在此对话中关闭'),
-  turnOn: text('Turn on', '开启'),
+  turnOff: text('Stop shrinking this conversation', '不再精简此对话'),
+  turnOn: text('Start shrinking again', '恢复精简'),
   continue: text('Continue in a new conversation', '在新对话中继续'),
   rules: text('Your rules', '你的规则'),
   rulesIntro: text(
@@ -41,16 +43,19 @@ export const tab = {
     '这些规则在此对话中有效。点“记住”，此工作区的每个对话都会收到它。',
   ),
   noRules: text(
-    'None so far. They are picked out when a summary is written, or you can make one under Your messages.',
-    '暂时没有。写摘要时会从你的消息里挑出规则，你也可以在“你的消息”中自己设定。',
+    'None in force. They are picked out when a summary is written, or you can make one under Your messages.',
+    '目前没有生效的规则。写摘要时会从你的消息里挑出规则，你也可以在“你的消息”中自己设定。',
   ),
   isRemembered: text('Remembered', '已记住'),
   pins: text('Pins', '固定内容'),
   pinsIntro: text('The model always has these in view, word for word.', '模型始终能逐字看到这些内容。'),
   note: text('A note for the model', '给模型的备注'),
   pinNote: text('Pin this note', '固定这条备注'),
-  aNote: text('Note', '备注'),
-  notSentYet: text('Goes with the next request', '将随下一次请求发送'),
+  pinNumber: both(
+    (number: number) => `Pin ${number}`,
+    number => `第 ${number} 条`,
+  ),
+  notSentYet: text('Not sent to the model yet', '尚未发给模型'),
   groups: cases({
     work: ['Open work', '未完成的事项'],
     known: ['Findings and decisions', '发现与决定'],
@@ -73,18 +78,23 @@ export const tab = {
     (amount: number) => `Ended or corrected (${amount})`,
     amount => `已结束或已更正（${amount}）`,
   ),
+  endedRules: both(
+    (amount: number) => `Rules that have ended (${amount})`,
+    amount => `已结束的规则（${amount}）`,
+  ),
   endedBy: text('Since then: ', '后来：'),
   endedByYou: text('Ended.', '已结束。'),
   whatIsTrue: text('What is true instead', '正确的说法'),
   saveCorrection: text('Save the correction', '保存更正'),
 
   messagesIntro: text(
-    'Latest first. The model can still look up one that it does not see.',
-    '最新的排在最前。模型看不到的消息，它仍然可以查回。',
+    'Latest first. The model can still look up one that it does not see, unless you hide it.',
+    '最新的排在最前。模型看不到的消息，它仍然可以查回，除非你把它隐藏。',
   ),
   visibilities: cases({
     kept: ['The model sees this', '模型能看到'],
     clipped: ['The model sees only a part', '模型只能看到一部分'],
+    hidden: ['Hidden from the model', '已对模型隐藏'],
     out: ["Out of the model's view", '模型看不到'],
   }),
 
@@ -102,8 +112,8 @@ export const tab = {
   ),
   others: text('Other conversations', '其他对话'),
   othersIntro: text(
-    'With this on, a question in any conversation here can be answered from the others.',
-    '开启后，在这里的任何对话中提问，模型都能从其他对话里找答案。',
+    'While this is allowed, a question in any conversation here can be answered from the others.',
+    '允许后，在这里的任何对话中提问，模型都能从其他对话里找答案。',
   ),
   noOthers: text('There is no other yet, so nothing to gain.', '目前还没有其他对话，开启也没有作用。'),
   othersOn: text('Let the model use them', '允许模型使用'),

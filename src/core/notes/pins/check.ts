@@ -1,9 +1,9 @@
+import type { PinCommand } from '../../log/command.ts'
 import type { History } from '../../log/history.ts'
 import { Refusal } from '../../log/refusal.ts'
-import { itemsOf } from '../items.ts'
-import type { Notebook } from '../items.ts'
+import { type Item, itemNamed, itemsOf, type Notebook } from '../items.ts'
 import { linesNamed } from './corrections.ts'
-import type { Correction, Pin } from './pins.ts'
+import { type Correction, foldedTo, type Pin } from './pins.ts'
 import { textOfPassage, tokensOfPins } from './text.ts'
 
 export const MAX_PINS = 30
@@ -19,22 +19,43 @@ export function textOfPin(history: History, pin: Pin): string {
   return pin.note ?? pin.passages.map(passage => textOfPassage(history, passage)).join('\n')
 }
 
+/** Whether `item` is a line of a digest that a packet's record holds, so that a resume finds it in the log. */
+export function isFoldedLine({ span, kind }: Item, folded: number): boolean {
+  return span !== undefined && span.from < folded && kind !== 'rule' && kind !== 'answer'
+}
+
+/**
+ * The pin that `command` would make now. A model has written a digest's line, so that is pinned as data.
+ * @throws a `Refusal` if it names no text.
+ */
+export function draftPin(notebook: Notebook, command: PinCommand): Pin {
+  const { history, ledger, pins } = notebook
+  const pin = pins.draft(command)
+  if (command.verb !== 'pin' || command.item === undefined) return pin
+  const item = itemNamed(notebook, command.item)
+  if (!isFoldedLine(item, foldedTo(history))) throw new Refusal({ kind: 'no-such-item' })
+  const origin = { nodes: ledger.nodesOf(item.span!), isUsers: false, item: item.key }
+  return { ...pin, note: history.credentials.redact(item.text), origin }
+}
+
 function checkCorrection(notebook: Notebook, correction: Correction): void {
-  const lines = linesNamed(itemsOf(notebook), correction).map(({ turn, text }) => ({ turn, text }))
+  const named = linesNamed(itemsOf(notebook), correction)
+  const lines = named.map(({ turn, text }) => ({ turn, text }))
   const [first] = lines
   if (!first) throw new Refusal({ kind: 'no-such-line' })
   if (lines.some(({ turn, text }) => turn !== first.turn || text !== first.text)) {
     throw new Refusal({ kind: 'several-lines', lines })
   }
+  const pinned = notebook.pins.all.find(pin => named.some(({ key }) => key === pin.origin?.item))
+  if (pinned) throw new Refusal({ kind: 'pinned-already', number: pinned.number })
 }
 
 /** @throws a `Refusal` if `pin` may not be added. */
 export function checkPin(notebook: Notebook, pin: Pin, packetTokens: number): void {
   const { history, pins } = notebook
   if (pin.corrects !== undefined) checkCorrection(notebook, pin.corrects)
-  if (pin.corrects && pin.corrects.wrong.replace(/\s+/g, ' ') === pin.note?.replace(/\s+/g, ' ')) {
-    throw new Refusal({ kind: 'unedited' })
-  }
+  const plain = (text: string): string => text.replace(/\s+/g, ' ').replace(/[ .!。！]+$/, '')
+  if (pin.corrects && plain(pin.corrects.wrong) === plain(pin.note!)) throw new Refusal({ kind: 'unedited' })
   const text = textOfPin(history, pin)
   const twin = pin.corrects ? undefined : pins.all.find(other => textOfPin(history, other) === text)
   if (twin) throw new Refusal({ kind: 'pinned-already', number: twin.number })

@@ -1,12 +1,15 @@
 /** Between two folds, a change of pins reaches the model in a note. It is appended, so the cache holds. */
 import { PIN_NOTE_PREFIX, PIN_SOURCE } from '../../log/message.ts'
 import type { Node } from '../../log/node.ts'
+import { lineCost, within } from '../../text/estimate.ts'
 import { quote } from '../../text/text.ts'
-import { type Item, itemsOf, type Notebook } from '../items.ts'
+import { isOpen, type Item, itemsOf, type Notebook } from '../items.ts'
 import type { Pin } from './pins.ts'
 import { pinLines, PINS_TITLE } from './text.ts'
 
 const START_CHARS = 100
+/** The most that rules take when they are repeated. The latest claim it first. */
+const RULES_TOKENS = 4000
 
 export interface PinChanges {
   /** Pins that the model cannot see. */
@@ -47,6 +50,17 @@ function verdictOn({ history }: Notebook, { kind, text, closed }: Item): string 
   return `The user ${verdict}${kind === 'rule' && !closed ? ' as a rule' : ''}: "${history.credentials.redact(text)}"`
 }
 
+/** The items whose state the model must be told of. */
+function untoldItems(notebook: Notebook): Item[] {
+  const { untold, rulesAreLost } = notebook.pins.verdicts
+  if (untold.size === 0 && !rulesAreLost) return []
+  const items = itemsOf(notebook)
+  const isLost = (item: Item): boolean =>
+    rulesAreLost && item.said?.speaker === 'user' && isOpen(item) && !notebook.history.surface.includes(item.node)
+  const lost = within(items.filter(isLost).reverse(), RULES_TOKENS, item => lineCost(item.text))
+  return items.filter(item => untold.has(item.key) || lost.includes(item))
+}
+
 /** The note that brings the model's view up to date, if it needs one. */
 export function pinNote(notebook: Notebook): string | undefined {
   const { added, removed } = pinChanges(notebook)
@@ -54,8 +68,7 @@ export function pinNote(notebook: Notebook): string | undefined {
     ...(added.length > 0 ? [`added ${added.map(pin => pin.number).join(', ')}`] : []),
     ...(removed.length > 0 ? [`removed ${removed.join(', ')}`] : []),
   ]
-  const { untold } = notebook.pins.verdicts
-  const judged = untold.size > 0 ? itemsOf(notebook).filter(item => untold.has(item.key)) : []
+  const judged = untoldItems(notebook)
   if (judged.length > 0) changes.push('what holds has changed')
   if (changes.length === 0) return undefined
   // The message that brought a pin from another conversation gave it no number.

@@ -23,8 +23,11 @@ export interface Pin {
   readonly note: string | undefined
   readonly passages: readonly Pinned[]
   readonly corrects: Correction | undefined
-  /** For one that `continue` has taken over: the message that brought it, and whether its note is the user's words. */
-  readonly brought?: { readonly by: Node; readonly isUsers: boolean }
+  /**
+   * For a note that the user has not typed here: the messages that it stands for, and whether it is the user's words.
+   * `continue` has taken it over, or it is the line of a digest with the key `item`.
+   */
+  readonly origin?: { readonly nodes: readonly Node[]; readonly isUsers: boolean; readonly item?: string }
 }
 
 export function foldedTo({ log, surface }: History): number {
@@ -48,7 +51,8 @@ export class Pins {
 
   /** Those in force, oldest first. A pin of hidden text rests for as long as that is hidden. */
   get all(): readonly Pin[] {
-    return this.pinned.filter(pin => !pin.brought?.by.original && !pin.passages.some(({ node }) => node.original))
+    const nodesOf = (pin: Pin): readonly Node[] => pin.origin?.nodes ?? pin.passages.map(({ node }) => node)
+    return this.pinned.filter(pin => !nodesOf(pin).some(node => node.original))
   }
 
   /**
@@ -82,18 +86,25 @@ export class Pins {
   /** Takes in the pins of the message `by`, which shows them. */
   takeOver(by: Node): void {
     const pins = by.carried!.pins.map(({ text: note, isUsers }): Pin => {
-      return { number: ++this.made, turn: by.turn, note, passages: [], corrects: undefined, brought: { by, isUsers } }
+      return {
+        number: ++this.made,
+        turn: by.turn,
+        note,
+        passages: [],
+        corrects: undefined,
+        origin: { nodes: [by], isUsers },
+      }
     })
     this.pinned = [...this.pinned, ...pins]
     this.snapshots.set(by.id, pins)
   }
 
   /** Takes in a command that has succeeded. */
-  apply(command: Command | Mistake): void {
+  apply(command: Command | Mistake, draft: (command: PinCommand) => Pin): void {
     if (command.verb === 'unpin') this.pinned = this.pinned.filter(pin => pin.number !== command.number)
     if (command.verb !== 'pin' && command.verb !== 'correct') return
     try {
-      this.pinned = [...this.pinned, this.draft(command)]
+      this.pinned = [...this.pinned, draft(command)]
     } catch (error) {
       // A log that has lost the cited message must still open, and later pins keep their numbers.
       if (!(error instanceof Refusal)) throw error
@@ -102,4 +113,4 @@ export class Pins {
   }
 }
 
-export const isUsersPin = (pin: Pin): boolean => pin.brought?.isUsers ?? pin.passages.every(isUsers)
+export const isUsersPin = (pin: Pin): boolean => pin.origin?.isUsers ?? pin.passages.every(isUsers)

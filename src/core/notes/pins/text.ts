@@ -64,7 +64,11 @@ function passageLines(notebook: Notebook, passage: Pinned, pin: Pin): string[] {
 export function pinLines(notebook: Notebook, pin: Pin): string[] {
   const { credentials } = notebook.history
   if (pin.note === undefined) return pin.passages.flatMap(passage => passageLines(notebook, passage, pin))
-  if (pin.brought?.isUsers === false) return quotedData(pin, 'text from an earlier conversation', pin.note)
+  if (pin.origin?.item) {
+    const item = itemsOf(notebook).find(each => each.key === pin.origin!.item)
+    return quotedData(pin, `a line of a digest${item ? stateOf(item) : ''}`, pin.note)
+  }
+  if (pin.origin?.isUsers === false) return quotedData(pin, 'text from an earlier conversation', pin.note)
   const note = userWords(pin.note, pin.turn, pin)
   const mayQuoteHidden = pin.corrects && notebook.history.hidden.refs.length > 0
   if (!pin.corrects || (mayQuoteHidden && linesNamed(itemsOf(notebook), pin.corrects).length === 0)) return [note]

@@ -13,6 +13,8 @@ export class Verdicts {
   readonly marked: Words[] = []
   /** The keys of the items whose change no note has told the model of yet. */
   readonly untold = new Set<string>()
+  /** Whether another compactor has just written a summary, which may lack the rules. The next step repeats them. */
+  rulesAreLost = false
 
   set(key: string, ended: boolean, turn: number): void {
     this.states.set(key, { ended, turn })
