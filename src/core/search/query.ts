@@ -7,6 +7,8 @@ export interface Term {
   readonly share: number
   /** Whether it may be no word at all, so that its absence says nothing. */
   readonly guessed?: boolean
+  /** Whether it is a number or a whole identifier, which has no other wording. */
+  readonly isName?: boolean
 }
 
 export interface Query {
@@ -63,9 +65,9 @@ function unspacedTerms(run: string): Term[] {
 }
 
 function spacedTerms(word: string): Term[] {
-  return termsOfWord(word).map((text, at) => {
+  return termsOfWord(word).map((text, at, all) => {
     if (at > 0) return { text, share: PART_SHARE }
-    return { text, share: ASKING.has(text) ? ASKING_SHARE : 1 }
+    return { text, share: ASKING.has(text) ? ASKING_SHARE : 1, isName: all.length > 1 || /\d/.test(text) }
   })
 }
 

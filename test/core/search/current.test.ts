@@ -39,6 +39,16 @@ test('a hit does not bring the outcome of every task that is worded alike', () =
   assert.deepEqual(hit.match(/\w+\.mjs/g), ['invoices.mjs'])
 })
 
+test('a line of the packet that lacks the number asked about does not keep its passage back', () => {
+  const rows = Array.from({ length: 40 }, (_, at) => `Booth ${at + 1} paid ${70_000 + at}`)
+  const script = new Script()
+    .turn('Has every booth paid?')
+    .call('bash', {}, rows.join('\n'))
+    .answer('Every booth has paid.')
+  script.noted({ toolEvidence: ['Every booth has paid.'] })
+  assert.match(folded(script).note('How much did booth 23 pay?'), /Booth 23 paid 70022/)
+})
+
 test('a value from a file that was changed later says so', () => {
   const script = new Script()
     .turn('Look.')

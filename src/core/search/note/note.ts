@@ -109,8 +109,11 @@ function withoutStrays({ own }: Reach, prompt: string, ranking: Ranking): Rankin
 }
 
 /** Whether `seen` answers as well as `folded`, and is no older. Beside it the other is noise, or out of date. */
-function overtakes(seen: Ranked, folded: Ranked): boolean {
+function overtakes(seen: Ranked, folded: Ranked, { terms }: Query): boolean {
   if (isOfLaterTurn(folded.passage, seen.passage) || (folded.isLead && seen.passage.item)) return false
+  // "Every booth has paid" matches well, and says nothing of booth 23.
+  if (terms.some(({ text, isName }) => isName && folded.terms.includes(text) && !seen.terms.includes(text)))
+    {return false}
   const hasSameTerms = folded.terms.length > 0 && folded.terms.every(term => seen.terms.includes(term))
   const isLaterWord = hasSameTerms && !seen.passage.item && isOfLaterTurn(seen.passage, folded.passage)
   return seen.score >= (isLaterWord ? WEAKEST_SHARE : AS_GOOD_SHARE) * folded.score
@@ -149,7 +152,7 @@ function passagesFor(reach: Reach, prompt: string): Ranked[] {
   const mayAnswer = ({ passage: { node, item } }: Ranked): boolean =>
     Boolean(item) || node.kind !== 'words' || query.about === 'words'
   const isOvertaken = (each: Ranked): boolean =>
-    ranking.finalists.some(seen => overtakes(seen, each) && mayAnswer(seen) && isSeen(seen))
+    ranking.finalists.some(seen => overtakes(seen, each, query) && mayAnswer(seen) && isSeen(seen))
   const unseen = strong.filter(each => !isSeen(each) && !isOvertaken(each))
   return isTelling(unseen) ? unseen : []
 }
