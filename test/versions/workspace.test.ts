@@ -80,7 +80,7 @@ test('the switch holds for its workspace alone, over a restart, and over the con
   await earlier(host, 5433)
   await earlier(host, 7001, { cwd: '/other' })
   await earlier(host, 7002, { origin: 'subagent', parentSession: first.id })
-  assert.match((await run(first, 'memory on')).text, /may then go to this conversation's provider, .*another\.$/)
+  assert.match((await run(first, 'memory on')).text, /^Memory is on: .*may go to this one's provider, .*another/)
   const chat = await reopen(t, first)
   assert.deepEqual((await search(chat)).match(/\b(5433|7001|7002)\b/g), ['5433'])
   assert.doesNotMatch(await search(await chat.host.chat({ meta: { cwd: '/other' } })), /5433|7001/)
