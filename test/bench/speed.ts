@@ -15,7 +15,10 @@ import { timeTab } from './tab-speed.ts'
 /** A replay puts `performance.now` on its own clock. */
 export const realMs = () => Number(process.hrtime.bigint()) / 1e6
 
+/** The generated work repeats itself, so only this line, in its first result, is sure to be out of view. */
+const SAID_ONCE = 'warning: the licence server heron is unreachable'
 const PROMPTS = [
+  'Which licence server was unreachable?',
   'What did mergeOrderCache return earlier?',
   'Why did you change src/ledger/parse-ledger.ts?',
   'Where was the worker queue flushed, and what did the tests say about the stream cursor and the bucket schema?',
@@ -84,7 +87,9 @@ async function onLog(steps, progress) {
       return served
     }
   }
-  const { host, chat } = await replay(longTranscript(steps), {
+  const records = longTranscript(steps)
+  records.find(record => record.role === 'tool').text += `\n${SAID_ONCE}`
+  const { host, chat } = await replay(records, {
     plugin: timed(samples, () => model),
     invariants: false,
     before,
@@ -113,7 +118,6 @@ async function onLog(steps, progress) {
   const withLog = await heap()
   const conversation = new Conversation({ version: FORMAT }, Config.parse({}), {})
   for (const event of events) conversation.read(event)
-  for (const span of conversation.ledger.spans) conversation.ledger.digest(span)
   const reach = () => new Reach(conversation, [])
   reach()
   const withState = await heap()
