@@ -89,11 +89,7 @@ async function onLog(steps, progress) {
   }
   const records = longTranscript(steps)
   records.find(record => record.role === 'tool').text += `\n${SAID_ONCE}`
-  const { host, chat } = await replay(records, {
-    plugin: timed(samples, () => model),
-    invariants: false,
-    before,
-  })
+  const { host, chat } = await replay(records, { plugin: timed(samples, () => model), invariants: false, before })
   const recent = samples.slice(-800)
   const folds = samples.filter(sample => sample.rewrote).map(sample => sample.ms)
 
@@ -119,6 +115,8 @@ async function onLog(steps, progress) {
   const conversation = new Conversation({ version: FORMAT }, Config.parse({}), {})
   for (const event of events) conversation.read(event)
   const reach = () => new Reach(conversation, [])
+  // As the plugin does in the background after a resume.
+  conversation.history.credentials.readOn(Infinity)
   reach()
   const withState = await heap()
   const notes = []

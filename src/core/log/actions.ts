@@ -46,8 +46,9 @@ const ERROR_LINE =
   /\b(?:error|fail(?:ed|ure)?|fatal|panic|exception|traceback|denied|not found)\b|\w(?:Error|Exception)\b|错误|失败|异常/i
 
 /** The call that a result answers, and those that were made inside it. */
-export function callsOf({ call, inner = [] }: Node): Call[] {
-  return call ? [call, ...inner.map(each => each.call)] : []
+export function callsOf({ call, inner }: Node): Call[] {
+  if (!call) return []
+  return inner ? [call, ...inner.map(each => each.call)] : [call]
 }
 
 export function asArguments(value: unknown): Arguments {

@@ -38,8 +38,9 @@ function linksIn(text: string): [url: string, title: string][] {
 }
 
 function fetchedBy(node: Node): string[] {
-  const calls = node.call && !node.isError && !fetchFailed(node.text) ? callsOf(node) : []
-  return calls.flatMap(each => (each.arguments.includes('"url"') && pick(argumentsOf(each), ['url'])) || [])
+  const calls = callsOf(node).filter(call => call.arguments.includes('"url"'))
+  if (calls.length === 0 || node.isError || fetchFailed(node.text)) return []
+  return calls.flatMap(call => pick(argumentsOf(call), ['url']) || [])
 }
 
 /** The web pages that were read or cited, and then those that a search offered: latest first, with whole URLs. */
@@ -49,7 +50,8 @@ export function sources({ gone, history: { credentials } }: Material): Offer {
   const offered = new Map<string, Source>()
   for (const node of gone) {
     const found = node.kind === 'assistant' ? cited : offered
-    const hasLinks = node.kind === 'assistant' || SEARCH_TOOL.test(node.call?.tool ?? '')
+    const mayCite = node.kind === 'assistant' || SEARCH_TOOL.test(node.call?.tool ?? '')
+    const hasLinks = mayCite && node.text.includes('://')
     for (const [url, title] of hasLinks ? linksIn(node.text) : []) found.set(url, { node, title })
     for (const url of fetchedBy(node)) fetched.set(url, { node, title: offered.get(url)?.title ?? '' })
   }

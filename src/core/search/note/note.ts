@@ -65,15 +65,14 @@ function quoted(text: string, room: number): string {
 function seenTest({ own: conversation, items }: Reach): (ranked: Ranked) => boolean {
   const inView = inViewOf(conversation.history)
   const inPacket = keysInPacket(conversation)
+  const packed = items.filter(item => inPacket.has(item.key))
   let view: string | undefined
-  return ({ passage, terms: matched }) => {
+  const isSeen = ({ passage, terms: matched }: Ranked): boolean => {
     if (passage.node.elsewhere) return isRepeated(readable(passage), (view ??= viewOf(conversation.history)))
     if (passage.item) return inPacket.has(passage.item.key)
     if (inView.has(passage.node)) return true
     const span = conversation.ledger.spanOf(passage.node)
-    const told = new Set(
-      items.filter(item => item.span === span && inPacket.has(item.key)).flatMap(item => termsOf(item.text)),
-    )
+    const told = new Set(packed.filter(item => item.span === span).flatMap(item => termsOf(item.text)))
     const terms = [...new Set(termsOf(readable(passage)))]
     // A number is what a question is most often about, and what a digest most often leaves out.
     const untold = terms.filter(term => !told.has(term))
@@ -81,8 +80,11 @@ function seenTest({ own: conversation, items }: Reach): (ranked: Ranked) => bool
     if (isRetold || !isRepeated(readable(passage), (view ??= viewOf(conversation.history)))) return isRetold
     // Files of one pattern repeat each other in all but the names that are asked about.
     const isAsked = (word: string): boolean => termsOfWord(word).some(term => matched.includes(term))
-    return wordsOf(readable(passage)).every(word => !isAsked(word) || view!.includes(word))
+    return [...new Set(wordsOf(readable(passage)))].every(word => !isAsked(word) || view!.includes(word))
   }
+  // Each passage is compared with every other.
+  const known = new Map<Ranked, boolean>()
+  return ranked => known.get(ranked) ?? known.set(ranked, isSeen(ranked)).get(ranked)!
 }
 
 /** What the user said to set another conversation to work is an order, unless the prompt asks what they said. */
@@ -112,8 +114,9 @@ function withoutStrays({ own }: Reach, prompt: string, ranking: Ranking): Rankin
 function overtakes(seen: Ranked, folded: Ranked, { terms }: Query): boolean {
   if (isOfLaterTurn(folded.passage, seen.passage) || (folded.isLead && seen.passage.item)) return false
   // "Every booth has paid" matches well, and says nothing of booth 23.
-  if (terms.some(({ text, isName }) => isName && folded.terms.includes(text) && !seen.terms.includes(text)))
-    {return false}
+  if (terms.some(({ text, isName }) => isName && folded.terms.includes(text) && !seen.terms.includes(text))) {
+    return false
+  }
   const hasSameTerms = folded.terms.length > 0 && folded.terms.every(term => seen.terms.includes(term))
   const isLaterWord = hasSameTerms && !seen.passage.item && isOfLaterTurn(seen.passage, folded.passage)
   return seen.score >= (isLaterWord ? WEAKEST_SHARE : AS_GOOD_SHARE) * folded.score
