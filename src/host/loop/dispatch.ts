@@ -149,7 +149,10 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
     const sendAsIs: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
     if (options.purpose !== undefined) {
       const cleaned = hidden.inView.size > 0 && withoutHiddenMessages(conversation, options)
-      return cleaned ? ctx.llm.stream(cleaned) : sendAsIs()
+      if (!cleaned) return sendAsIs()
+      const binds = thinking.refused || bindsThinking(options)
+      const messages = cleaned.flatMap(each => (binds && hasSignedThinking(each) ? withoutThinking(each) : [each]))
+      return ctx.llm.stream({ ...options, messages })
     }
     const { signal } = options
     // The user may have hidden something since the step began: while it waited, or before a retry.

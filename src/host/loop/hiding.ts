@@ -22,22 +22,21 @@ export function writeHiding(conversation: Conversation, target: Target): void {
 }
 
 /**
- * Only a step may write to the log, and `/compact` can come before the next one. This is such a request without the
- * hidden text, or undefined if it holds none.
+ * Only a step may write to the log, and `/compact` can come before the next one. These are such a request's messages
+ * without the hidden text, or undefined if they hold none.
  */
 export function withoutHiddenMessages(
   { history, header }: Conversation,
   options: StreamOptions,
-): StreamOptions | undefined {
+): HostMessage[] | undefined {
   const dialect = dialectOf(header.version)!
   const byId = new Map(withoutHidden(history).flatMap(each => each.nodes.map(node => [node.id, each])))
   if (!options.messages.some(message => byId.has(message.id))) return undefined
-  const messages = options.messages.flatMap((message): HostMessage[] => {
+  return options.messages.flatMap((message): HostMessage[] => {
     if (!byId.has(message.id)) return [message]
     const { nodes, text } = byId.get(message.id)!
     if (nodes[0]!.id !== message.id) return []
     if (nodes[0]!.kind !== 'result') return [userMessage(text, dialect.source)]
     return [{ ...dialect.withText(message, text), id: randomUUID() }]
   })
-  return { ...options, messages }
 }
