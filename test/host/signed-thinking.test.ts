@@ -4,8 +4,8 @@ import { bindsThinking } from '../../src/core/log/signed-thinking.ts'
 import { ScriptedAdapter } from '../support/adapter.ts'
 import { assertNothingLost, assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
-import { emit, open, reopen, since, SMALL } from '../support/host.ts'
-import { extendsRequest, MODELS, SIGNING } from '../support/provider.ts'
+import { emit, open, reopen, settle, since, SMALL } from '../support/host.ts'
+import { extendsRequest, fillerDigester, MODELS, SIGNING } from '../support/provider.ts'
 import { listen } from '../support/server.ts'
 import { prose } from '../support/text.ts'
 
@@ -135,4 +135,18 @@ test('a new tool makes thinking stale on a Claude that takes tools only in the h
   host.tool('late', () => ({ blocks: [] }))
   await chat.say('Go on.')
   assert.deepEqual([chat.failures, provider.refusals], [[], []])
+})
+
+test('a batch of several requests ends when the model changes, and sends no stale thinking', async t => {
+  const firstReply = Promise.withResolvers()
+  const config = { activationThresholdTokens: 0, digest: { everyTurns: 3, llm: { maxTokens: 400 } } }
+  const digester = async request => (await firstReply.promise, fillerDigester(request))
+  const { chat, provider } = await open(t, { route: SIGNING, config, digester })
+  await think(chat, 3)
+  await settle()
+  chat.selection.current = { provider: MODELS.flash.provider, model: MODELS.flash.model }
+  await chat.say('Go on.')
+  firstReply.resolve()
+  await settle()
+  assert.equal(provider.side.filter(request => request.model === SIGNING.model).length, 1)
 })

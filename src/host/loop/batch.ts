@@ -88,6 +88,8 @@ async function send(parts: BatchParts, requests: readonly DigestRequest[]): Prom
   const pieces = new Map<Span, Entry[]>()
   let missed: Failure | undefined
   for (const request of requests) {
+    // After a change of model it could not name its conversation, and stale signed thinking would stay in it.
+    if (request.repeatsConversation && !sameRoute(parts.route, conversation.history.route)) break
     const entries = parts.signal.aborted ? undefined : await ask(parts, request)
     // What it was stopped for may be that the user has hidden some of its text.
     if (!entries || parts.signal.aborted) break

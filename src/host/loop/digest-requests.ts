@@ -27,6 +27,7 @@ import type { Batch, Slots } from './slots.ts'
 
 export interface DigestRequest {
   readonly spans: readonly Span[]
+  readonly repeatsConversation?: true
   /** What `llm.stream` takes, and its input as we expect it to be billed, for where the provider does not say. */
   prepare(): { readonly options: object; readonly input: Omit<Usage, 'output'> }
 }
@@ -95,7 +96,7 @@ export function withPrefix(parts: DigesterParts, header: RequestHeader, habits: 
         input: { hit: size - miss, miss },
       }
     }
-    requests.push({ spans, prepare })
+    requests.push({ spans, prepare, repeatsConversation: true })
   }
   return requests
 }
