@@ -1,6 +1,6 @@
 /** An evaluation in which real models take part by reading and writing files. */
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { clock } from '../support/clock.ts'
 import { Host } from '../support/host.ts'
@@ -12,7 +12,7 @@ import { importPlugin } from './options.ts'
 import { readTranscript } from './transcript.ts'
 
 const USAGE = `Usage: node --import ./test/support/dsh/current.js test/bench/with-models.ts COMMAND FOLDER/ARM [options]
-FOLDER holds transcript.jsonl. The arm native-100k is DSH alone, and any other name is the plugin.
+FOLDER holds transcript.jsonl. The arms native and native-100k are DSH alone, and any other name is the plugin.
   replay        writes FOLDER/full/, and stops at side request N if ARM/reply-N.txt is missing, with the request in
                 ARM/request-N/. With every reply there, it writes ARM/final/, ARM/packet.txt and ARM/log.json
   notes         asks each of FOLDER/questions.json, [{ question }], alone after the log. It writes ARM/notes/, and
@@ -85,7 +85,7 @@ async function replayArm(arm, setup, { filler }) {
   if (packet) writeFileSync(join(arm, 'packet.txt'), packet)
   writeFileSync(join(arm, 'log.json'), JSON.stringify({ id: chat.id, time: last.time, packet, events: chat.events }))
   const counts = `${side.length} side requests, ${foldsIn(chat)} folds, ${last.tokens - SYSTEM_TOKENS} tokens in view`
-  console.log(`DONE ${arm}/final/{1..${parts.length}}.txt: ${counts}`)
+  console.log(`DONE ${arm}/final/{1..${parts.length}}.txt: ${counts}, $${provider.bill().toFixed(4)} as replayed`)
   await host.stop()
 }
 
@@ -156,7 +156,7 @@ try {
     invariants: false,
     persistence: false,
     ...(values.plugin && { plugin: await importPlugin(resolve(values.plugin)) }),
-    ...(/native-100k\/?$/.test(arm) && ARMS['native-100k']),
+    ...ARMS[basename(arm)],
   }
   await COMMANDS[command](resolve(arm), setup, values, json)
 } catch (error) {
