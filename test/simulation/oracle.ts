@@ -37,8 +37,11 @@ export class Oracle {
     for (const replacement of chat.replacements.filter(each => isOurs(each) && !isWithoutImages(each))) {
       const seqs = replacement.sourceEventSeqs.map(seq => sourceOf(chat, seq))
       const originals = withHiding(chat, replacement.seq).filter(({ event }) => seqs.includes(event.seq))
+      let callIsHidden = false
       for (const { event, turn, message, isCopy, withheld } of originals) {
-        if (withheld) continue
+        if (event.type === 'assistant/message') callIsHidden = withheld
+        // A result cannot stay without its call, even if it alone has been unhidden.
+        if (withheld || (callIsHidden && event.type === 'tool/result')) continue
         const [tag] = isCopy ? [] : (JSON.stringify(message.content).match(TAG) ?? [])
         const seen = this.#digested.get(turn)
         assert.ok(seen && (!tag || seen.has(tag)), `event ${event.seq} of turn ${turn} was folded without authority`)
