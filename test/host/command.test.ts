@@ -106,7 +106,7 @@ test('show says what is gone, what goes next and why not yet', async t => {
   const waiting = await diet(chat, 'show')
   for (const pattern of [
     /The model still has this whole conversation/,
-    /No fold yet: the request is [\d.]+k tokens, and folding starts at/,
+    /No fold is due: the request is [\d.]+k tokens, and folding starts at/,
     /Stubs for 2 tool results .* after a pause of more than 24 hours/,
   ]) {
     assert.match(waiting, pattern)
@@ -121,7 +121,7 @@ test('show says what is gone, what goes next and why not yet', async t => {
     folded,
     /a summary in place[^]*every message of yours word for word[^]*expand dshcs:digest:1-\d+[^]*does not pay yet/,
   )
-  assert.doesNotMatch(folded, /No fold yet|a few lines of/)
+  assert.doesNotMatch(folded, /No fold is due|a few lines of/)
   assert.match(await diet(chat), /Each request is now [\d.]+k tokens smaller/)
 })
 

@@ -20,7 +20,7 @@ export const show = {
   ),
   inactive: both(
     (size: number, start: number) =>
-      `No fold yet: the request is ${short(size)} tokens, and folding starts at ${short(start)}.`,
+      `No fold is due: the request is ${short(size)} tokens, and folding starts at ${short(start)}.`,
     (size, start) => `还不需要折叠：当前请求 ${short(size)} token，达到 ${short(start)} 才开始折叠。`,
   ),
   tooLittle: text(
