@@ -17,7 +17,7 @@ export const tab = {
     unpin: ['Unpin', '取消固定'],
     rule: ['Make it a rule', '设为规则'],
     remember: ['Remember', '记住'],
-    forget: ['Forget', '删除'],
+    forget: ['Forget', '不再记住'],
     hide: ['Hide the message and its answer', '隐藏这条消息及其回答'],
     unhide: ['Stop hiding', '取消隐藏'],
     end: ['End', '结束'],
