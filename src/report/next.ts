@@ -42,11 +42,12 @@ function nextStubs(t: Phrases, situation: Situation, lifetimeMs: number): string
 }
 
 export function describeNext(t: Phrases, situation: Situation, halt: Halt | undefined, lifetimeMs: number): string[] {
-  if (halt) return [t.show.halted(describeProblem(t, halt))]
+  const hiding = situation.history.hidden.inView.size > 0 ? [t.show.hidingNext] : []
+  if (halt) return [...hiding, t.show.halted(describeProblem(t, halt))]
   const plan = planFold(situation)
   // A fold takes the old results with it.
   const stubs = plan.action === 'fold' ? [] : nextStubs(t, situation, lifetimeMs)
-  return [nextFold(t, situation, plan), ...stubs]
+  return [...hiding, nextFold(t, situation, plan), ...stubs]
 }
 
 /** The reply to `now`, for a situation in which it has been asked. `shrinks` is false if nothing can go. */

@@ -156,3 +156,12 @@ test("show counts the results that DSH's own pruner has cut", async t => {
   while (chat.replacements.length === 0) await chat.work(1, 40_000)
   assert.match(await diet(chat, 'show'), /only a few lines of \d+ old tool result/)
 })
+
+test('show says that hidden text goes at the next step, until it has gone', async t => {
+  const { chat } = await open(t)
+  await chat.say('My address is 12 Elm Row.')
+  await diet(chat, 'hide 1')
+  assert.match(await diet(chat, 'show'), /neither see nor look up[^]*taken out before the next request/)
+  await chat.say('Go on.')
+  assert.doesNotMatch(await diet(chat, 'show'), /taken out before/)
+})

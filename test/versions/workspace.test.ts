@@ -183,3 +183,10 @@ test('a credential that a mention has brought goes no further', async t => {
   const page = await chat.expandAll(`dshcs:digest:1@${conversationTag(between.id)}`)
   assert.deepEqual([page.includes('Go on from'), page.includes(password)], [true, false])
 })
+
+test('a blank conversation is not counted among the others', async t => {
+  const { host, chat } = await open(t, { config: ON })
+  await earlier(host, 5433)
+  await run(await host.chat(), 'status')
+  assert.match((await run(chat, 'memory')).text, /has 1 other conversation\./)
+})

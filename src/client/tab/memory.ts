@@ -34,7 +34,7 @@ export function Memory(): ReactElement {
       const about = [describeSource(t, source, elsewhere), day]
       return h(Row, { key, text, about, citation }, hint(t.tab.recalledFor + describeSource(t, prompt)))
     })
-    return section(t.tab.recalled, hint(rows.length > 0 ? t.settings.recallHint : t.tab.noRecall), h(List, { rows }))
+    return section(t.tab.recalled, rows.length === 0 && hint(t.tab.noRecall), h(List, { rows }))
   })
   return fragment(shared, recalled)
 }

@@ -53,7 +53,9 @@ export class Workspace {
 
   /** DSH keeps a blank conversation ready. One that is known to be blank is not counted. */
   countOthers(exceptId: string): number {
-    return this.ids.filter(id => id !== exceptId && this.entries.get(id)?.other?.log.length !== 0).length
+    const messagesOf = (id: string): readonly unknown[] | undefined =>
+      this.ctx.get('sessions')?.get(id)?.surface.nodes ?? this.entries.get(id)?.other?.log
+    return this.ids.filter(id => id !== exceptId && messagesOf(id)?.length !== 0).length
   }
 
   /** Those that have been read and hold anything, the last active first. */

@@ -27,8 +27,8 @@ export const account = {
   ),
   nothingIsLost: text('Nothing is deleted: it can look up the exact text.', '内容都没有删除，它可以随时查回原文。'),
   hidden: both(
-    (refs: string) => `But you have hidden this from it: ${refs}.`,
-    refs => `但这些内容已被你对它隐藏：${refs}。`,
+    (refs: string) => `But it can neither see nor look up what you have hidden: ${refs}.`,
+    refs => `但你隐藏的内容，它既看不到也查不到：${refs}。`,
   ),
   willContinue: both(
     (title: string) =>

@@ -4,9 +4,10 @@ export const hide = {
   hidden: both(
     (what: string) =>
       `Hidden from the model, from the next request on: ${what}, and any digest of it.\n` +
-      'You can still read it. What other messages say about it stays in view, so hide those too if need be.',
+      'The model no longer gets it, and you can still read it. ' +
+      'What other messages say about it stays in view, so hide those too if need be.',
     what =>
-      `从下一次请求起，模型将看不到：${what}及其摘要。\n你仍然可以阅读。其他消息里提到它的内容仍然可见，如有需要请一并隐藏。`,
+      `从下一次请求起，模型将看不到：${what}及其摘要。\n模型不会再收到它，你仍然可以阅读。其他消息里提到它的内容仍然可见，如有需要请一并隐藏。`,
   ),
   howToUnhide: both(
     (ref: string) => `"/context-steady unhide ${ref}" lets the model recall it again.`,

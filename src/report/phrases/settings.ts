@@ -19,8 +19,9 @@ export const settings = {
   ),
   recall: text('Automatic recall', '自动找回'),
   recallHint: text(
-    "When you ask about something out of the model's view, the passages go to it with your message.",
-    '问到模型看不到的内容时，相关段落会随你的消息一起发给模型。',
+    "When you ask about something out of the model's view, the passages go to it with your message. " +
+      'Whether other conversations are used is set under Memory, in the Context tab.',
+    '问到模型看不到的内容时，相关段落会随你的消息一起发给模型。是否使用其他对话，在“上下文”标签页的“记忆”中设置。',
   ),
   model: text('Digest model', '摘要模型'),
   modelHint: text(

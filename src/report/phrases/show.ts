@@ -9,6 +9,10 @@ export const show = {
     (problem: string) => `Nothing goes next: ${problem}.`,
     problem => `不会再移出任何内容：${problem}。`,
   ),
+  hidingNext: text(
+    'What you have hidden is taken out before the next request, and out of the packet too.',
+    '你隐藏的内容会在下一次请求之前移除，上下文包里的也一样。',
+  ),
   foldsNext: text('Older history folds at the next step.', '较早的历史会在下一步折叠。'),
   foldsAfterDigests: text(
     'Older history folds once its digests are written. That happens beside the work, or between turns.',

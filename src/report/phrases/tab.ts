@@ -43,8 +43,8 @@ export const tab = {
     '这些规则在此对话中有效。点“记住”，此工作区的每个对话都会收到它。',
   ),
   noRules: text(
-    'None in force. They are picked out when a summary is written, or you can make one under Your messages.',
-    '目前没有生效的规则。写摘要时会从你的消息里挑出规则，你也可以在“你的消息”中自己设定。',
+    'This conversation has none of its own. Summaries pick them out, or you can make one under Your messages.',
+    '此对话没有自己的规则。写摘要时会从你的消息里挑出规则，你也可以在“你的消息”中自己设定。',
   ),
   isRemembered: text('Remembered', '已记住'),
   pins: text('Pins', '固定内容'),
