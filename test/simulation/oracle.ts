@@ -141,7 +141,9 @@ export class Oracle {
         1,
         `anchored event ${event.seq} is not in the request once`,
       )
-      if (event !== answer?.event) assert.equal(occurrences(request, text), 1, `anchored event ${event.seq} was copied`)
+      // The model's own search may find it.
+      const unasked = { messages: request.messages.filter(message => message.role !== 'tool') }
+      if (event !== answer?.event) assert.equal(occurrences(unasked, text), 1, `anchored event ${event.seq} was copied`)
     }
   }
 }
