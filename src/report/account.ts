@@ -15,7 +15,7 @@ import type { Account, Stats, Status } from './shapes.ts'
 
 function whatItHas({ account, common }: Phrases, notebook: Notebook, stats: Stats['stats']): string[] {
   const { log, surface, hidden, queued, work } = notebook.history
-  const isWhole = inViewOf(notebook.history).size === log.length
+  const isWhole = inViewOf(notebook.history).size === log.length && hidden.inView.size === 0
   const yours = isWhole ? [] : messagesView(notebook).filter(message => message.speaker === 'user')
   const {
     kept = [],

@@ -161,7 +161,7 @@ test('show says that hidden text goes at the next step, until it has gone', asyn
   const { chat } = await open(t)
   await chat.say('My address is 12 Elm Row.')
   await diet(chat, 'hide 1')
-  assert.match(await diet(chat, 'show'), /neither see nor look up[^]*taken out before the next request/)
+  assert.match(await diet(chat, 'show'), /^Of your messages[^]*neither see nor look up[^]*taken out before/)
   await chat.say('Go on.')
   assert.doesNotMatch(await diet(chat, 'show'), /taken out before/)
 })

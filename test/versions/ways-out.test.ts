@@ -171,11 +171,15 @@ for (const what of ['a result', 'a turn']) {
     await chat.work(3)
     await chat.command(`/context-steady hide ${what === 'a turn' ? 1 : pageRef(chat)}`)
     const from = provider.requests.length
-    assert.equal((await chat.command('/compact')).kind, 'success')
+    assert.equal((await chat.command('/compact')).kind, 'error')
     await chat.say('And now?')
-    const [compaction, step] = provider.requests.slice(from).map(textOf)
-    assert.match(compaction, /the user has hidden/)
-    assert.equal((compaction + step).includes(PAGE), false)
+    assert.equal((await chat.command('/compact')).kind, 'success')
+    await chat.say('And on.')
+    assert.equal(occurrences(provider.last, 'A summary.'), 1)
+    assert.equal(
+      provider.requests.slice(from).some(request => textOf(request).includes(PAGE)),
+      false,
+    )
     assert.deepEqual(chat.failures, [])
     await assertReopens(chat)
   })

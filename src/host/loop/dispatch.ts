@@ -8,8 +8,7 @@ import type { Chunk, Failure, HostMessage, Llm, Session, StreamOptions } from '.
 import { hasSignedThinking } from '../log/decode.ts'
 import type { Plugin } from '../plugin.ts'
 import { waitFor } from './deadline.ts'
-import { withoutHiddenMessages } from './hiding.ts'
-import { contained, hideFromView, rewrite } from './rewrite.ts'
+import { contained, hideFromView, mayHide, rewrite } from './rewrite.ts'
 import { modelInfoOf } from './side-request.ts'
 import { isBusy } from './slots.ts'
 
@@ -132,6 +131,17 @@ export async function gaveWayTo(
   return !signal.aborted
 }
 
+/** Only a step can take hidden text out of the history, and `/compact` may come before the next one. */
+function holdsHidden(plugin: Plugin, conversation: Conversation, { messages }: StreamOptions): boolean {
+  const ids = new Set([...conversation.history.hidden.inView].map(node => node.id))
+  return messages.some(message => ids.has(message.id)) && mayHide(plugin, conversation)
+}
+
+async function* refuseHidden(): AsyncGenerator<Chunk> {
+  const message = 'this would send text that you have hidden. Send a message first, which takes it out'
+  yield { type: 'finish', reason: { kind: 'error', failure: { code: 'CONTEXT_HIDDEN', message } } }
+}
+
 /** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
 function isStepAtCeiling(conversation: Conversation, { signal }: StreamOptions): boolean {
   if (!signal || !unsent.delete(signal)) return false
@@ -147,13 +157,7 @@ export function dispatch(plugin: Plugin, options: StreamOptions, next: Send): As
   try {
     const signed = options.messages.some(hasSignedThinking)
     const sendAsIs: Send = signed ? () => sendSigned(ctx.llm, options, thinking, next) : next
-    if (options.purpose !== undefined) {
-      const cleaned = hidden.inView.size > 0 && withoutHiddenMessages(conversation, options)
-      if (!cleaned) return sendAsIs()
-      const binds = thinking.refused || bindsThinking(options)
-      const messages = cleaned.flatMap(each => (binds && hasSignedThinking(each) ? withoutThinking(each) : [each]))
-      return ctx.llm.stream({ ...options, messages })
-    }
+    if (options.purpose !== undefined) return holdsHidden(plugin, conversation, options) ? refuseHidden() : sendAsIs()
     const { signal } = options
     // The user may have hidden something since the step began: while it waited, or before a retry.
     const sendUnlessHidden: Send = () => {

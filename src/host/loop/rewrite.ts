@@ -45,10 +45,13 @@ export function targetOf({ ctx, conversations }: Plugin, session: Session): Targ
 }
 
 /** The user's wish to hide something outranks their `off`. */
+export function mayHide(plugin: Plugin, conversation: Conversation): boolean {
+  return (haltOf(plugin, conversation)?.kind ?? 'off') === 'off'
+}
+
 export async function hideFromView(plugin: Plugin, session: Session): Promise<void> {
   const conversation = plugin.conversations.of(session)
-  const halt = haltOf(plugin, conversation)
-  if (conversation.history.hidden.inView.size === 0 || (halt && halt.kind !== 'off')) return
+  if (conversation.history.hidden.inView.size === 0 || !mayHide(plugin, conversation)) return
   await contained(conversation, () => writeHiding(conversation, targetOf(plugin, session)))
 }
 

@@ -10,8 +10,9 @@ export const hide = {
       `从下一次请求起，模型将看不到：${what}及其摘要。\n模型不会再收到它，你仍然可以阅读。其他消息里提到它的内容仍然可见，如有需要请一并隐藏。`,
   ),
   howToUnhide: both(
-    (ref: string) => `"/context-steady unhide ${ref}" lets the model recall it again.`,
-    ref => `“/context-steady unhide ${ref}” 可让模型重新取回它。`,
+    (ref: string) =>
+      `"/context-steady unhide ${ref}" lets the model recall it again. /compact fails until you send a message.`,
+    ref => `“/context-steady unhide ${ref}” 可让模型重新取回它。发出下一条消息之前，/compact 会失败。`,
   ),
   uploaded: text(
     'DSH itself still uploads the whole log to DeepSeek, hidden text too. To stop that, switch off ' +
