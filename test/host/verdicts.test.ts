@@ -124,7 +124,34 @@ test("the rules in force are repeated once after DSH's own compaction", async t 
   const chat = await reopen(t, first)
   await chat.say('Go on.')
   await chat.say('And on.')
-  assert.equal(occurrences(provider.last, HOLDS), 1)
+  const repeated = `Whatever they have said since prevails:\n- Turn 1: "${RULE}"`
+  assert.deepEqual([occurrences(provider.last, repeated), occurrences(provider.last, HOLDS)], [1, 0])
+  await run(chat, `hide ${turnOf(chat) - 1}`)
+  await chat.say('Once more.')
+  assert.equal(occurrences(provider.last, repeated), 1)
+})
+
+test("a digest's line that no packet has recorded cannot be pinned, since a resume might not find it", async t => {
+  const digester = notingDigester({ 1: { toolEvidence: ['The cache key lacks the locale'] } })
+  const { chat, provider, json } = await serving(t, { config: { ...EAGER, qualityWindowTokens: 240_000 }, digester })
+  for (const prompt of ['Look.', 'Go on.', 'And on.']) await sayAtLength(chat, prompt)
+  provider.digester = () => ({ text: 'A summary.' })
+  await chat.command('/compact')
+  const { name, mayPin } = (await json('view/items')).items.find(item => item.kind === 'finding')
+  assert.deepEqual([mayPin, (await run(chat, `pin ${name}`)).kind], [false, 'error'])
+})
+
+test('a pinned line that has been closed goes on to the next conversation with its outcome', async t => {
+  const line = 'The cache key lacks the locale'
+  const { host, chat, provider, json } = await withRule(t, { 2: { toolEvidence: [line] } })
+  await run(chat, `pin ${(await json('view/items')).items.find(item => item.text === line).name}`)
+  provider.digester = notingDigester({ [turnOf(chat) + 1]: { closes: [{ text: line, outcome: 'locale added' }] } })
+  await sayAtLength(chat, 'Fix it.')
+  await chat.fold()
+  const next = await host.chat()
+  await run(next, 'continue')
+  await next.say('Go on.')
+  assert.match(textOf(provider.last), /lacks the locale \(closed in turn \d+: locale added\)/)
 })
 
 test('a pinned message comes with the withdrawal of a rule in it', async t => {

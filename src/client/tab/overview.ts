@@ -42,7 +42,7 @@ interface ItemProps {
 }
 
 function ItemRow({ item, isPinned, isRemembered }: ItemProps): ReactElement {
-  const { name, kind, text, turn, citation, source, ended, mayCorrect, mayRestore } = item
+  const { name, kind, text, turn, citation, source, ended, mayCorrect, mayPin, mayRestore } = item
   const t = usePhrases()
   const { run } = useSession()
   const [editing, setEditing] = react.useState(false)
@@ -55,7 +55,7 @@ function ItemRow({ item, isPinned, isRemembered }: ItemProps): ReactElement {
   const form = { name, label: t.tab.whatIsTrue, action: t.tab.saveCorrection, initial: text, submit }
   const actions = {
     correct: mayCorrect && !isPinned && ((): void => setEditing(true)),
-    pin: mayCorrect && !isPinned && `pin ${name}`,
+    pin: mayPin && !isPinned && `pin ${name}`,
     remember: kind === 'rule' && ended === null && !isRemembered && `remember ${name}`,
     forget: isRemembered && `forget ${text}`,
     end: ended === null && `end ${name}`,

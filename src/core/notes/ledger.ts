@@ -21,6 +21,8 @@ export interface Span {
   withheld?: Notes | undefined
   /** Whether a packet's record holds the span as it now stands. */
   recorded: boolean
+  /** Whether any record holds its digest, which a resume then finds in the log, with no sidecar. */
+  isLogged?: boolean
 }
 
 /** A longer turn is digested in parts of about this size, so that one short digest never stands for too much. */
@@ -76,7 +78,7 @@ export class Ledger {
   }
 
   authorise(span: Span, notes: Notes): void {
-    Object.assign(span, { notes, recorded: false })
+    Object.assign(span, { notes, recorded: false, isLogged: false })
   }
 
   giveIds(items: readonly { readonly key: string }[]): void {
@@ -230,6 +232,7 @@ export class Ledger {
         restored++
       }
       if (recorded && Boolean(entry.notes) === Boolean(span.notes)) span.recorded = true
+      if (recorded && entry.notes) span.isLogged = true
     }
     return restored
   }

@@ -29,7 +29,7 @@ function messagesToCarry({ history, ledger }: Notebook, binds: boolean): Said[] 
   return [...new Set([...openingOf(all), ...others])]
 }
 
-function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
+function pinsToCarry({ history, pins }: Notebook, items: readonly Item[]): Carried['pins'] {
   return pins.all.flatMap(({ note, passages, origin }) => {
     if (note === undefined) {
       return passages.flatMap(each => {
@@ -40,7 +40,8 @@ function pinsToCarry({ history, pins }: Notebook): Carried['pins'] {
         return answers.length > 0 ? answers : [{ text: textOfPassage(history, each), isUsers: isUsers(each) }]
       })
     }
-    return [{ text: note, isUsers: origin?.isUsers ?? true }]
+    const item = origin?.item && items.find(each => each.key === origin.item)
+    return [{ text: item ? note + stateOf(item) : note, isUsers: origin?.isUsers ?? true }]
   })
 }
 
@@ -101,7 +102,7 @@ export function carry(notebook: Notebook, id: string, binds: boolean, packetToke
       text: inConversation(safe(text), conversationTag(id)),
       asked: asked && safe(asked),
     })),
-    pins: pinsToCarry(notebook).map(pin => ({ ...pin, text: safe(pin.text) })),
+    pins: pinsToCarry(notebook, items).map(pin => ({ ...pin, text: safe(pin.text) })),
     rules: rules.map(({ text, closed }) => ({ text: safe(text), endedBy: closed && safe(closed.outcome) })),
     items: fitting,
     left: Math.max(0, messages.length - words.length) + offered.length - fitting.length,

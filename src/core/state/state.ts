@@ -93,6 +93,7 @@ export class ConversationState implements Notebook {
         this.searchIndex = undefined
         // The notes that told of them may have been emptied too.
         for (const key of pins.verdicts.states.keys()) pins.verdicts.untold.add(key)
+        pins.verdicts.rulesAreLost = history.surface.some(node => node.kind === 'summary')
       } else if (command.verb === 'rule') {
         const words = wordsToMark(history, command.citation)
         if (!pins.verdicts.marked.some(each => keyOfRule(each) === keyOfRule(words))) pins.verdicts.marked.push(words)

@@ -1,5 +1,5 @@
 import { isOpen, type Item, itemsOf, type Notebook } from '../notes/items.ts'
-import { isFoldedLine } from '../notes/pins/check.ts'
+import { mayPin } from '../notes/pins/check.ts'
 import { foldedTo } from '../notes/pins/pins.ts'
 import { head } from '../text/text.ts'
 import { type Opening, openingsIn } from './opening.ts'
@@ -15,6 +15,7 @@ export interface ItemView extends Pick<Item, 'text' | 'turn' | 'citation'> {
   readonly mayRestore: boolean
   /** Whether it is a line of a digest that stands in for folded history, which `correct` takes. */
   readonly mayCorrect: boolean
+  readonly mayPin: boolean
 }
 
 const BODY_CHARS = 2000
@@ -26,7 +27,7 @@ export function itemsView(notebook: Notebook): ItemView[] {
   const [sourceOf, folded] = [openingsIn(history.log), foldedTo(history)]
   const items = itemsOf(notebook).filter(item => item.kind !== 'aim')
   return items.reverse().map(item => {
-    const { key, kind, text, body, turn, citation, closed, correctedBy } = item
+    const { key, kind, text, body, turn, citation, span, closed, correctedBy } = item
     const ended = correctedBy?.note ?? closed?.outcome
     return {
       name: `#${key}`,
@@ -37,7 +38,8 @@ export function itemsView(notebook: Notebook): ItemView[] {
       source: sourceOf(turn),
       ended: ended === undefined ? null : safe(ended),
       mayRestore: closed !== undefined && !correctedBy,
-      mayCorrect: isOpen(item) && isFoldedLine(item, folded),
+      mayCorrect: isOpen(item) && span !== undefined && span.from < folded && kind !== 'rule' && kind !== 'answer',
+      mayPin: isOpen(item) && mayPin(item),
     }
   })
 }

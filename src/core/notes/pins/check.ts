@@ -3,7 +3,7 @@ import type { History } from '../../log/history.ts'
 import { Refusal } from '../../log/refusal.ts'
 import { type Item, itemNamed, itemsOf, type Notebook } from '../items.ts'
 import { linesNamed } from './corrections.ts'
-import { type Correction, foldedTo, type Pin } from './pins.ts'
+import type { Correction, Pin } from './pins.ts'
 import { textOfPassage, tokensOfPins } from './text.ts'
 
 export const MAX_PINS = 30
@@ -19,9 +19,9 @@ export function textOfPin(history: History, pin: Pin): string {
   return pin.note ?? pin.passages.map(passage => textOfPassage(history, passage)).join('\n')
 }
 
-/** Whether `item` is a line of a digest that a packet's record holds, so that a resume finds it in the log. */
-export function isFoldedLine({ span, kind }: Item, folded: number): boolean {
-  return span !== undefined && span.from < folded && kind !== 'rule' && kind !== 'answer'
+/** Pins are read again from the log, so only a line that the log holds can be one. */
+export function mayPin({ span, kind }: Item): boolean {
+  return span?.isLogged === true && kind !== 'rule' && kind !== 'answer'
 }
 
 /**
@@ -33,7 +33,7 @@ export function draftPin(notebook: Notebook, command: PinCommand): Pin {
   const pin = pins.draft(command)
   if (command.verb !== 'pin' || command.item === undefined) return pin
   const item = itemNamed(notebook, command.item)
-  if (!isFoldedLine(item, foldedTo(history))) throw new Refusal({ kind: 'no-such-item' })
+  if (!mayPin(item)) throw new Refusal({ kind: 'no-such-item' })
   const origin = { nodes: ledger.nodesOf(item.span!), isUsers: false, item: item.key }
   return { ...pin, note: history.credentials.redact(item.text), origin }
 }

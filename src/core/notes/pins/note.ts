@@ -10,6 +10,7 @@ import { pinLines, PINS_TITLE } from './text.ts'
 const START_CHARS = 100
 /** The most that rules take when they are repeated. The latest claim it first. */
 const RULES_TOKENS = 4000
+const EARLIER_RULES = 'The user gave these rules before the summary above. Whatever they have said since prevails:'
 
 export interface PinChanges {
   /** Pins that the model cannot see. */
@@ -50,15 +51,15 @@ function verdictOn({ history }: Notebook, { kind, text, closed }: Item): string 
   return `The user ${verdict}${kind === 'rule' && !closed ? ' as a rule' : ''}: "${history.credentials.redact(text)}"`
 }
 
-/** The items whose state the model must be told of. */
-function untoldItems(notebook: Notebook): Item[] {
-  const { untold, rulesAreLost } = notebook.pins.verdicts
-  if (untold.size === 0 && !rulesAreLost) return []
-  const items = itemsOf(notebook)
+/** The user may have withdrawn one since the last digest, so these lines do not say that it holds. */
+function lostRules(notebook: Notebook): string[] {
+  const { history, pins } = notebook
+  if (!pins.verdicts.rulesAreLost) return []
   const isLost = (item: Item): boolean =>
-    rulesAreLost && item.said?.speaker === 'user' && isOpen(item) && !notebook.history.surface.includes(item.node)
-  const lost = within(items.filter(isLost).reverse(), RULES_TOKENS, item => lineCost(item.text))
-  return items.filter(item => untold.has(item.key) || lost.includes(item))
+    item.said?.speaker === 'user' && isOpen(item) && !history.surface.includes(item.node)
+  const rules = itemsOf(notebook).filter(isLost)
+  const lines = rules.map(({ turn, text }) => `- Turn ${turn}: "${history.credentials.redact(text)}"`)
+  return lines.length > 0 ? [EARLIER_RULES, ...within(lines.reverse(), RULES_TOKENS, lineCost).reverse()] : []
 }
 
 /** The note that brings the model's view up to date, if it needs one. */
@@ -68,8 +69,11 @@ export function pinNote(notebook: Notebook): string | undefined {
     ...(added.length > 0 ? [`added ${added.map(pin => pin.number).join(', ')}`] : []),
     ...(removed.length > 0 ? [`removed ${removed.join(', ')}`] : []),
   ]
-  const judged = untoldItems(notebook)
+  const { untold } = notebook.pins.verdicts
+  const judged = untold.size > 0 ? itemsOf(notebook).filter(item => untold.has(item.key)) : []
   if (judged.length > 0) changes.push('what holds has changed')
+  const repeated = lostRules(notebook)
+  if (repeated.length > 0) changes.push('earlier rules')
   if (changes.length === 0) return undefined
   // The message that brought a pin from another conversation gave it no number.
   const brought = notebook.history.work.takenOver.flatMap(node => notebook.pins.inForceAt(node))
@@ -80,6 +84,7 @@ export function pinNote(notebook: Notebook): string | undefined {
   const lines = [
     `${PIN_NOTE_PREFIX} ${changes.join('; ')}. This is no new request: go on with the work.]`,
     ...removed.map(number => `The user has removed pin ${number}${startOf(number)}, so it no longer holds as a pin.`),
+    ...repeated,
     ...judged.map(item => verdictOn(notebook, item)),
     ...(added.length > 0 ? [PINS_TITLE] : []),
     ...added.flatMap(pin => pinLines(notebook, pin)),
