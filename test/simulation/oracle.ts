@@ -141,9 +141,9 @@ export class Oracle {
         1,
         `anchored event ${event.seq} is not in the request once`,
       )
-      // The model's own search may find it.
-      const unasked = { messages: request.messages.filter(message => message.role !== 'tool') }
-      if (event !== answer?.event) assert.equal(occurrences(unasked, text), 1, `anchored event ${event.seq} was copied`)
+      // The model's own search may quote it, and a digest may ask for that result.
+      const unquoted = occurrences(request, text) - occurrences(request, `| ${text}`)
+      if (event !== answer?.event) assert.equal(unquoted, 1, `anchored event ${event.seq} was copied`)
     }
   }
 }
