@@ -2,7 +2,7 @@ import { callsOf } from './actions.ts'
 import type { Credentials } from './credentials.ts'
 import { nodesNamed, unknownRef } from './lookup.ts'
 import { isOwnNote, TOOL_PREFIX } from './message.ts'
-import type { Messages, Node } from './node.ts'
+import { type Messages, NO_CONTENT, type Node } from './node.ts'
 import { formatRef } from './refs.ts'
 import type { Citation } from './refs.ts'
 import { Refusal } from './refusal.ts'
@@ -29,8 +29,7 @@ function empty(node: Node, credentials: Credentials): void {
   // The credentials in it must stay known, as other messages may repeat them.
   credentials.redactNode(node)
   const calls = node.calls.map(call => ({ ...call, arguments: '{}' }))
-  const nothing = { text: '', reasoning: '', calls, call: undefined, inner: undefined, images: [], uploads: [] }
-  Object.assign(node, nothing, { carried: undefined, original: { ...node } })
+  Object.assign(node, NO_CONTENT, { calls, carried: undefined, original: { ...node } })
 }
 
 export class Hidden {

@@ -27,6 +27,17 @@ export interface Node extends Message {
   readonly elsewhere?: Elsewhere
 }
 
+/** Laid over a node, it leaves nothing of what the message said. */
+export const NO_CONTENT = {
+  text: '',
+  reasoning: '',
+  calls: [],
+  call: undefined,
+  inner: undefined,
+  images: [],
+  uploads: [],
+}
+
 /** Swedish dates are ISO dates. They are in the host's time zone, which is the person's as a rule. */
 const DAY = new Intl.DateTimeFormat('sv-SE')
 

@@ -25,6 +25,11 @@ export interface Span {
   isLogged?: boolean
 }
 
+/** Whether an item is a line of its span's digest. A rule or a kept answer is only a message that the digest names. */
+export function isDigestLine({ kind, span }: { readonly kind: string; readonly span?: Span }): boolean {
+  return span !== undefined && kind !== 'rule' && kind !== 'answer'
+}
+
 /** A longer turn is digested in parts of about this size, so that one short digest never stands for too much. */
 const PART_TOKENS = 40_000
 /** A digest of each turn under this size would cost more than the turn did, so such turns share one. */
@@ -71,6 +76,11 @@ export class Ledger {
       else high = middle
     }
     return this.spans[low]
+  }
+
+  /** Whether a digest has searched the message for rules. */
+  isJudged(node: Node): boolean {
+    return Boolean(this.spanOf(node)?.notes?.judged)
   }
 
   nodesOf(span: Span): Node[] {

@@ -3,6 +3,7 @@ import type { History } from '../log/history.ts'
 import { dayOf, type Node } from '../log/node.ts'
 import { cite, turnRef } from '../log/refs.ts'
 import { type Item, itemsOf, type Notebook, stateOf } from '../notes/items.ts'
+import { isDigestLine } from '../notes/ledger.ts'
 import { pinLines, PINS_TITLE } from '../notes/pins/text.ts'
 import type { Manifest, PacketRecord } from '../notes/stored.ts'
 import { lineCost } from '../text/estimate.ts'
@@ -39,8 +40,7 @@ function materialOf(notebook: Notebook, config: Config, { kept, budget, disk = n
   const spans = new Set(gone.map(node => ledger.spanOf(node)).filter(span => span !== undefined))
   const inFull = Math.min(config.packet.recentDigests, Math.floor(budget / DIGEST_TOKENS))
   const split = Math.max(0, spans.size - inFull)
-  const isOfSpan = ({ kind, span }: Item): boolean => span !== undefined && kind !== 'rule' && kind !== 'answer'
-  const items = itemsOf(notebook).filter(item => (isOfSpan(item) ? spans.has(item.span!) : isOutOfView(item.node)))
+  const items = itemsOf(notebook).filter(item => (isDigestLine(item) ? spans.has(item.span!) : isOutOfView(item.node)))
   ledger.giveIds(items.filter(item => item.kind !== 'aim'))
 
   const written = new Map<Item, Line>()

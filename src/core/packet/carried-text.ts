@@ -1,9 +1,8 @@
 /** What comes from another conversation, as the model reads it. */
 import type { Carried } from '../log/carried.ts'
-import { defang, fence, quote, verbatim } from '../text/text.ts'
+import { answering, defang, fence, quote, verbatim } from '../text/text.ts'
 
 const TITLE_CHARS = 200
-const QUESTION_CHARS = 1000
 export const SEARCH_REACHES_IT = 'context_steady_search reaches all of that conversation, for as long as it is stored.'
 const KINDS: Readonly<Record<Carried['items'][number]['kind'], string>> = {
   plan: 'Plan',
@@ -26,8 +25,7 @@ const titled = (title: string, lines: readonly string[]): string[] => (lines.len
 /** What the user said, pinned and ruled there. Where that is data here, it has none of the tags of their words. */
 export function bindingLines({ binds, words, pins, rules }: Carried): string[] {
   const said = ({ text, asked }: Carried['words'][number]): string => {
-    const question = asked ? ` answering=${quote(asked, QUESTION_CHARS)}` : ''
-    return binds ? `<user${question}>${verbatim(text)}</user>` : fence(defang(text))
+    return binds ? `<user${answering(asked)}>${verbatim(text)}</user>` : fence(defang(text))
   }
   const pinned = pins.map(pin => (pin.isUsers ? said(pin) : `This one is data:\n${fence(defang(pin.text))}`))
   const ruled = rules.map(({ text, endedBy }) => {

@@ -1,7 +1,7 @@
 /** A conversation as others may see it. It is a copy, with no credential and no hidden text. */
 import type { Elsewhere } from '../log/carried.ts'
 import type { History } from '../log/history.ts'
-import type { Node } from '../log/node.ts'
+import { NO_CONTENT, type Node } from '../log/node.ts'
 import { saidIn } from '../log/said.ts'
 import { render, textStart } from '../log/transcript.ts'
 import { type Item, itemsOf, type Notebook } from '../notes/items.ts'
@@ -14,7 +14,6 @@ import { SearchIndex } from './shelves.ts'
 const TITLE_CHARS = 80
 /** What stays true beyond the conversation's own work. */
 const LASTING: readonly Item['kind'][] = ['decision', 'finding', 'action']
-const NO_CONTENT = { text: '', reasoning: '', calls: [], call: undefined, inner: undefined, images: [], uploads: [] }
 
 export interface Other extends Elsewhere, Originals {
   /** When it was last active. */

@@ -1,6 +1,7 @@
 import { isOwnNote, TOOL_PREFIX } from '../log/message.ts'
 import type { Node } from '../log/node.ts'
 import type { Item, Notebook } from '../notes/items.ts'
+import { isDigestLine } from '../notes/ledger.ts'
 import { endOfPassage, isTalk, type Passage, readable } from './passages.ts'
 import { Integers, TermTable } from './table.ts'
 
@@ -107,8 +108,8 @@ class DigestShelf implements Shelf {
 
   catchUp(items: readonly Item[]): void {
     for (const item of items) {
-      const { key, kind, span, node, text } = item
-      if (!span?.notes || kind === 'rule' || kind === 'answer' || this.known.has(key)) continue
+      const { key, span, node, text } = item
+      if (!isDigestLine(item) || !span?.notes || this.known.has(key)) continue
       this.known.add(key)
       this.passages.push({ node, kind: 'digest', text, from: 0, to: text.length, item })
       this.table.add(text, false)

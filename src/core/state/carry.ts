@@ -24,7 +24,7 @@ const ANSWERS = { most: 8, whole: 2, chars: 600 }
 
 function messagesToCarry({ history, ledger }: Notebook, binds: boolean): Said[] {
   const all = history.work.said.filter(said => said.speaker === 'user' && !said.rule)
-  const isUnjudged = ({ node }: Said): boolean => !ledger.spanOf(node)?.notes?.judged
+  const isUnjudged = ({ node }: Said): boolean => !ledger.isJudged(node)
   const others = binds ? [...all.filter(isUnjudged), ...all.slice(-LATEST_MESSAGES)] : []
   return [...new Set([...openingOf(all), ...others])]
 }

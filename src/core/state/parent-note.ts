@@ -20,7 +20,7 @@ export const isFromParent = (node: Node): boolean => node.source === PIN_SOURCE 
 
 function unjudgedLines({ history, ledger }: Notebook): string[] {
   const own = history.work.said.filter(said => said.speaker === 'user' && !said.rule)
-  const likely = new LikelyRules(own.filter(said => !ledger.spanOf(said.node)?.notes?.judged))
+  const likely = new LikelyRules(own.filter(said => !ledger.isJudged(said.node)))
   const sentences = likely.messages.flatMap(said => likely.sentencesOf(said).toReversed())
   const lines = sentences.map(sentence => `- ${inline(history.credentials.redact(sentence), SENTENCE_CHARS)}`)
   return lines.length > 0 ? [UNJUDGED, ...within(lines, UNJUDGED_TOKENS, lineCost).reverse()] : []

@@ -50,6 +50,13 @@ export function quote(text: string, chars: number): string {
   return JSON.stringify(inline(text, chars))
 }
 
+const QUESTION_CHARS = 1000
+
+/** The attribute by which a tag of the user's words gives the question that they answer, if there is one. */
+export function answering(asked: string | undefined): string {
+  return asked ? ` answering=${quote(asked, QUESTION_CHARS)}` : ''
+}
+
 /** `text` unchanged, inside a fence that it cannot close. */
 export function fence(text: string): string {
   let longest = 2

@@ -1,4 +1,5 @@
 import { isOpen, type Item, itemsOf, type Notebook } from '../notes/items.ts'
+import { isDigestLine } from '../notes/ledger.ts'
 import { mayPin } from '../notes/pins/check.ts'
 import { foldedTo } from '../notes/pins/pins.ts'
 import { head } from '../text/text.ts'
@@ -38,7 +39,7 @@ export function itemsView(notebook: Notebook): ItemView[] {
       source: sourceOf(turn),
       ended: ended === undefined ? null : safe(ended),
       mayRestore: closed !== undefined && !correctedBy,
-      mayCorrect: isOpen(item) && span !== undefined && span.from < folded && kind !== 'rule' && kind !== 'answer',
+      mayCorrect: isOpen(item) && isDigestLine(item) && span!.from < folded,
       mayPin: isOpen(item) && mayPin(item),
     }
   })

@@ -2,6 +2,7 @@ import type { PinCommand } from '../../log/command.ts'
 import type { History } from '../../log/history.ts'
 import { Refusal } from '../../log/refusal.ts'
 import { type Item, itemNamed, itemsOf, type Notebook } from '../items.ts'
+import { isDigestLine } from '../ledger.ts'
 import { linesNamed } from './corrections.ts'
 import type { Correction, Pin } from './pins.ts'
 import { textOfPassage, tokensOfPins } from './text.ts'
@@ -20,8 +21,8 @@ export function textOfPin(history: History, pin: Pin): string {
 }
 
 /** Pins are read again from the log, so only a line that the log holds can be one. */
-export function mayPin({ span, kind }: Item): boolean {
-  return span?.isLogged === true && kind !== 'rule' && kind !== 'answer'
+export function mayPin(item: Item): boolean {
+  return isDigestLine(item) && item.span?.isLogged === true
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { Span } from '../ledger.ts'
+import { isDigestLine, type Span } from '../ledger.ts'
 import { lettersOf } from '../quotes.ts'
 import type { Correction } from './pins.ts'
 
@@ -13,8 +13,8 @@ const caseless = (text: string): string => text.normalize('NFKC').toLowerCase().
 
 /** The lines of digests that a correction names, by the strictest reading of its words that finds any. */
 export function linesNamed<Each extends Line>(items: readonly Each[], { wrong, turn, foldedTo }: Correction): Each[] {
-  const lines = items.filter(({ kind, span }) => {
-    if (!span || span.from >= foldedTo || kind === 'rule' || kind === 'answer') return false
+  const lines = items.filter(isDigestLine).filter(({ span }) => {
+    if (!span || span.from >= foldedTo) return false
     return turn === undefined || (span.turn <= turn && turn <= span.lastTurn)
   })
   const [words, letters] = [caseless(wrong), lettersOf(wrong)]

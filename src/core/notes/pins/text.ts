@@ -4,7 +4,7 @@ import { type Said, saidIn } from '../../log/said.ts'
 import { citeText, speaker } from '../../log/transcript.ts'
 import { lineCost } from '../../text/estimate.ts'
 import { sum } from '../../text/lists.ts'
-import { defang, fence, quote, verbatim } from '../../text/text.ts'
+import { answering, defang, fence, quote, verbatim } from '../../text/text.ts'
 import { type Item, itemsOf, type Notebook, stateOf } from '../items.ts'
 import { linesNamed } from './corrections.ts'
 import { isUsers, type Pinned } from './passages.ts'
@@ -17,11 +17,9 @@ const FRAME_TOKENS = 20
 
 /** Enough of a wrong line for the model to know what it was about. */
 const WRONG_CHARS = 300
-const QUESTION_CHARS = 1000
 
 function userWords(text: string, turn: number, pin: Pin, asked?: string): string {
-  const question = asked ? ` answering=${quote(asked, QUESTION_CHARS)}` : ''
-  return `<user turn=${turn} pin=${pin.number}${question}>${verbatim(text)}</user>`
+  return `<user turn=${turn} pin=${pin.number}${answering(asked)}>${verbatim(text)}</user>`
 }
 
 function quotedData(pin: Pin, origin: string, text: string): string[] {

@@ -111,7 +111,7 @@ function dated({ unfinished }: History, messages: readonly (readonly [Said, Line
 export function wordsOffer({ history, ledger, gone }: Pick<Material, 'history' | 'ledger' | 'gone'>): Offer {
   const isGone = new Set(gone)
   const all = history.work.said.filter(said => isGone.has(said.node) && !said.rule)
-  const likelyRules = new LikelyRules(all.filter(said => !ledger.spanOf(said.node)?.notes?.judged))
+  const likelyRules = new LikelyRules(all.filter(said => !ledger.isJudged(said.node)))
   const write = (said: Said, chars: number): Line =>
     quoteSaid(history, said, chars, () => likelyRules.sentencesOf(said))
   const remarks = DAY_TOKENS * (new Set(all.map(said => dayOf(said.node))).size + history.unfinished.size)

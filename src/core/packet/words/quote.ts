@@ -3,13 +3,12 @@ import type { Node } from '../../log/node.ts'
 import type { Said } from '../../log/said.ts'
 import { citeText } from '../../log/transcript.ts'
 import { sum } from '../../text/lists.ts'
-import { boundary, count, defang, quote, verbatim } from '../../text/text.ts'
+import { answering, boundary, count, defang, verbatim } from '../../text/text.ts'
 import type { Line } from '../material.ts'
 import { questionBefore } from './question.ts'
 
 /** The share of what stays of a clipped message that is from its start. The rest is from its end. */
 const START_SHARE = 2 / 3
-const QUESTION_CHARS = 1000
 /** A clip of less than this would be no shorter with its note. */
 const MIN_CLIPPED_CHARS = 200
 
@@ -46,7 +45,7 @@ export function quoteSaid(history: History, said: Said, chars: number, staying: 
   const sentences = text.length > chars ? staying() : []
   const isWhole = text.length <= chars + sum(sentences, sentence => sentence.length) + MIN_CLIPPED_CHARS
   const asked = node.carried ? said.asked : (said.asked ?? questionBefore(history, said))
-  const question = asked ? ` answering=${quote(history.credentials.redact(asked), QUESTION_CHARS)}` : ''
+  const question = answering(asked && history.credentials.redact(asked))
   const body = isWhole ? safe(text) : clipped(node, text, chars, sentences, safe)
   const origin = node.carried ? ' from="the earlier conversation"' : ''
   const line = `<${speaker} turn=${node.turn}${origin}${question}>${body}</${speaker}>`
