@@ -108,9 +108,13 @@ export function withoutKinsHidden(other: Other, own: History, others: readonly O
 }
 
 /** Tells what must not be found in others: copies of hidden messages, and of those that this conversation holds. */
-export function copyTest(own: History, others: readonly Other[]): (passage: Passage) => boolean {
+export function copyTest(
+  own: History,
+  others: readonly Other[],
+  hiddenIds: Set<string>,
+): (passage: Passage) => boolean {
   const hasKin = others.some(other => other.log[0]?.id === own.log[0]?.id)
-  const ids = new Set([...hiddenIdsIn(own, others), ...(hasKin ? own.log.map(node => node.id) : [])])
+  const ids = new Set([...hiddenIds, ...(hasKin ? own.log.map(node => node.id) : [])])
   // A digest may quote any message of its span, and only the conversation that hid one has withheld it.
   const hiders = [...others.filter(other => other.hiddenIds.length > 0), ...(own.hidden.refs.length > 0 ? [own] : [])]
   const inDoubt = others.filter(other => hiders.some(hider => hider !== other && hider.log[0]?.id === other.log[0]?.id))

@@ -12,6 +12,7 @@ export class Reach {
   readonly own: Searchable
   readonly items: readonly Item[]
   readonly others: ReadonlyMap<string, Other>
+  private readonly hiddenIds: Set<string>
   private readonly isCopy: (passage: Passage) => boolean
 
   /** It reads whatever the indexes still lack. */
@@ -19,7 +20,8 @@ export class Reach {
     this.own = own
     this.items = itemsOf(own)
     this.others = new Map(others.map(other => [other.id, other]))
-    this.isCopy = copyTest(own.history, others)
+    this.hiddenIds = hiddenIdsIn(own.history, others)
+    this.isCopy = copyTest(own.history, others, this.hiddenIds)
     own.index.digests.catchUp(this.items)
     for (const { index } of [own, ...others]) index.log.grow(Infinity)
   }
@@ -31,7 +33,7 @@ export class Reach {
   /** The title of the other conversation that `node` is from. It is empty if a fork or parent has hidden its source. */
   titleOf(node: Node): string | undefined {
     const other = this.otherOf(node)
-    const isHidden = other?.titleId && hiddenIdsIn(this.own.history, [...this.others.values()]).has(other.titleId)
+    const isHidden = other?.titleId && this.hiddenIds.has(other.titleId)
     return isHidden ? '' : other?.title
   }
 

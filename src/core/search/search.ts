@@ -71,8 +71,7 @@ const patternOf = (query: string): RegExp =>
   new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+'), 'i')
 
 /** Finds where the very text of a query starts in a passage, or -1. It may run on into the next. */
-function exactFinder(query: string): (passage: Passage) => number {
-  const pattern = patternOf(query)
+function exactFinder(query: string, pattern: RegExp): (passage: Passage) => number {
   // Most texts do not hold it at all, and one look at the whole is quicker than one at each passage.
   let last = { text: '', holds: false }
   return ({ text, from, to }) => {
@@ -123,7 +122,8 @@ export function findHits(reach: Reach, { query, limit, ...given }: SearchRequest
   const text = textOf(rest)
   const { turn = filters.turn, speaker = filters.speaker, file = filters.file } = given
   const passes = testOf({ turn, speaker, file })
-  const exactAt = exactFinder(text)
+  const pattern = patternOf(text)
+  const exactAt = exactFinder(text, pattern)
 
   const { history } = reach.own
   const inView = inViewOf(history)
@@ -143,16 +143,14 @@ export function findHits(reach: Reach, { query, limit, ...given }: SearchRequest
     const isOutput = ranked.passage.node.kind === 'result'
     const passage = startingNear(ranked.passage, exact < 0 && isOutput ? firstMatch(ranked) : exact)
     const snippet = snippetOf(passage)
-    const marks = marksIn(snippet, ranked.terms, patternOf(text))
+    const marks = marksIn(snippet, ranked.terms, pattern)
     const origin = originOf(passage, reach.titleOf(passage.node))
     return { passage, citation: citationOf(passage), origin, snippet, marks, later: reach.laterThan(passage, text) }
   })
   const fullest = ranking.finalists[0]?.heldWeight || NaN
   const more = ranking.finalists.some(each => each.heldWeight >= fullest && !covered.includes(each))
   const notes = reach.own.pins.all.flatMap(pin => pin.note ?? [])
-  const pins = notes.filter(
-    note => patternOf(text).test(note) || holds([...ranking.weights.keys()], new Set(termsOf(note))),
-  )
+  const pins = notes.filter(note => pattern.test(note) || holds([...ranking.weights.keys()], new Set(termsOf(note))))
   return { hits, more, pins, loose: isLoose(ranking, shown) }
 }
 
