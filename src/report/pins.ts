@@ -9,14 +9,17 @@ import { quoted } from './replies.ts'
 
 const SHOWN_CHARS = 200
 
+const unlessHalted = (t: Phrases, halt: Halt | undefined, next: string): string =>
+  halt ? t.pins.notSent(describeProblem(t, halt)) : next
+
 export function describePinned(t: Phrases, history: History, pin: Pin, halt: Halt | undefined): string {
   const say = pin.corrects === undefined ? t.pins.pinned : t.pins.corrected
-  const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.holds(pin.number)
+  const next = unlessHalted(t, halt, t.pins.holds(pin.number))
   return `${say(pin.number, quoted(textOfPin(history, pin), SHOWN_CHARS))}\n${next}`
 }
 
 export function describeUnpinned(t: Phrases, history: History, pin: Pin, halt: Halt | undefined): string {
-  const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.toldNext
+  const next = unlessHalted(t, halt, t.pins.toldNext)
   return `${t.pins.unpinned(pin.number, quoted(textOfPin(history, pin), SHOWN_CHARS))}\n${next}`
 }
 
@@ -36,6 +39,6 @@ export function describeVerdict(
   text: string,
   halt: Halt | undefined,
 ): string {
-  const next = halt ? t.pins.notSent(describeProblem(t, halt)) : t.pins.toldOfIt
+  const next = unlessHalted(t, halt, t.pins.toldOfIt)
   return `${t.pins.verdicts[verb]}${quoted(text, SHOWN_CHARS)}\n${next}`
 }

@@ -1,4 +1,4 @@
-import type { Reason } from '../core/log/refusal.ts'
+import { type Reason, Refusal } from '../core/log/refusal.ts'
 import type { FoldBlocker } from '../core/policy/limits.ts'
 import type { Halt, Problem } from '../core/state/problems.ts'
 import { phraseFor } from './phrases/both.ts'
@@ -6,6 +6,9 @@ import { PHRASES, type Phrases } from './phrases/catalog.ts'
 
 export const describeProblem = (t: Phrases, problem: Halt | Problem | FoldBlocker): string =>
   phraseFor(t.problems, problem)
+
+export const haltedBy = (t: Phrases, halt: Halt): Refusal =>
+  new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
 
 export const describeRefusal = (t: Phrases, reason: Reason): string => phraseFor(t.refusals, reason)
 

@@ -27,6 +27,11 @@ export const awaitRequestOf = (stepSignal: AbortSignal): unknown => unsent.add(s
 
 type Send = () => AsyncIterable<Chunk>
 
+/** In place of sending a request, it fails as a provider's would. */
+async function* failWith(code: string, message: string): AsyncGenerator<Chunk> {
+  yield { type: 'finish', reason: { kind: 'error', failure: { code, message } } }
+}
+
 /** The message as a model that does not think would have left it, or nothing if it held only thinking. */
 function withoutThinking(message: HostMessage): HostMessage[] {
   const { replayState: _signatures, ...source } = message.source
@@ -94,8 +99,7 @@ async function* sendAfter(
   await contained(conversation, work)
   signal?.throwIfAborted()
   if (surface.every(node => before.has(node)) || !plugin.conversations.holds(session)) return yield* send()
-  const failure = { code: OUTDATED, message: 'dsh-context-steady has shrunk this request, so it is built again' }
-  yield { type: 'finish', reason: { kind: 'error', failure } }
+  yield* failWith(OUTDATED, 'dsh-context-steady has shrunk this request, so it is built again')
 }
 
 /** Sends a step's request. On a provider with one slot, our batches there end first, unless a step waits for one. */
@@ -137,10 +141,8 @@ function holdsHidden(plugin: Plugin, conversation: Conversation, { messages }: S
   return messages.some(message => ids.has(message.id)) && mayHide(plugin, conversation)
 }
 
-async function* refuseHidden(): AsyncGenerator<Chunk> {
-  const message = 'this would send text that you have hidden. Send a message first, which takes it out'
-  yield { type: 'finish', reason: { kind: 'error', failure: { code: 'CONTEXT_HIDDEN', message } } }
-}
+const refuseHidden: Send = () =>
+  failWith('CONTEXT_HIDDEN', 'this would send text that you have hidden. Send a message first, which takes it out')
 
 /** Whether this is the first try of the request that the latest step makes, and it is at the ceiling. */
 function isStepAtCeiling(conversation: Conversation, { signal }: StreamOptions): boolean {

@@ -10,7 +10,7 @@ import { describeShow, describeStatus } from '../../report/account.ts'
 import { describeNext } from '../../report/next.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
 import { describePinned, describePins, describeUnpinned, describeVerdict } from '../../report/pins.ts'
-import { describeProblem, describeRefusal } from '../../report/problems.ts'
+import { describeProblem, describeRefusal, haltedBy } from '../../report/problems.ts'
 import { describeHits, describeOriginal } from '../../report/recall.ts'
 import { describeMistake, describeSetting } from '../../report/replies.ts'
 import type { CommandResult, Context, Invocation } from '../dsh.ts'
@@ -48,12 +48,10 @@ async function run(
       return done(describeShow(t, history, statsOf(plugin, conversation, t).account, next))
     }
     case 'set':
-      if (command.settings.off === false && !plugin.config.enabled) {
-        throw new Refusal({ kind: 'halted', why: describeProblem(t, { kind: 'disabled' }) })
-      }
+      if (command.settings.off === false && !plugin.config.enabled) throw haltedBy(t, { kind: 'disabled' })
       return done(describeSetting(t, command.settings, halt))
     case 'now':
-      if (halt) throw new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
+      if (halt) throw haltedBy(t, halt)
       return shrinkNow(t, conversation, invocation.signal)
     case 'pin':
     case 'correct': {

@@ -1,11 +1,11 @@
 import type { HideCommand } from '../../core/log/command.ts'
 import { formatRef } from '../../core/log/refs.ts'
-import { Refusal } from '../../core/log/refusal.ts'
 import type { Halt } from '../../core/state/problems.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
-import { describeProblem } from '../../report/problems.ts'
+import { haltedBy } from '../../report/problems.ts'
 import type { Conversation } from '../conversation.ts'
 import type { CommandResult } from '../dsh.ts'
+import { mayHide } from '../loop/rewrite.ts'
 import { loadedPlugins } from '../older-plugins.ts'
 import type { Plugin } from '../plugin.ts'
 
@@ -16,15 +16,14 @@ const LOG_UPLOAD = 'session-log-deepseek'
 export function hide(
   plugin: Plugin,
   t: Phrases,
-  { history }: Conversation,
+  conversation: Conversation,
   command: HideCommand,
   halt: Halt | undefined,
 ): CommandResult {
+  const { history } = conversation
   const { verb, citation } = command
   const { ref } = citation
-  if (verb === 'hide' && halt && halt.kind !== 'off') {
-    throw new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
-  }
+  if (verb === 'hide' && halt && !mayHide(plugin, conversation)) throw haltedBy(t, halt)
   history.hidden.check(verb, citation, history.turnOpen ? history.turn : undefined)
   const what = ref.kind === 'turns' ? t.common.turns(ref.first, Math.min(ref.last, history.turn)) : t.hide.aResult
   if (verb === 'unhide') return { kind: 'success', text: t.hide.unhidden(what) }

@@ -2,7 +2,7 @@ import { dayOf } from '../../core/log/node.ts'
 import { Refusal } from '../../core/log/refusal.ts'
 import type { Other } from '../../core/search/other.ts'
 import type { Phrases } from '../../report/phrases/catalog.ts'
-import { describeProblem } from '../../report/problems.ts'
+import { haltedBy } from '../../report/problems.ts'
 import type { Invocation } from '../dsh.ts'
 import { haltOf } from '../health.ts'
 import { carriedBy } from '../log/decode.ts'
@@ -50,7 +50,7 @@ export async function takeOver(
   const workspace = plugin.workspaces.of(conversation)
   const { header, history } = conversation
   const halt = haltOf(plugin, conversation)
-  if (halt) throw new Refusal({ kind: 'halted', why: describeProblem(t, halt) })
+  if (halt) throw haltedBy(t, halt)
   if (!workspace) throw new Refusal({ kind: 'no-workspace' })
 
   await workspace.list('afresh')
@@ -62,15 +62,8 @@ export async function takeOver(
     if (!isKnown) await waitFor(reading, READ_MS.older, { signal })
   }
   signal.throwIfAborted()
-  const id = isId
-    ? name
-    : (
-        await workspace.current(
-          header.id,
-          others => chosen(others, name),
-          other => [other],
-        )
-      ).id
+  const choose = (others: readonly Other[]): Other => chosen(others, name)
+  const { id } = isId ? { id: name } : await workspace.current(header.id, choose, other => [other])
   const earlier = await plugin.conversations.find(id)
   if (!earlier || earlier.broken) throw new Refusal({ kind: 'mentioned-is-gone' })
 

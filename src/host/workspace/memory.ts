@@ -15,6 +15,7 @@ import { useMemoryFile } from './memory-file.ts'
 /** The commands `remember`, `forget` and `memory`. Only the person has them. */
 
 const spaced = (text: string): string => text.replace(/\s+/g, ' ')
+const placeOf = (text: string, file: string): number => rememberedIn(file).map(spaced).indexOf(spaced(text))
 
 /** The text itself, or that of the user's rule or pin which it names, as in `n12` and `pin 2`. */
 function meant(conversation: Conversation, text: string): string {
@@ -41,7 +42,7 @@ export async function remember(
   const text = meant(conversation, typed).toWellFormed()
   if (conversation.history.credentials.redact(text) !== text) throw new Refusal({ kind: 'memory-credential' })
   const before = await useMemoryFile(ctx, conversation.header, signal, file => {
-    const at = rememberedIn(file).map(spaced).indexOf(spaced(text))
+    const at = placeOf(text, file)
     if (at >= 0) throw new Refusal({ kind: 'remembered-already', number: at + 1 })
     return withRemembered(file, text)
   })
@@ -58,11 +59,10 @@ export async function forget(
   signal: AbortSignal,
 ): Promise<string> {
   const placeIn = (file: string): number => {
-    const entries = rememberedIn(file)
     const number = /^#?(\d+)\.?$/.exec(typed.normalize('NFKC'))?.[1]
-    const byText = entries.map(spaced).indexOf(spaced(typed))
+    const byText = placeOf(typed, file)
     const at = byText < 0 && number ? Number(number) - 1 : byText
-    if (!entries[at]) throw new Refusal({ kind: 'not-remembered' })
+    if (!rememberedIn(file)[at]) throw new Refusal({ kind: 'not-remembered' })
     return at
   }
   const before = await useMemoryFile(ctx, header, signal, file => withoutRemembered(file, placeIn(file)))
@@ -71,7 +71,7 @@ export async function forget(
 
 export async function isRemembered({ ctx }: Plugin, { header }: Conversation, text: string): Promise<boolean> {
   const file = await useMemoryFile(ctx, header, new AbortController().signal).catch(() => '')
-  return rememberedIn(file).map(spaced).includes(spaced(text))
+  return placeOf(text, file) >= 0
 }
 
 export async function memoryView(
