@@ -4,7 +4,15 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { clock } from '../support/clock.ts'
 import { Host } from '../support/host.ts'
-import { isNote, o200k, packetOf, timedDigester, wantedRefs } from '../support/provider.ts'
+import {
+  isNote,
+  o200k,
+  packetOf,
+  THINKING_TOKENS,
+  timedDigester,
+  TOKENS_PER_SECOND,
+  wantedRefs,
+} from '../support/provider.ts'
 import { replay } from '../support/replay.ts'
 import { SYSTEM_TOKENS, textOfMessages, textOfRecords, writeParts } from './as-files.ts'
 import { ARMS, DEEPSEEK_MAX_TOKENS, foldsIn } from './measure.ts'
@@ -24,9 +32,6 @@ Options:
   --plugin PATH   a plugin's package folder or entry file (default: this checkout)
   --filler        answer side requests with filler, to see how often a transcript folds`
 
-/** How a side reply is timed, as in the benchmark. */
-const THINKING_TOKENS = 1000
-const TOKENS_PER_SECOND = 60
 const PAUSE_MS = 30_000
 
 const readJson = path => JSON.parse(readFileSync(path, 'utf8'))

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { emit, open, SMALL } from '../support/host.ts'
+import { EAGER, emit, open } from '../support/host.ts'
 import { itemsShown, notingDigester, packetOf, textOf } from '../support/provider.ts'
 
 const [NPM, PNPM, PROD] = ['Always use npm.', 'Use pnpm from here.', 'Never touch prod.']
@@ -18,8 +18,7 @@ const NOTES = {
 
 /** A folded conversation, and a way to hide the result of its second turn. */
 async function folded(t) {
-  const config = { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 1 } }
-  const { chat, provider } = await open(t, { config, digester: notingDigester(NOTES) })
+  const { chat, provider } = await open(t, { config: EAGER, digester: notingDigester(NOTES) })
   await chat.say(NPM, [emit({ chars: 5000, seed: 1 })])
   await chat.say(`${PNPM} ${PROD}`, [emit({ text: 'zebra 91234' }, { chars: 5000, seed: 2 })])
   await chat.fold()

@@ -1,16 +1,15 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertSound } from '../support/audit.ts'
-import { emit, open, reopen, SMALL } from '../support/host.ts'
+import { emit, open, reopen, run, SMALL } from '../support/host.ts'
 import { fillerDigester, fillerEntry, itemsShown, occurrences, packetOf, textOf } from '../support/provider.ts'
 import { layerOf } from '../support/script.ts'
 import { prose } from '../support/text.ts'
 
 const NOTE = 'Never touch the billing tables.'
-const diet = (chat, input) => chat.command(`/context-steady ${input}`)
 
 async function succeeds(chat, input) {
-  const { kind, text } = await diet(chat, input)
+  const { kind, text } = await run(chat, input)
   assert.equal(kind, 'success', text)
   return text
 }
@@ -123,9 +122,9 @@ test('a correction takes the place of one digest line, at once and in every late
   const digester = request => fillerDigester(request, ref => ({ ref, intent: 'Work', toolEvidence: findings[ref] }))
   const { chat, provider } = await open(t, { config: SMALL, digester })
   await chat.fold()
-  assert.match((await diet(chat, 'correct port is 80 => It is 8443')).text, /2 lines hold[^]*only in the tests/)
-  assert.match((await diet(chat, 'correct the moon is cheese => No')).text, /no line of a digest/)
-  const unedited = await diet(chat, 'correct The host is db-7 => The  host is db-7')
+  assert.match((await run(chat, 'correct port is 80 => It is 8443')).text, /2 lines hold[^]*only in the tests/)
+  assert.match((await run(chat, 'correct the moon is cheese => No')).text, /no line of a digest/)
+  const unedited = await run(chat, 'correct The host is db-7 => The  host is db-7')
   assert.deepEqual([unedited.kind, /says the same as the wrong line/.test(unedited.text)], ['error', true])
   await succeeds(chat, 'correct the port is 80. => The port is 8443')
   await chat.say('Go on.')
@@ -155,13 +154,13 @@ test('a pin that cannot be made says why, and leaves the pins as they were, also
     ['unpin 2', /there is no pin 2/],
     ['pin', /pin takes a note, a turn or a ref, and got nothing/],
   ]) {
-    const { kind, text } = await diet(chat, input)
+    const { kind, text } = await run(chat, input)
     assert.deepEqual([kind, why.test(text), text.includes('\n')], ['error', true, true], text)
   }
   const resumed = await reopen(t, chat)
   assert.equal(await succeeds(resumed, 'pins'), before)
   for (let number = 2; number <= 30; number++) await succeeds(resumed, `pin Note ${number}`)
-  assert.match((await diet(resumed, 'pin One more')).text, /the limit is 30 pins/)
+  assert.match((await run(resumed, 'pin One more')).text, /the limit is 30 pins/)
 })
 
 test('while the plugin is off a pin is kept and not sent, and the reply says so', async t => {
@@ -189,7 +188,7 @@ test('a correction spares its twin in another turn, a line that differs by a sig
   const { chat, provider } = await open(t, { config: SMALL, digester: request => fillerDigester(request, entry) })
   await chat.fold()
   assert.match(
-    (await diet(chat, 'correct all tests pass => Two fail')).text,
+    (await run(chat, 'correct all tests pass => Two fail')).text,
     /\n {2}turn 1: All tests pass\n {2}turn 2: All/,
   )
   await succeeds(chat, 'correct turn 1: All tests pass => Two failed in turn 1')
@@ -223,7 +222,7 @@ test('the model is told when a pin is removed that a native summary may have rep
 
 test('pins that are sent at once each get a number of their own', async t => {
   const { chat } = await open(t)
-  const replies = await Promise.all(['One', 'Two', 'One'].map(note => diet(chat, `pin ${note}`)))
+  const replies = await Promise.all(['One', 'Two', 'One'].map(note => run(chat, `pin ${note}`)))
   assert.deepEqual(
     replies.map(({ text }) => /number \d|already/.exec(text)[0]),
     ['number 1', 'number 2', 'already'],

@@ -1,16 +1,14 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { assertSound } from '../support/audit.ts'
-import { emit, reopen, SMALL } from '../support/host.ts'
+import { EAGER, emit, reopen, run } from '../support/host.ts'
 import { itemsShown, notingDigester, occurrences, packetOf, textOf } from '../support/provider.ts'
 import { serving } from '../support/serving.ts'
 
 const [RULE, ENDING] = ['Always use npm.', 'Use pnpm from here.']
-const EAGER = { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 1 } }
 const ENDED = `The user has ended this, so it no longer holds: "${RULE}"`
 const HOLDS = `The user says that this holds as a rule: "${RULE}"`
 
-const run = (chat, input) => chat.command(`/context-steady ${input}`)
 const sayAtLength = (chat, prompt) => chat.say(prompt, [emit({ chars: 5000, seed: 1 })])
 const turnOf = chat => chat.events.findLast(event => event.type === 'turn/start').data.turn
 

@@ -18,9 +18,12 @@ export const SIMULATIONS = {
 export async function simulate({ name = 'conversation', runs, seed, shrink = false, progress }) {
   const simulation = SIMULATIONS[name]
   const counts = { sequences: 0 }
+  const count = (what, by = 1) => {
+    counts[what] = (counts[what] ?? 0) + by
+  }
   await fc.assert(
     fc.asyncProperty(simulation.sequence, async given => {
-      await new simulation.World(counts).play(given)
+      await new simulation.World(count).play(given)
       counts.sequences++
       progress?.(counts.sequences)
     }),

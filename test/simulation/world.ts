@@ -89,11 +89,9 @@ export class World {
   /** How many failed turns have been looked at. */
   #failuresSeen = 0
 
-  /** @param counts - what happened, added to for the report. */
-  constructor(counts) {
-    this.count = (what, by = 1) => {
-      counts[what] = (counts[what] ?? 0) + by
-    }
+  /** @param count - notes what happened, for the report. */
+  constructor(count) {
+    this.count = count
   }
 
   async play({ route, storage, eager, otherRoute, oneSlot, byteLimit, files, seed, actions }) {

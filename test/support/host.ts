@@ -26,6 +26,10 @@ export const pluginSource = name => (FORMAT >= 4 ? { kind: `plugin:${name}` } : 
 
 /** A config under which a few turns of `work` reach the ceiling of 15,000 tokens. */
 export const SMALL = { qualityWindowTokens: 20_000 }
+/** Likewise, with a digest after each turn. */
+export const EAGER = { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 1 } }
+
+export const run = (chat, input) => chat.command(`/context-steady ${input}`)
 
 /** One conversation on the real loop. */
 export class Chat {

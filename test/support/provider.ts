@@ -97,8 +97,7 @@ function entryOf(ref, notesOf) {
 /**
  * The entries that a faithful model gives for a side request, by ref. `notesOf(turn, ref)` says what each turn yields,
  * with `closes` as `{ text, outcome }` or `{ text, quote }`. An item that starts with `text` is closed by the id that
- * the
- * request shows. One from this same batch has none, so it is left out, or if it is a rule, given as withdrawn.
+ * the request shows. One from this same batch has none, so it is left out, or if it is a rule, given as withdrawn.
  */
 export function closingById(request, notesOf) {
   const entries = wantedRefs(request).map(ref => entryOf(ref, notesOf))
@@ -154,11 +153,19 @@ export function fillerDigester(request, entry = fillerEntry, thinking = 1000) {
   }
 }
 
+export const THINKING_TOKENS = 1000
+export const TOKENS_PER_SECOND = 60
+
 /**
  * The benchmark's digester, whose replies take time and stop at the request's `maxTokens`.
  * One that `fails` thinks and writes as long as any other, and gives no digest.
  */
-export function timedDigester({ thinking = 1000, tokensPerSecond = 60, seconds, fails = false } = {}) {
+export function timedDigester({
+  thinking = THINKING_TOKENS,
+  tokensPerSecond = TOKENS_PER_SECOND,
+  seconds,
+  fails = false,
+} = {}) {
   return request => {
     const reply = fillerDigester(request, fails ? () => 'Sorry.' : fillerEntry, thinking)
     const output = Math.min(reply.output, request.maxTokens ?? Infinity)

@@ -26,6 +26,11 @@ function inWords(work) {
   }
 }
 
+export const closedIn = script =>
+  itemsOf(script)
+    .filter(item => item.closed)
+    .map(item => item.text)
+
 /** A page of an original as the model reads it. */
 export const expand = (history, ledger, ...args) =>
   inWords(() => withTrailer(pageOf(originalsOf({ history, ledger }), ...args)))

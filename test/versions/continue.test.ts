@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { fakePassword } from '../support/fake-keys.ts'
-import { emit, erase, open, reopen, SMALL, store } from '../support/host.ts'
+import { EAGER, emit, erase, open, reopen, run, store } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { fillerDigester, itemsShown, notingDigester, packetOf, textOf } from '../support/provider.ts'
 import { layerOf } from '../support/script.ts'
@@ -21,8 +21,6 @@ const NOTES = {
     ],
   },
 }
-const EAGER = { ...SMALL, activationThresholdTokens: 0, digest: { everyTurns: 1 } }
-const run = (chat, input) => chat.command(`/context-steady ${input}`)
 const lacking = (text, wanted) => wanted.filter(each => !text.includes(each))
 
 /** A first day's work, folded. Later digests say nothing, unless a test says so. */

@@ -4,13 +4,12 @@ import { conversationTag } from '../../src/core/log/refs.ts'
 import { assertSound } from '../support/audit.ts'
 import { clock } from '../support/clock.ts'
 import { fakePassword } from '../support/fake-keys.ts'
-import { emit, erase, Host, open, reopen, SMALL, store } from '../support/host.ts'
+import { emit, erase, Host, open, reopen, run, SMALL, store } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { notingDigester, textOf } from '../support/provider.ts'
 
 const QUESTION = 'Which port did the staging database use?'
 const ON = { recall: { workspace: true } }
-const run = (chat, input) => chat.command(`/context-steady ${input}`)
 const search = (chat, query = QUESTION) => chat.tool('search', { query })
 
 /** An earlier conversation that has found the answer. */

@@ -1,14 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { LIMITS } from '../../../src/core/notes/asking/task.ts'
-import { itemsOf } from '../../../src/core/notes/items.ts'
-import { layerOf, Script } from '../../support/script.ts'
+import { closedIn, layerOf, Script } from '../../support/script.ts'
 
 const noted = fields => new Script().turn('Review it.').answer().noted(fields)
-const closedIn = script =>
-  itemsOf(script)
-    .filter(item => item.closed)
-    .map(item => item.text)
 
 test('closing an item touches no other, however alike their words are', () => {
   const script = noted({

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { itemsOf } from '../../../src/core/notes/items.ts'
 import { takeStored } from '../../../src/core/notes/migration.ts'
 import { NO_SIDE_USAGE } from '../../../src/core/notes/stored.ts'
-import { Script } from '../../support/script.ts'
+import { closedIn, Script } from '../../support/script.ts'
 
 const EMPTY = { intent: 'Work', actions: [], decisions: [], toolEvidence: [], risks: [], nextSteps: [] }
 
@@ -21,11 +20,6 @@ function stored(...turns) {
   takeStored(script, { version: 2, spans, usage: NO_SIDE_USAGE }, true)
   return script
 }
-
-const closedIn = script =>
-  itemsOf(script)
-    .filter(item => item.closed)
-    .map(item => item.text)
 
 const REVIEW = {
   toolEvidence: ['The exporter drops rows whose currency is null'],

@@ -29,11 +29,9 @@ export class World {
   #refs = new Map()
   #doing = 'start'
 
-  /** @param counts - what happened, added to for the report. */
-  constructor(counts) {
-    this.count = (what, by = 1) => {
-      counts[what] = (counts[what] ?? 0) + by
-    }
+  /** @param count - notes what happened, for the report. */
+  constructor(count) {
+    this.count = count
   }
 
   async play({ storage, onByConfig, openings, actions }) {
