@@ -68,14 +68,14 @@ export function turnsEverHidden(chat) {
   return new Set(withheld.map(({ turn }) => turn))
 }
 
-/** `value` holds nothing that was hidden before the event `before`. */
-export function assertHoldsNothingHidden(chat, value, what, before = Infinity) {
+/** `value` holds nothing that is hidden. */
+export function assertHoldsNothingHidden(chat, value, what) {
   if (hideCommands(chat.events).length === 0) return
   const originals = withHiding(chat)
-  const hidden = new Set(originals.flatMap(({ hiddenAt, markers }) => (hiddenAt < before ? markers : [])))
+  const hidden = new Set(originals.flatMap(({ hiddenAt, markers }) => (hiddenAt === undefined ? [] : markers)))
   // A result shares the tag of its call, and may be unhidden without it.
   for (const { event, message, isCopy, hiddenAt } of originals) {
-    if (event.type === 'tool/result' && !isCopy && !(hiddenAt < before)) hidden.delete(markersOf(message)[0])
+    if (event.type === 'tool/result' && !isCopy && hiddenAt === undefined) hidden.delete(markersOf(message)[0])
   }
   const leaked = markersIn(value).filter(marker => hidden.has(marker))
   assert.deepEqual(leaked, [], `${what} holds hidden text`)

@@ -84,8 +84,6 @@ export class World {
   #prompts = []
   /** What `hide` was given, latest last. */
   #hidden = []
-  /** The length of the log when a step's request last went out with the plugin loaded. */
-  #stepSentAt = 0
   /** How many failed turns have been looked at. */
   #failuresSeen = 0
 
@@ -163,18 +161,15 @@ export class World {
   }
 
   /** Checks a request as it leaves the plugin, whether or not the provider will take it. */
-  #sending({ messages, purpose, sessionId }) {
+  #sending({ messages, purpose }) {
     if (!this.#plugged) return
     const chat = working.getStore() ?? this.chat
     const contents = messages.map(message => message.content)
     const isNative = purpose !== undefined && !/dshcs:digest/.test(JSON.stringify(contents.at(-1)))
     const aside = isNative ? 'a request for a native summary' : 'a side request'
     const what = purpose === undefined ? 'a step' : aside
-    if (purpose === undefined && sessionId === chat.id) this.#stepSentAt = chat.events.length
-    // Only a step may write to the log, so until one has run the host's own summary request is out of our reach.
-    const before = isNative ? this.#stepSentAt : Infinity
     this.#noting(() => {
-      assertHoldsNothingHidden(chat, contents, what, before)
+      assertHoldsNothingHidden(chat, contents, what)
       assert.ok(!JSON.stringify(contents).includes(UNREAD), `${what} holds a line that was never read`)
     })
   }
