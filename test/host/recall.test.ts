@@ -5,6 +5,10 @@ import { assertSound } from '../support/audit.ts'
 import { emit, open, pluginSource, reopen, SMALL } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { extendsRequest, isNote, occurrences } from '../support/provider.ts'
+import { seedIds } from '../support/seeded-ids.ts'
+
+// A ref that is made from a random id now and then holds 4711 by chance.
+seedIds()
 
 const QUESTION = 'What was the connection pool timeout?'
 const notesIn = request => request.messages.filter(message => isNote(message.content))
