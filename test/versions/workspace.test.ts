@@ -7,10 +7,6 @@ import { fakePassword } from '../support/fake-keys.ts'
 import { emit, erase, Host, open, reopen, run, SMALL, store } from '../support/host.ts'
 import { mention, mountMentions } from '../support/mentions.ts'
 import { notingDigester, textOf } from '../support/provider.ts'
-import { seedIds } from '../support/seeded-ids.ts'
-
-// A ref that is made from a random id now and then holds 5433 by chance.
-seedIds()
 
 const QUESTION = 'Which port did the staging database use?'
 const ON = { recall: { workspace: true } }
