@@ -259,10 +259,11 @@ describe('the footer in a real browser', { skip }, () => {
     await shows(main, / ↺1$/)
     await footer().focus()
     await ui.page.keyboard.press('Enter')
-    await panel()
-      .getByRole('img', { name: /Request size over \d+ steps/ })
-      .waitFor()
     const { stats, account } = await web.stats(main)
+    // The panel may still show an answer from before the last steps.
+    await panel()
+      .getByRole('img', { name: `Request size over ${stats.points.at(-1).step} steps` })
+      .waitFor()
     assert.ok(stats.folds > 0)
     assert.deepEqual(
       await Promise.all(['fold', 'stubs'].map(mark => panel().locator(`.dshcs-plot .dshcs-${mark}`).count())),
